@@ -1,0 +1,45 @@
+package thriftconn
+
+import (
+	"context"
+	"io"
+	"net"
+)
+
+// socket is a link over one TCP connection.
+type socket struct {
+	tcp *net.TCPConn
+	// stream is tcp under its layers of TLS, SASL or framing. Each Write is one message.
+	stream io.ReadWriter
+}
+
+func (d *dialer) openSocket(ctx context.Context, e Endpoint) (*socket, error) {
+	raw, err := new(net.Dialer).DialContext(ctx, "tcp", e.address())
+	if err != nil {
+		return nil, err
+	}
+	return &socket{tcp: raw.(*net.TCPConn), stream: raw}, nil
+}
+
+// interruptibly runs talk, and closes the connection under it if ctx ends first.
+func (s *socket) interruptibly(ctx context.Context, talk func() error) error {
+	stop := context.AfterFunc(ctx, s.close)
+	err := talk()
+	if !stop() && err != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (s *socket) exchange(ctx context.Context, request []byte, read func(io.Reader) error) error {
+	err := s.interruptibly(ctx, func() error {
+		_, err := s.stream.Write(request)
+		return err
+	})
+	if err != nil {
+		return notSent(err)
+	}
+	return s.interruptibly(ctx, func() error { return read(s.stream) })
+}
+
+func (s *socket) close() { _ = s.tcp.Close() }
