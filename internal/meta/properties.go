@@ -1,0 +1,97 @@
+package meta
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Table parameters that this provider reads or writes itself.
+const (
+	PropertyComment          = "comment"
+	PropertyExternal         = "EXTERNAL"
+	PropertyTranslated       = "TRANSLATED_TO_EXTERNAL"
+	PropertyPurge            = "external.table.purge"
+	PropertyTransactional    = "transactional"
+	PropertyTransactionKind  = "transactional_properties"
+	PropertyLastDDLTime      = "transient_lastDdlTime"
+	PropertyMetadataLocation = "metadata_location"
+)
+
+// engineProperties are written by servers and engines for their own use, and cannot be declared. A final "*" stands
+// for any ending. The guide on properties prints this list, and a test keeps the two equal.
+var engineProperties = []string{
+	PropertyExternal, PropertyTranslated, PropertyLastDDLTime, "last_modified_*", "DO_NOT_UPDATE_STATS",
+	"numFiles", "numFilesErasureCoded", "numPartitions", "numRows", "rawDataSize", "totalSize",
+	"COLUMN_STATS_ACCURATE", "STATS_GENERATED", "STATS_GENERATED_VIA_STATS_TASK",
+	"spark.sql.*", "view.query.out.*", "view.catalogAndNamespace.*", "view.sqlConfig.*", "view.referredTemp*",
+	"view.schemaMode", "view.default.database",
+	"presto_view", "presto_version", "presto_query_id", "trino_created_by", "trino_version", "trino_query_id",
+	"storage_table", "trino_last_transaction_version", "trino_metadata_schema_string",
+	"impala.events.*", "impala.lastComputeStatsTime", "impala.computeStatsSnapshotIds", "impala_registered_function_*",
+	"kudu.table_id", "cache_directive_id", "cache_replication",
+	PropertyMetadataLocation, "previous_metadata_location", "uuid", "current-schema", "current-snapshot-*",
+	"snapshot-count", "default-partition-spec", "default-sort-order",
+	"delta.lastUpdateVersion", "delta.lastCommitTimestamp", "last_commit_time_sync", "last_commit_completion_time_sync",
+}
+
+// engineDefaultProperties are set by engines unasked, but may be declared too.
+var engineDefaultProperties = []string{
+	"bucketing_version", PropertyTransactionKind, "table_type", "storage_handler", "serialization.format", "path",
+}
+
+// caselessProperties have values that servers read, and sometimes store, in any letter case.
+var caselessProperties = []string{PropertyTransactional, PropertyTransactionKind, PropertyPurge, "table_type"}
+
+// EngineProperties lists the keys that are never adopted, never drift and never deleted.
+func EngineProperties() []string { return slices.Concat(engineProperties, engineDefaultProperties) }
+
+// IsEngineProperty reports whether the key is one of EngineProperties.
+func IsEngineProperty(key string) bool {
+	return isReservedProperty(key) || slices.Contains(engineDefaultProperties, key)
+}
+
+func isReservedProperty(key string) bool {
+	return slices.ContainsFunc(engineProperties, func(pattern string) bool {
+		prefix, wild := strings.CutSuffix(pattern, "*")
+		return key == pattern || wild && strings.HasPrefix(key, prefix)
+	})
+}
+
+// CheckPropertyKey refuses a key that cannot be declared.
+func CheckPropertyKey(key string) error {
+	switch {
+	case strings.TrimSpace(key) == "":
+		return fmt.Errorf("%q is not a property key", key)
+	case key == PropertyExternal:
+		return fmt.Errorf("%q is set through the external attribute", key)
+	case isReservedProperty(key):
+		return fmt.Errorf("%q belongs to the server or an engine, which changes it unasked; remove it here, and read it through a data source", key)
+	}
+	return nil
+}
+
+// IgnorePatterns are the provider's ignore_properties, in the syntax of MatchPattern.
+type IgnorePatterns []string
+
+// Ignores reports whether the key is an engine's own or matches a pattern.
+func (p IgnorePatterns) Ignores(key string) bool {
+	return IsEngineProperty(key) || slices.ContainsFunc(p, func(pattern string) bool { return MatchPattern(pattern, key) })
+}
+
+// Adoptable returns a copy of properties without the ignored keys. It is never nil.
+func (p IgnorePatterns) Adoptable(properties map[string]string) map[string]string {
+	return withoutKeys(properties, p.Ignores)
+}
+
+func declarable(properties map[string]string) map[string]string {
+	return withoutKeys(properties, isReservedProperty)
+}
+
+func withoutKeys(entries map[string]string, drop func(string) bool) map[string]string {
+	kept := make(map[string]string, len(entries))
+	maps.Copy(kept, entries)
+	maps.DeleteFunc(kept, func(key, _ string) bool { return drop(key) })
+	return kept
+}

@@ -1,0 +1,78 @@
+package meta
+
+import "slices"
+
+// The engines whose way of storing a view is known.
+const (
+	DialectHive  = "hive"
+	DialectSpark = "spark"
+	DialectTrino = "trino"
+)
+
+// Dialects lists the values of View.Dialect.
+var Dialects = []string{DialectHive, DialectSpark, DialectTrino}
+
+// View is a stored query, decoded from the table that holds it.
+type View struct {
+	Database   string
+	Name       string
+	Dialect    string
+	SQL        string
+	Comment    string
+	Owner      string
+	Columns    []Column
+	Properties map[string]string
+	// CreateTime is in Unix seconds.
+	CreateTime int64
+}
+
+// FullName is the view's name with its database.
+func (v *View) FullName() Name { return NewName(v.Database, v.Name) }
+
+// Spec declares everything about the view that can be declared.
+func (v *View) Spec() ViewSpec {
+	return ViewSpec{
+		Database: v.Database, Name: v.Name, Dialect: new(v.Dialect), SQL: v.SQL, Comment: new(v.Comment),
+		Owner: nonEmpty(v.Owner), Columns: ColumnSpecs(v.Columns), Properties: declarable(v.Properties),
+	}
+}
+
+// ViewSpec is what is declared about a view.
+type ViewSpec struct {
+	Database   string
+	Name       string
+	Dialect    *string
+	SQL        string
+	Comment    *string
+	Owner      *string
+	Columns    []ColumnSpec
+	Properties map[string]string
+}
+
+// FullName is the view's name with its database.
+func (s ViewSpec) FullName() Name { return NewName(s.Database, s.Name) }
+
+// New returns the view to create for the user. The dialect defaults to Hive's.
+func (s ViewSpec) New(user string) *View {
+	return s.Fields().WriteTo(&View{Dialect: DialectHive, Owner: user})
+}
+
+// Fields lists the declarations. The name and database are among them, since a view can be renamed.
+func (s ViewSpec) Fields() Fields[View] {
+	return slices.Concat(
+		TextField("database", lowered(&s.Database), func(v *View) *string { return &v.Database }),
+		TextField("name", lowered(&s.Name), func(v *View) *string { return &v.Name }),
+		TextField("dialect", lowered(s.Dialect), func(v *View) *string { return &v.Dialect }),
+		Fields[View]{{
+			ID:    "sql",
+			Value: TrimSQL(s.SQL),
+			Read:  func(v *View) string { return TrimSQL(v.SQL) },
+			Write: func(v *View) { v.SQL = TrimSQL(s.SQL) },
+			Match: func(v *View) bool { return v.SQL == s.SQL || CanonicalSQL(v.SQL) == CanonicalSQL(s.SQL) },
+		}},
+		CommentField(s.Comment, func(v *View) *string { return &v.Comment }),
+		TextField("owner", s.Owner, func(v *View) *string { return &v.Owner }),
+		ColumnFields("columns", s.Columns, func(v *View) *[]Column { return &v.Columns }),
+		EntryFields("properties", s.Properties, func(v *View) *map[string]string { return &v.Properties }),
+	)
+}
