@@ -1,0 +1,92 @@
+// Package policy holds what the access control systems in the packages below it share: their errors, and the
+// three-way comparison that detects a concurrent edit.
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var (
+	// ErrNotFound means that the server answered, and that it has no such object. An outage or a denial is never
+	// ErrNotFound.
+	ErrNotFound = errors.New("does not exist")
+	// ErrExists means that a create found its name taken.
+	ErrExists = errors.New("already exists")
+	// ErrUnconfirmed means that the reply to a write was lost, and that reading back did not show the change.
+	ErrUnconfirmed = errors.New("the reply was lost and the server does not show the change; plan again to see whether it arrived")
+)
+
+// ConflictError reports the fields that someone else changed after the plan was made. Nothing was written.
+type ConflictError struct {
+	Fields []string
+}
+
+func (e *ConflictError) Error() string {
+	return fmt.Sprintf("someone else changed %s after the plan was made, so nothing was written; plan again",
+		strings.Join(e.Fields, ", "))
+}
+
+// Conflict returns a *ConflictError for the fields in which the server's value differs from both the prior and the
+// planned one, or nil if there are none. The function diff names the fields in which two values differ.
+func Conflict[T any](prior, planned, server T, diff func(a, b T) []string) error {
+	fromPlan := diff(planned, server)
+	fields := slices.DeleteFunc(diff(prior, server), func(field string) bool { return !slices.Contains(fromPlan, field) })
+	if len(fields) == 0 {
+		return nil
+	}
+	return &ConflictError{Fields: fields}
+}
+
+// Set returns the distinct values in order, or nil if there are none. It leaves its argument alone.
+func Set(values []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
+// FoldedSet is Set for names whose case and surrounding space do not count. It returns them in lower case.
+func FoldedSet(values []string) []string {
+	folded := make([]string, len(values))
+	for i, value := range values {
+		folded[i] = Fold(value)
+	}
+	return Set(folded)
+}
+
+// Fold returns the stored form of a name whose case and surrounding space do not count.
+func Fold(name string) string {
+	return strings.ToLower(strings.TrimSpace(name))
+}
+
+// Without returns the elements of from that are not in others, in their order.
+func Without[T comparable](from, others []T) []T {
+	drop := make(map[T]bool, len(others))
+	for _, other := range others {
+		drop[other] = true
+	}
+	return slices.DeleteFunc(slices.Clone(from), func(element T) bool { return drop[element] })
+}
+
+// Problem is something that a system cannot express or would not enforce, found without asking the server.
+type Problem struct {
+	// Field is the provider's attribute or block, and Index the position of the block, or -1.
+	Field string
+	Index int
+	// Warning is set if the server accepts the value, and it may be what the user wants.
+	Warning bool
+	Message string
+}
+
+// Problems collects them.
+type Problems []Problem
+
+// Refuse adds an error.
+func (p *Problems) Refuse(field string, index int, format string, args ...any) {
+	*p = append(*p, Problem{Field: field, Index: index, Message: fmt.Sprintf(format, args...)})
+}
+
+// Warn adds a warning.
+func (p *Problems) Warn(field string, index int, format string, args ...any) {
+	*p = append(*p, Problem{Field: field, Index: index, Warning: true, Message: fmt.Sprintf(format, args...)})
+}
