@@ -5,7 +5,10 @@ package thriftconn
 import (
 	"context"
 	"crypto/tls"
+	"net/http"
 	"time"
+
+	"terraform-provider-metastore/internal/sasl"
 )
 
 // Caller makes one call. args is a struct tagged for thriftcodec, or a pointer to one, or nil for no arguments. result
@@ -16,7 +19,7 @@ type Caller interface {
 
 // Config says where the servers are and how they talk. Thrift negotiates none of this.
 type Config struct {
-	// URIs are tried in order, starting from the one that last worked.
+	// URIs are tried in order, but those that have failed come last.
 	URIs []string
 	// Timeout limits each call, and each attempt to connect to one server. Zero means DefaultTimeout.
 	Timeout time.Duration
@@ -27,8 +30,15 @@ type Config struct {
 	// OnConnect runs on each new connection that has no login of its own, so not under SASL or HTTP.
 	OnConnect func(context.Context, Caller) error
 
-	// TLS, if set, encrypts thrift:// connections.
+	// Discover, if set, lists further servers. It is asked again whenever none of the known ones can be reached.
+	Discover func(context.Context) ([]string, error)
+
+	// TLS, if set, encrypts thrift:// connections. https:// ones use it too, or else the system's authorities.
 	TLS *tls.Config
+	// SASL, if set, logs in on thrift:// connections.
+	SASL sasl.Mechanism
+	// Header, if set, supplies the headers of each request to an http:// or https:// URI.
+	Header func() (http.Header, error)
 	// Framed puts each message's length before it.
 	Framed bool
 	// Compact chooses the compact protocol over the binary one.

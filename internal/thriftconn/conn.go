@@ -27,14 +27,11 @@ type conn struct {
 	dialer   *dialer
 	endpoint Endpoint
 	link     link
+	compact  bool
 	replies  *bufio.Reader
 	sequence int32
 	greeting bool // OnConnect is running, and the dialer names the endpoint in errors
 	broken   bool
-}
-
-func newConn(d *dialer, e Endpoint, l link) *conn {
-	return &conn{dialer: d, endpoint: e, link: l, replies: bufio.NewReaderSize(nil, 32<<10)}
 }
 
 func (c *conn) Call(ctx context.Context, method string, args, result any) error {
@@ -71,7 +68,7 @@ func (c *conn) Call(ctx context.Context, method string, args, result any) error 
 
 func (c *conn) describe(method string, err error) error {
 	sent := !errors.Is(err, ErrNotSent)
-	err = c.dialer.explainSilence(err)
+	err = c.dialer.explain(err)
 	if !c.greeting {
 		err = fmt.Errorf("%s on %s: %w", method, c.endpoint, err)
 	}
@@ -84,7 +81,7 @@ func (c *conn) describe(method string, err error) error {
 var protocolLimits = &thrift.TConfiguration{MaxMessageSize: thriftcodec.MaxMessageSize}
 
 func (c *conn) protocol(transport thrift.TTransport) thrift.TProtocol {
-	if c.dialer.config.Compact {
+	if c.compact {
 		return thrift.NewTCompactProtocolConf(transport, protocolLimits)
 	}
 	return thrift.NewTBinaryProtocolConf(transport, protocolLimits)
@@ -110,7 +107,7 @@ func (c *conn) decode(ctx context.Context, reply io.Reader, method string, resul
 	// Given a deadline, the protocols retry reads that time out. The link alone decides when to give up.
 	ctx = context.WithoutCancel(ctx)
 	c.replies.Reset(&sizeLimit{reply, thriftcodec.MaxMessageSize})
-	if err := checkReplyStart(c.replies, c.dialer.config.Compact); err != nil {
+	if err := checkReplyStart(c.replies, c.compact); err != nil {
 		return nil, err
 	}
 	p := c.protocol(&thrift.StreamTransport{Reader: c.replies})

@@ -3,10 +3,14 @@ package thriftconn
 import (
 	"bufio"
 	"bytes"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
-	"syscall"
+	"net"
+
+	"terraform-provider-metastore/internal/sasl"
 )
 
 var (
@@ -27,32 +31,43 @@ func checkReplyStart(reply *bufio.Reader, compact bool) error {
 	return wrongProtocol(start)
 }
 
+const expectsTLS = "the server expects TLS: add a tls block, or use https://"
+
+var errExpectsSASL = errors.New("the server expects a SASL login on a thrift:// URI: add a kerberos block, or an auth block with a password")
+
 // wrongProtocol names the protocol that a server's first bytes belong to.
 func wrongProtocol(start []byte) error {
-	cause := fmt.Sprintf("the server's answer, which starts %.24q, is not Thrift: check the host and port", start)
-	for _, known := range []struct{ prefix, cause string }{
-		{"HTTP", "the server speaks HTTP: use an http:// URI, or check the port"},
-		{"SSH-", "the server speaks SSH: check the port"},
-		{"\x15\x03", "the server expects TLS: add a tls block"},
-		{"\x03\x00", expectsSASL},
-		{"\x04\x00", expectsSASL},
-	} {
-		if bytes.HasPrefix(start, []byte(known.prefix)) {
-			cause = known.cause
-		}
+	cause := fmt.Errorf("the server's answer, which starts %.24q, is not Thrift as configured: check the host and port", start)
+	switch has := func(prefix string) bool { return bytes.HasPrefix(start, []byte(prefix)) }; {
+	case has("HTTP"):
+		cause = errors.New("the server speaks HTTP: use an http:// URI, or check the port")
+	case has("SSH-"):
+		cause = errors.New("the server speaks SSH: check the port")
+	case has("\x15\x03"):
+		cause = errors.New(expectsTLS)
+	case has("\x03\x00"), has("\x04\x00"):
+		cause = errExpectsSASL
 	}
-	return misconfigured(errors.New(cause))
+	return misconfigured(cause)
 }
 
-const expectsSASL = "the server expects a SASL login: add a kerberos block, or an auth block with a password"
+// errUnexplained marks a hang-up or a timeout from a server that has never answered.
+var errUnexplained = errors.New("check the port, and that the settings for TLS, login, framing and protocol match the server's")
 
-func hungUp(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
-}
-
-// explainSilence words a hang-up or a timeout. Servers meet a protocol that they do not expect with either, so until
-// one has answered, the settings are the likely cause.
-func (d *dialer) explainSilence(err error) error {
+// explain words a failure on an open connection, and marks it if it will last.
+func (d *dialer) explain(err error) error {
+	if err == nil || errors.Is(err, ErrMisconfigured) {
+		return err
+	}
+	if _, lasting := errors.AsType[sasl.LoginError](err); lasting {
+		return misconfigured(err)
+	}
+	if other, ok := errors.AsType[sasl.ProtocolError](err); ok {
+		return wrongProtocol(other.Start)
+	}
+	if advice := adviseOnTLS(err); advice != "" {
+		return misconfigured(fmt.Errorf("%s (%w)", advice, err))
+	}
 	if hungUp(err) {
 		err = fmt.Errorf("the server closed the connection (%w)", err)
 	} else if !errors.Is(err, errTimeout) {
@@ -61,5 +76,29 @@ func (d *dialer) explainSilence(err error) error {
 	if d.proven.Load() {
 		return err
 	}
-	return misconfigured(fmt.Errorf("%w: check the port, and that the settings for TLS, login, framing and protocol match the server's", err))
+	return misconfigured(fmt.Errorf("%w: %w", err, errUnexplained))
+}
+
+func hungUp(err error) bool {
+	failure, ok := errors.AsType[*net.OpError](err)
+	return ok && (failure.Op == "read" || failure.Op == "write") || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+func adviseOnTLS(err error) string {
+	if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
+		return "the server's certificate comes from an unknown CA: put that CA's certificate in the tls block's ca_file"
+	}
+	if _, ok := errors.AsType[x509.HostnameError](err); ok {
+		return "the server's certificate is for another name: use that name in the URI, or as the tls block's server_name"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "the server's certificate is not valid"
+	}
+	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
+		return "the server does not use TLS: remove the tls block, use http:// for https://, or check the port"
+	}
+	if alert, ok := errors.AsType[*net.OpError](err); ok && alert.Op == "remote error" {
+		return "the server refused the TLS session: if it wants a client certificate, check the tls block's cert_file and key_file"
+	}
+	return ""
 }

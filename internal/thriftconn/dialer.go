@@ -9,30 +9,38 @@ import (
 	"sync/atomic"
 )
 
-// dialer opens connections, and remembers which servers to try last.
+// dialer chooses among the servers, and remembers which to try last.
 type dialer struct {
 	config    Config
 	endpoints []Endpoint
 	// proven is set once any server has answered a call. From then on, silence is an outage and not a mistake.
 	proven atomic.Bool
 
-	mu     sync.Mutex
-	failed []Endpoint // the most recent failure is last
+	mu         sync.Mutex
+	discovered []Endpoint
+	failed     []Endpoint // the most recent failure is last
 }
 
 func newDialer(config Config) (*dialer, error) {
-	if len(config.URIs) == 0 {
+	if len(config.URIs) == 0 && config.Discover == nil {
 		return nil, errors.New("no server URI is set")
 	}
-	d := &dialer{config: config}
-	for _, uri := range config.URIs {
+	endpoints, err := parseServers(config.URIs)
+	return &dialer{config: config, endpoints: endpoints}, err
+}
+
+func parseServers(uris []string) (endpoints []Endpoint, err error) {
+	for _, uri := range uris {
 		e, err := ParseURI(uri)
 		if err != nil {
 			return nil, err
 		}
-		d.endpoints = append(d.endpoints, e)
+		if e.Scheme == "zookeeper" {
+			return nil, fmt.Errorf("%s is not a Thrift server", e)
+		}
+		endpoints = append(endpoints, e)
 	}
-	return d, nil
+	return endpoints, nil
 }
 
 func (d *dialer) avoid(e Endpoint) {
@@ -41,50 +49,70 @@ func (d *dialer) avoid(e Endpoint) {
 	d.failed = append(slices.DeleteFunc(d.failed, func(other Endpoint) bool { return other == e }), e)
 }
 
-func (d *dialer) byPreference(endpoints []Endpoint) []Endpoint {
+// next returns the most promising server that is not among tried.
+func (d *dialer) next(tried []Endpoint) (Endpoint, bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return slices.SortedStableFunc(slices.Values(endpoints), func(a, b Endpoint) int {
-		return slices.Index(d.failed, a) - slices.Index(d.failed, b)
-	})
+	left := slices.DeleteFunc(slices.Concat(d.endpoints, d.discovered), func(e Endpoint) bool { return slices.Contains(tried, e) })
+	if len(left) == 0 {
+		return Endpoint{}, false
+	}
+	return slices.MinFunc(left, func(a, b Endpoint) int { return slices.Index(d.failed, a) - slices.Index(d.failed, b) }), true
+}
+
+func (d *dialer) discover(ctx context.Context) error {
+	ctx, cancel := d.withTimeout(ctx)
+	defer cancel()
+	uris, err := d.config.Discover(ctx)
+	if err != nil {
+		return err
+	}
+	endpoints, err := parseServers(uris)
+	if err != nil {
+		return misconfigured(fmt.Errorf("a discovered server: %w", err))
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.discovered = endpoints
+	return nil
 }
 
 func (d *dialer) connect(ctx context.Context) (*conn, error) {
+	var tried []Endpoint
 	var failures []error
-	for _, e := range d.byPreference(d.endpoints) {
+	for mayDiscover := d.config.Discover != nil; ; {
+		e, found := d.next(tried)
+		if !found && !mayDiscover {
+			return nil, d.summarize(failures)
+		}
+		if !found {
+			mayDiscover = false
+			if err := d.discover(ctx); err != nil {
+				failures = append(failures, err)
+			}
+			continue
+		}
 		c, err := d.connectTo(ctx, e)
 		if err == nil {
 			return c, nil
 		}
 		d.avoid(e)
+		tried = append(tried, e)
 		failures = append(failures, fmt.Errorf("cannot connect to %s: %w", e, err))
+	}
+}
+
+func (d *dialer) summarize(failures []error) error {
+	if len(failures) == 0 {
+		return errors.New("no server was discovered")
 	}
 	err := errors.Join(failures...)
 	mayPass := slices.ContainsFunc(failures, func(err error) bool { return !errors.Is(err, ErrMisconfigured) })
 	if mayPass && d.proven.Load() {
 		// The server that worked is down for now, whatever is wrong with the others.
-		return nil, errors.New(err.Error())
+		return errors.New(err.Error())
 	}
-	return nil, err
-}
-
-func (d *dialer) connectTo(ctx context.Context, e Endpoint) (*conn, error) {
-	ctx, cancel := d.withTimeout(ctx)
-	defer cancel()
-	socket, err := d.openSocket(ctx, e)
-	if err != nil {
-		return nil, err
-	}
-	c := newConn(d, e, socket)
-	if d.config.OnConnect != nil {
-		c.greeting = true
-		if err := d.config.OnConnect(ctx, c); err != nil {
-			socket.close()
-			return nil, withoutOutcome{err}
-		}
-		c.greeting = false
-	}
-	return c, nil
+	return err
 }
 
 var errTimeout = errors.New("no answer")

@@ -15,7 +15,7 @@ type Endpoint struct {
 	Scheme, Host, Port, Path string
 }
 
-var defaultPorts = map[string]string{"thrift": "9083"}
+var defaultPorts = map[string]string{"thrift": "9083", "http": "80", "https": "443", "zookeeper": "2181"}
 
 // ParseURI checks a URI's form. Its errors never repeat a password that the URI holds.
 func ParseURI(uri string) (Endpoint, error) {
@@ -32,7 +32,7 @@ func ParseURI(uri string) (Endpoint, error) {
 	}
 	defaultPort, known := defaultPorts[u.Scheme]
 	if !known {
-		return Endpoint{}, fmt.Errorf("%q has the scheme %q: use thrift://", uri, u.Scheme)
+		return Endpoint{}, fmt.Errorf("%q has the scheme %q: use thrift, http, https or zookeeper", uri, u.Scheme)
 	}
 	e := Endpoint{u.Scheme, u.Hostname(), cmp.Or(u.Port(), defaultPort), strings.TrimSuffix(u.EscapedPath(), "/")}
 	if port, err := strconv.ParseUint(e.Port, 10, 16); err != nil || port == 0 {
@@ -44,6 +44,10 @@ func ParseURI(uri string) (Endpoint, error) {
 	return e, nil
 }
 
-func (e Endpoint) address() string { return net.JoinHostPort(e.Host, e.Port) }
+// Address returns host:port.
+func (e Endpoint) Address() string { return net.JoinHostPort(e.Host, e.Port) }
 
-func (e Endpoint) String() string { return e.Scheme + "://" + e.address() + e.Path }
+// IsHTTP reports whether calls travel as HTTP requests.
+func (e Endpoint) IsHTTP() bool { return e.Scheme == "http" || e.Scheme == "https" }
+
+func (e Endpoint) String() string { return e.Scheme + "://" + e.Address() + e.Path }

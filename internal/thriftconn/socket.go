@@ -2,6 +2,7 @@ package thriftconn
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 )
@@ -13,19 +14,11 @@ type socket struct {
 	stream io.ReadWriter
 }
 
-func (d *dialer) openSocket(ctx context.Context, e Endpoint) (*socket, error) {
-	raw, err := new(net.Dialer).DialContext(ctx, "tcp", e.address())
-	if err != nil {
-		return nil, err
-	}
-	return &socket{tcp: raw.(*net.TCPConn), stream: raw}, nil
-}
-
 // interruptibly runs talk, and closes the connection under it if ctx ends first.
 func (s *socket) interruptibly(ctx context.Context, talk func() error) error {
 	stop := context.AfterFunc(ctx, s.close)
 	err := talk()
-	if !stop() && err != nil {
+	if !stop() && errors.Is(err, net.ErrClosed) {
 		return context.Cause(ctx)
 	}
 	return err
