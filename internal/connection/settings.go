@@ -4,13 +4,13 @@ package connection
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"os/user"
 	"strings"
 	"time"
 
+	"terraform-provider-metastore/internal/kerberos"
 	"terraform-provider-metastore/internal/thriftconn"
 )
 
@@ -19,7 +19,30 @@ type Settings struct {
 	URIs                    []string
 	User, Catalog, HiveSite string
 	Timeout                 time.Duration
+	Framed, Compact         *bool
+	TLS                     TLS
+	Kerberos                Kerberos
+	Auth                    Auth
+
+	// Login is the one Kerberos login for every service. Resolve sets it even where the metastore does not use
+	// Kerberos, and it touches no file or KDC until it is used.
+	Login *kerberos.Login
+
+	// discoveredPath, if set, is where the servers that ZooKeeper lists take HTTP requests.
+	discoveredPath string
 }
+
+// Kerberos is a login with SASL GSSAPI. Resolve enables it if any of its fields is set.
+type Kerberos struct {
+	Enabled *bool
+	kerberos.Credentials
+	ServicePrincipal, MinQOP string
+}
+
+// UsesKerberos reports whether resolved settings log in to the metastore with Kerberos.
+func (s Settings) UsesKerberos() bool { return isOn(s.Kerberos.Enabled) }
+
+func isOn(setting *bool) bool { return setting != nil && *setting }
 
 // CheckURI checks the form of a URI without using the network.
 func CheckURI(uri string) error {
@@ -29,28 +52,43 @@ func CheckURI(uri string) error {
 
 // Resolve fills what is not set from the environment, then from the HiveSite file, then from defaults.
 func (s Settings) Resolve() (Settings, error) {
-	if len(s.URIs) == 0 {
-		s.URIs = strings.Fields(strings.ReplaceAll(os.Getenv("HIVE_METASTORE_URIS"), ",", " "))
+	if err := s.fillFromEnvironment(); err != nil {
+		return s, err
 	}
-	s.Catalog = cmp.Or(s.Catalog, os.Getenv("METASTORE_CATALOG"))
-	s.User = cmp.Or(s.User, os.Getenv("METASTORE_USER"), os.Getenv("HADOOP_USER_NAME"))
-	if current, err := user.Current(); err == nil {
-		s.User = cmp.Or(s.User, current.Username)
+	if s.TLS.Enabled == nil && s.TLS != (TLS{}) {
+		s.TLS.Enabled = new(true)
 	}
-	if text := os.Getenv("METASTORE_TIMEOUT"); s.Timeout == 0 && text != "" {
-		var err error
-		if s.Timeout, err = time.ParseDuration(text); err != nil {
-			return s, fmt.Errorf("METASTORE_TIMEOUT: %w", err)
+	if s.Kerberos.Enabled == nil && s.Kerberos != (Kerberos{}) {
+		s.Kerberos.Enabled = new(true)
+	}
+	if s.HiveSite != "" {
+		if err := s.fillFromSite(); err != nil {
+			return s, fmt.Errorf("hive_site: %w", err)
 		}
 	}
 	s.Timeout = cmp.Or(s.Timeout, thriftconn.DefaultTimeout)
+	s.Kerberos.ServicePrincipal = cmp.Or(s.Kerberos.ServicePrincipal, "hive/_HOST")
+	s.Login = cmp.Or(s.Login, kerberos.NewLogin(s.Kerberos.Credentials))
+	// A server that checks a login takes the user from it, so owners and locks should carry the same name.
+	s.User = cmp.Or(s.User, s.loginName(), os.Getenv("HADOOP_USER_NAME"), systemUser())
 	return s, nil
 }
 
-// Transport configures a pool from resolved settings. It uses no network.
-func (s Settings) Transport() (thriftconn.Config, error) {
-	if len(s.URIs) == 0 {
-		return thriftconn.Config{}, errors.New("no metastore is set: set uris, hive_site or HIVE_METASTORE_URIS")
+// loginName is empty if there is no login, or one that cannot be read: connecting reports why.
+func (s Settings) loginName() string {
+	if !s.UsesKerberos() {
+		return s.Auth.subject()
 	}
-	return thriftconn.Config{URIs: s.URIs, Timeout: s.Timeout}, nil
+	principal, _ := s.Login.Principal()
+	name, _, _ := strings.Cut(principal, "@")
+	name, _, _ = strings.Cut(name, "/")
+	return name
+}
+
+func systemUser() string {
+	current, err := user.Current()
+	if err != nil {
+		return "terraform" // A container may run under a number that has no name.
+	}
+	return current.Username[strings.LastIndex(current.Username, `\`)+1:]
 }
