@@ -32,6 +32,7 @@ type Constraint struct {
 	ReferencedTable   Name
 	ReferencedColumns []string
 	Enabled           bool
+	Validated         bool
 	Rely              bool
 }
 

@@ -55,6 +55,9 @@ func (e Edit[T]) settled(f Field[T], before *T) bool {
 // Empty reports whether the edit writes nothing.
 func (e Edit[T]) Empty() bool { return len(e.Changes) == 0 }
 
+// Concerns reports whether the edit writes or checks any field of the attribute.
+func (e Edit[T]) Concerns(attribute string) bool { return e.declared.Touches(attribute) }
+
 // Recorded returns the value that state has for a field, and whether it has one.
 func (e Edit[T]) Recorded(id FieldID) (string, bool) {
 	f, ok := e.recorded[id]

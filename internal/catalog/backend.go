@@ -1,0 +1,96 @@
+package catalog
+
+import (
+	"context"
+
+	"terraform-provider-metastore/internal/meta"
+)
+
+// Backend makes single calls to one kind of catalog server. It must be safe for concurrent use.
+//
+// Names are in lower case. A backend repeats reads as it sees fit, but never a write that the server may have acted
+// on: it returns ErrReplyLost instead. It returns ErrNotFound only when the server said so, never for a failure.
+// What only some servers can do is in the optional interfaces, such as Locker and ConstraintStore.
+type Backend interface {
+	// Server describes what the server can do. It is cheap after the first call.
+	Server(ctx context.Context) (Server, error)
+	Close()
+
+	DatabaseNames(ctx context.Context) ([]string, error)
+	Database(ctx context.Context, name string) (*meta.Database, error)
+	CreateDatabase(ctx context.Context, database *meta.Database) error
+	// AlterDatabase writes an edited copy of what Database returned.
+	AlterDatabase(ctx context.Context, database *meta.Database) error
+	// DropDatabase never deletes files.
+	DropDatabase(ctx context.Context, name string, cascade bool) error
+
+	// TableNames lists tables and views. ViewNames lists only the views, plain and materialized.
+	TableNames(ctx context.Context, database string) ([]string, error)
+	ViewNames(ctx context.Context, database string) ([]string, error)
+	Table(ctx context.Context, name meta.Name) (*meta.Table, error)
+	// Tables reads many at once, in any order. A table that it leaves out may be missing or merely hidden.
+	Tables(ctx context.Context, database string, names []string) ([]*meta.Table, error)
+	// CreateTable and AlterTable ignore Constraints.
+	CreateTable(ctx context.Context, table *meta.Table) error
+	// AlterTable replaces before, as Table returned it, with after, which may have another name. Where the server can
+	// compare and swap, it returns ErrModified if the table has changed since that read.
+	AlterTable(ctx context.Context, before, after *meta.Table, options AlterOptions) error
+	DropTable(ctx context.Context, name meta.Name, deleteData bool) error
+	HasPartitions(ctx context.Context, name meta.Name) (bool, error)
+
+	FunctionNames(ctx context.Context, database string) ([]string, error)
+	Function(ctx context.Context, name meta.Name) (*meta.Function, error)
+	CreateFunction(ctx context.Context, function *meta.Function) error
+	// AlterFunction replaces the named function with an edited copy of it, which may have another name.
+	AlterFunction(ctx context.Context, name meta.Name, function *meta.Function) error
+	DropFunction(ctx context.Context, name meta.Name) error
+}
+
+// AlterOptions qualify Backend.AlterTable.
+type AlterOptions struct {
+	// Cascade carries a change of columns to the table's partitions.
+	Cascade bool
+	// Transaction is the open transaction that the write belongs to, or 0.
+	Transaction int64
+}
+
+// Server is what a server turned out to support when asked. Version is only its own claim.
+type Server struct {
+	Version string
+	// ID identifies the metastore's backing database. It is empty before Hive 3.
+	ID             string
+	Catalogs       bool
+	DataConnectors bool
+	// CompareAndSwap is set where an alter is certain to check the expected version. Hive 2.3.10 does too, but cannot
+	// be told from earlier releases.
+	CompareAndSwap bool
+	// PurgesExternalTables is set where a drop can delete the files of an external table that has purge on.
+	PurgesExternalTables bool
+	// AltersFunctionResources is set where AlterFunction does not ignore the resources.
+	AltersFunctionResources bool
+	// KeepsConstraints is set where constraints on unchanged columns survive a change to other columns.
+	KeepsConstraints bool
+	ConstraintTypes  []meta.ConstraintType
+}
+
+// ConstraintStore is a Backend that keeps constraints.
+type ConstraintStore interface {
+	// Constraints returns the table's own constraints.
+	Constraints(ctx context.Context, table meta.Name) ([]meta.Constraint, error)
+	// ReferencesTo returns the foreign keys that point at the table.
+	ReferencesTo(ctx context.Context, table meta.Name) ([]TableConstraint, error)
+	AddConstraint(ctx context.Context, constraint TableConstraint) error
+	DropConstraint(ctx context.Context, constraint TableConstraint) error
+}
+
+// TableConstraint is a constraint with the table that has it.
+type TableConstraint struct {
+	Table meta.Name
+	meta.Constraint
+}
+
+// EventCounter is a Backend whose server numbers its changes.
+type EventCounter interface {
+	// EventID is the number of the latest change. It stays 0 on a server that keeps no log.
+	EventID(ctx context.Context) (int64, error)
+}

@@ -1,0 +1,135 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/meta"
+)
+
+// DatabaseNames lists the databases in order.
+func (c *Client) DatabaseNames(ctx context.Context) ([]string, error) {
+	return sorted(c.backend.DatabaseNames(ctx))
+}
+
+// Database reads a database, or returns ErrNotFound.
+func (c *Client) Database(ctx context.Context, name string) (*meta.Database, error) {
+	key := meta.NewName(name, "")
+	database, err := c.databases.get(ctx, key, func(ctx context.Context) (*meta.Database, error) {
+		return c.backend.Database(ctx, key.Database)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return database.Clone(), nil
+}
+
+func (w *Write) database(name meta.Name) object[meta.Database] {
+	return object[meta.Database]{
+		write: w,
+		name:  name,
+		read: func(ctx context.Context, name meta.Name) (*meta.Database, error) {
+			return w.client.backend.Database(ctx, name.Database)
+		},
+		created: func(d *meta.Database) int64 { return d.CreateTime },
+	}
+}
+
+// CreateDatabase returns ErrExists rather than adopt a database.
+func (c *Client) CreateDatabase(ctx context.Context, spec meta.DatabaseSpec) (*meta.Database, error) {
+	name := meta.NewName(spec.Name, "")
+	return create(ctx, c, name, func(w *Write) (*meta.Database, error) {
+		return w.database(name).create(ctx, spec.Fields(),
+			func(ctx context.Context) error { return c.backend.CreateDatabase(ctx, spec.New(c.config.User)) },
+			func(ctx context.Context) error { return c.backend.DropDatabase(ctx, name.Database, false) })
+	})
+}
+
+// UpdateDatabase applies an edit. The metastore has no compare-and-swap for databases, so only the lock guards it.
+func (c *Client) UpdateDatabase(ctx context.Context, database string, edit meta.Edit[meta.Database]) (*meta.Database, error) {
+	name := meta.NewName(database, "")
+	return update(ctx, c, name, name, edit.Empty(), func(w *Write) (*meta.Database, error) {
+		o := w.database(name)
+		current, err := o.readFresh(ctx, edit)
+		if err != nil {
+			return nil, err
+		}
+		changed := edit.Changes.Differing(current)
+		if len(changed) == 0 {
+			return current, nil
+		}
+		ctx, err := w.Begin(ctx)
+		if err != nil {
+			return nil, err
+		}
+		edited := changed.WriteTo(current.Clone())
+		if err := o.sendAlter(ctx, changed, func() error { return c.backend.AlterDatabase(ctx, edited) }); err != nil {
+			return nil, err
+		}
+		return o.readBackAlter(ctx, changed, edited)
+	})
+}
+
+// DropDatabase drops a database, with its objects if force is set. It never deletes files.
+func (c *Client) DropDatabase(ctx context.Context, database string, force bool, memory meta.Memory) error {
+	name := meta.NewName(database, "")
+	if err := CheckDroppable(name.Database); err != nil {
+		return err
+	}
+	return c.Write(ctx, []meta.Name{name}, func(w *Write) error {
+		guard := func(*meta.Database) error {
+			if force {
+				return nil
+			}
+			return c.CheckEmpty(ctx, name.Database)
+		}
+		return w.database(name).drop(ctx, memory, guard, func(ctx context.Context) error {
+			return c.backend.DropDatabase(ctx, name.Database, force)
+		})
+	})
+}
+
+// CheckDroppable refuses the databases that a metastore or its engines cannot do without.
+func CheckDroppable(database string) error {
+	if database == "default" || isSystemDatabase(database) {
+		return fmt.Errorf("the database %s is never dropped. To stop managing it, use a removed block or `terraform state rm`", database)
+	}
+	return nil
+}
+
+// CheckEmpty returns a *GuardError if the database has tables, views or functions. It reads past the cache.
+func (c *Client) CheckEmpty(ctx context.Context, database string) error {
+	tables, err := c.backend.TableNames(ctx, database)
+	if err != nil {
+		return err
+	}
+	functions, err := c.backend.FunctionNames(ctx, database)
+	if err != nil {
+		return err
+	}
+	names := slices.Sorted(slices.Values(slices.Concat(tables, functions)))
+	if len(names) == 0 {
+		return nil
+	}
+	const named = 5
+	list := strings.Join(names[:min(named, len(names))], ", ")
+	if len(names) > named {
+		list += fmt.Sprintf(" and %d more", len(names)-named)
+	}
+	return needsForce("the database is not empty: it holds " + list)
+}
+
+// blameMissingDatabase replaces a failed create's error if the database is the cause, which servers seldom say.
+func (c *Client) blameMissingDatabase(ctx context.Context, name meta.Name, err error) error {
+	if !errors.Is(err, ErrRefused) {
+		return err
+	}
+	if _, readErr := c.Database(ctx, name.Database); errors.Is(readErr, ErrNotFound) {
+		return fmt.Errorf("the database %s does not exist. Create it first; if this configuration does, refer to its resource, "+
+			"as in database = metastore_database.example.name, so that Terraform orders the two", name.Database)
+	}
+	return err
+}

@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"terraform-provider-metastore/internal/meta"
+)
+
+// Errors that backends return, possibly wrapped.
+var (
+	// ErrRefused matches every error that is the server's own answer.
+	ErrRefused     = errors.New("refused by the server")
+	ErrNotFound    = errors.New("not found")
+	ErrExists      = errors.New("already exists")
+	ErrModified    = errors.New("changed by another client")
+	ErrReplyLost   = errors.New("no reply came")
+	ErrUnsupported = errors.New("not supported by this server")
+)
+
+// Errors that the client adds.
+var (
+	// ErrOutcomeUnknown means that a write was sent and that reading back could not tell whether it happened.
+	ErrOutcomeUnknown = errors.New("the outcome is unknown")
+	// ErrLeftBehind means that a failed create could not remove what it had made, or may have made.
+	ErrLeftBehind = errors.New("the object may exist on the server")
+)
+
+// ConflictError reports a plan that someone else's change has made stale. Nothing was written.
+type ConflictError struct {
+	// Attribute holds the first field in conflict. It is empty when the whole object is another one.
+	Attribute string
+	Reason    string
+}
+
+func (e *ConflictError) Error() string {
+	return "the plan is stale: " + e.Reason + ". Nothing was written. Plan again to see the change"
+}
+
+// checkFresh is the version check: current, created at the given time, must be what the edit was planned for.
+func checkFresh[T any](edit meta.Edit[T], current *T, created int64) error {
+	if edit.Recreated(created) {
+		return &ConflictError{Reason: "someone dropped the object and created another under its name (its creation time differs)"}
+	}
+	conflicts := edit.Conflicts(current)
+	if len(conflicts) == 0 {
+		return nil
+	}
+	reasons := make([]string, len(conflicts))
+	for i, f := range conflicts {
+		reasons[i] = fmt.Sprintf("someone else changed %s to %s", f.ID, shown(f.Read(current)))
+		if recorded, ok := edit.Recorded(f.ID); ok {
+			reasons[i] += " from " + shown(recorded)
+		}
+	}
+	return &ConflictError{Attribute: conflicts[0].ID.Attribute(), Reason: strings.Join(reasons, "; ")}
+}
+
+// IgnoredError reports a write that the server accepted but did not store as it was sent.
+type IgnoredError struct {
+	// Attribute holds the first such field.
+	Attribute string
+	Details   []string
+}
+
+func (e *IgnoredError) Error() string {
+	return "the server accepted the write but did not store it: " + strings.Join(e.Details, "; ")
+}
+
+// CheckStored is the read-back: it returns an *IgnoredError unless stored has every written value.
+func CheckStored[T any](written meta.Fields[T], stored *T) error {
+	ignored := written.Differing(stored)
+	if len(ignored) == 0 {
+		return nil
+	}
+	err := &IgnoredError{Attribute: ignored[0].ID.Attribute()}
+	for _, f := range ignored {
+		got := f.Read(stored)
+		err.Details = append(err.Details, fmt.Sprintf("%s was sent as %s and is %s. %s", f.ID, shown(f.Value), shown(got), likelyCause(f.Value, got)))
+	}
+	return err
+}
+
+func likelyCause(sent, stored string) string {
+	const damaged = "?\ufffd"
+	switch {
+	case strings.ContainsAny(stored, damaged) && strings.ContainsFunc(sent, func(r rune) bool { return r > 0x7f }):
+		return "The likely cause is the character set of the metastore's backing database (often latin1 on MySQL): convert it to UTF-8, or keep to ASCII"
+	case stored != "" && len(stored) >= 128 && strings.HasPrefix(sent, stored):
+		return fmt.Sprintf("The backing database holds only %d characters there: shorten the text", len([]rune(stored)))
+	default:
+		return "Either this server ignores such a change (Hive 2.3 ignores a database's comment and location, and no server " +
+			"clears a database's comment), or a client that takes no locks overwrote it. Declare what the server has, or plan again"
+	}
+}
+
+func shown(value string) string {
+	const longest = 400
+	switch runes := []rune(value); {
+	case value == "":
+		return "nothing"
+	case len(runes) > longest:
+		return "`" + string(runes[:longest]) + "…`"
+	default:
+		return "`" + value + "`"
+	}
+}

@@ -1,0 +1,121 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-metastore/internal/meta"
+)
+
+const (
+	// queueLimit is how long one request may wait in the server's queue, where it blocks everyone behind it.
+	queueLimit = 5 * time.Second
+	// lockAttempts is how often a failed request is made again. Waiting for another client is no failure.
+	lockAttempts = 3
+	// lockNameLimit is the width of the lock table's name columns. Cutting a name only makes its lock wider.
+	lockNameLimit = 128
+)
+
+// lockTargets locks each name exclusively, and shares the databases of the objects among them.
+func lockTargets(names []meta.Name) []LockTarget {
+	exclusive := map[meta.Name]bool{}
+	for _, name := range names {
+		database := meta.Name{Database: name.Database}
+		exclusive[database] = exclusive[database] || name == database
+		name.Object = name.Object[:min(len(name.Object), lockNameLimit)]
+		exclusive[name] = true
+	}
+	var targets []LockTarget
+	for name, isExclusive := range exclusive {
+		targets = append(targets, LockTarget{Name: name, Exclusive: isExclusive})
+	}
+	slices.SortFunc(targets, func(a, b LockTarget) int { return cmp.Compare(a.Name.String(), b.Name.String()) })
+	return targets
+}
+
+// acquire returns a hold that has all the targets and is being kept alive, or leaves nothing on the server.
+func (c *Client) acquire(ctx context.Context, locker Locker, targets []LockTarget) (*hold, error) {
+	timeout, err := locker.LockTimeout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h := newHold(locker, c.config, timeout)
+	deadline := time.Now().Add(*c.config.LockWait)
+	for failures := 0; ; {
+		acquired, err := h.request(ctx, targets, min(queueLimit, time.Until(deadline)))
+		if acquired {
+			h.keepAlive(ctx)
+			c.sweepOnce.Do(func() { h.survey(ctx, nil) })
+			return h, nil
+		}
+		var holders []Lock
+		reclaimed := false
+		if err == nil {
+			holders, reclaimed = h.survey(ctx, targets)
+		}
+		h.release(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return nil, fmt.Errorf("interrupted while waiting for a lock; nothing was written: %w", context.Cause(ctx))
+		case err != nil:
+			if failures++; failures == lockAttempts || !errors.Is(err, ErrRefused) && !errors.Is(err, ErrReplyLost) {
+				return nil, explainLockFailure(err)
+			}
+		case !reclaimed && !time.Now().Before(deadline):
+			return nil, gaveUp(*c.config.LockWait, holders)
+		}
+		// The pause lets those who queued behind the withdrawn request through.
+		_ = sleep(ctx, 100*time.Millisecond+rand.N(400*time.Millisecond)) //nolint:gosec // Jitter needs no secrecy.
+	}
+}
+
+// request queues for the targets for at most the given time.
+func (h *hold) request(ctx context.Context, targets []LockTarget, patience time.Duration) (acquired bool, err error) {
+	if ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	defer func() { h.strays = h.strays || errors.Is(err, ErrReplyLost) }()
+	// An interrupt must not cut these two calls short, or their ids would be lost.
+	steady := context.WithoutCancel(ctx)
+	if h.config.LockMode == LockInTransaction {
+		if h.transaction, err = h.locker.OpenTransaction(steady, h.config.User, h.host); err != nil {
+			return false, err
+		}
+	}
+	h.lock, acquired, err = h.locker.Lock(steady, LockRequest{
+		Targets: targets, Transaction: h.transaction, User: h.config.User, Host: h.host, Agent: h.tag,
+	})
+	deadline := time.Now().Add(patience)
+	for pause := 20 * time.Millisecond; err == nil && !acquired && time.Now().Before(deadline); pause = min(2*pause, 250*time.Millisecond) {
+		if err = sleep(ctx, pause); err == nil {
+			acquired, err = h.locker.CheckLock(ctx, h.lock)
+		}
+	}
+	return acquired && err == nil, err
+}
+
+// The lock calls declare no general exception, so a server without lock tables says only "Internal error".
+func explainLockFailure(err error) error {
+	if errors.Is(err, ErrRefused) {
+		return fmt.Errorf("the metastore could not take a lock, so nothing was written: %w\n\nThe usual cause is a backing database "+
+			"without the lock and transaction tables. Create them with Hive's schematool, or set locking { mode = \"none\" } in the "+
+			"provider block to write without locks", err)
+	}
+	return fmt.Errorf("asking for a lock failed, so nothing was written: %w", err)
+}
+
+func gaveUp(wait time.Duration, holders []Lock) error {
+	var lines []string
+	for _, l := range holders[:min(len(holders), 5)] {
+		lines = append(lines, "\n  - "+l.String())
+	}
+	return fmt.Errorf("gave up after waiting %s for a lock; nothing was written. In the way:%s\n\nApply again when that work has "+
+		"ended, or raise wait in the provider's locking block. If another program left the lock behind, free it in Hive with "+
+		"ABORT TRANSACTIONS or UNLOCK TABLE", wait, cmp.Or(strings.Join(lines, ""), " a lock that has gone since"))
+}

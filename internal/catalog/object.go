@@ -1,0 +1,180 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"terraform-provider-metastore/internal/meta"
+)
+
+// object is one named thing on the server, with the steps of the write protocol that every kind shares.
+type object[T any] struct {
+	write *Write
+	name  meta.Name
+	// read goes to the server, past the cache.
+	read func(context.Context, meta.Name) (*T, error)
+	// created is the creation time of what read returned.
+	created func(*T) int64
+}
+
+// checkAbsent returns ErrExists if the name is taken.
+func (o object[T]) checkAbsent(ctx context.Context) error {
+	taken, err := exists(o.read(ctx, o.name))
+	if taken {
+		return ErrExists
+	}
+	return err
+}
+
+// sendCreate makes the call that creates the object. After a lost reply, an object that lacks some of the values sent
+// may be another client's, and is neither adopted nor dropped.
+func (o object[T]) sendCreate(ctx context.Context, sent meta.Fields[T], call func() error) error {
+	var foreign bool
+	err := o.write.Send(ctx, call, func() (bool, error) {
+		found, err := o.read(ctx, o.name)
+		foreign = err == nil && len(sent.Differing(found)) > 0
+		return exists(found, err)
+	})
+	switch {
+	case foreign:
+		return fmt.Errorf("no reply came, and an object of this name that differs from the one sent %w", ErrExists)
+	case errors.Is(err, ErrOutcomeUnknown):
+		return fmt.Errorf("%w: %w", ErrLeftBehind, err)
+	}
+	return err
+}
+
+// undoCreate removes what a create made before it failed with cause.
+func (o object[T]) undoCreate(ctx context.Context, cause error, drop func() error) error {
+	if err := o.sendDrop(ctx, drop); err != nil {
+		return fmt.Errorf("%w\n\nRemoving it again failed, so %w: %s", cause, ErrLeftBehind, err.Error())
+	}
+	return fmt.Errorf("%w\n\nThe object was removed again", cause)
+}
+
+// create is the whole protocol for an object that one call creates.
+func (o object[T]) create(ctx context.Context, declared meta.Fields[T], create, drop func(context.Context) error) (*T, error) {
+	if err := o.checkAbsent(ctx); err != nil {
+		return nil, err
+	}
+	ctx, err := o.write.Begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.sendCreate(ctx, declared, func() error { return create(ctx) }); err != nil {
+		return nil, err
+	}
+	stored, err := o.readBack(ctx, declared)
+	if err != nil {
+		return nil, o.undoCreate(ctx, err, func() error { return drop(ctx) })
+	}
+	return stored, nil
+}
+
+// readFresh reads the object and checks that the edit was planned for it.
+func (o object[T]) readFresh(ctx context.Context, edit meta.Edit[T]) (*T, error) {
+	current, err := o.read(ctx, o.name)
+	if errors.Is(err, ErrNotFound) {
+		return nil, &ConflictError{Reason: "someone dropped or renamed the object"}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return current, checkFresh(edit, current, o.created(current))
+}
+
+// sendAlter makes a call that changes the object, which then has this object's name. The call happened if any of the
+// changed fields has its new value; the read-back judges the others.
+func (o object[T]) sendAlter(ctx context.Context, changed meta.Fields[T], call func() error) error {
+	return o.write.Send(ctx, call, func() (bool, error) {
+		found, err := o.read(ctx, o.name)
+		if err != nil {
+			return exists(found, err)
+		}
+		return len(changed.Differing(found)) < len(changed), nil
+	})
+}
+
+// readBack returns the object whenever it could be read, also with the error that it lacks a written value.
+func (o object[T]) readBack(ctx context.Context, written meta.Fields[T]) (*T, error) {
+	stored, err := o.read(ctx, o.name)
+	if err != nil {
+		return nil, fmt.Errorf("the write was accepted, but reading it back failed: %s", err.Error())
+	}
+	return stored, CheckStored(written, stored)
+}
+
+// readBackAlter falls back on what was sent if an accepted write cannot be read, so that a rename is not lost track of.
+func (o object[T]) readBackAlter(ctx context.Context, changed meta.Fields[T], sent *T) (*T, error) {
+	stored, err := o.readBack(ctx, changed)
+	return cmp.Or(stored, sent), err
+}
+
+// drop is the whole protocol for a drop. An object that is already gone is a success. guard sees the object as it is now.
+func (o object[T]) drop(ctx context.Context, memory meta.Memory, guard func(*T) error, call func(context.Context) error) error {
+	current, err := o.read(ctx, o.name)
+	if found, err := exists(current, err); !found {
+		return err
+	}
+	if err := checkFresh(meta.Diff[T](nil, nil, memory), current, o.created(current)); err != nil {
+		return err
+	}
+	if err := guard(current); err != nil {
+		return err
+	}
+	ctx, err = o.write.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	return o.sendDrop(ctx, func() error { return call(ctx) })
+}
+
+func (o object[T]) sendDrop(ctx context.Context, call func() error) error {
+	gone := func() (bool, error) {
+		found, err := exists(o.read(ctx, o.name))
+		return !found && err == nil, err
+	}
+	if err := o.write.Send(ctx, call, gone); err != nil && !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	if isGone, err := gone(); err == nil && !isGone {
+		return errors.New("the server accepted the drop, but an object of this name still exists. Plan again to see it")
+	}
+	return nil
+}
+
+func (o object[T]) renamed(name meta.Name) object[T] {
+	o.name = name
+	return o
+}
+
+// checkRename refuses to rename the object onto another.
+func (o object[T]) checkRename(ctx context.Context, to meta.Name) error {
+	if to == o.name {
+		return nil
+	}
+	err := o.renamed(to).checkAbsent(ctx)
+	if errors.Is(err, ErrExists) {
+		return fmt.Errorf("%s exists already, so nothing was renamed. Choose another name, or drop that object first", to)
+	}
+	return err
+}
+
+// update runs body under locks on both names. An edit without changes needs neither locks nor leave to write.
+func update[T any](ctx context.Context, c *Client, from, to meta.Name, empty bool, body func(*Write) (*T, error)) (result *T, err error) {
+	if empty {
+		return body(&Write{client: c})
+	}
+	err = c.Write(ctx, []meta.Name{from, to}, func(w *Write) error {
+		result, err = body(w)
+		return err
+	})
+	return result, err
+}
+
+// create runs body under a lock on the name.
+func create[T any](ctx context.Context, c *Client, name meta.Name, body func(*Write) (*T, error)) (*T, error) {
+	return update(ctx, c, name, name, false, body)
+}

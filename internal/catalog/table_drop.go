@@ -1,0 +1,27 @@
+package catalog
+
+import (
+	"context"
+
+	"terraform-provider-metastore/internal/meta"
+)
+
+// DropTable drops a table if the options allow it. One that is already gone is a success.
+func (c *Client) DropTable(ctx context.Context, name meta.Name, options DropOptions) error {
+	return c.Write(ctx, []meta.Name{name}, func(w *Write) error { return w.dropTable(ctx, name, options) })
+}
+
+func (w *Write) dropTable(ctx context.Context, name meta.Name, options DropOptions) error {
+	guard := func(table *meta.Table) error {
+		switch {
+		case table.IsView():
+			return &ConflictError{Reason: "someone replaced the table with a view"}
+		case options.DeleteData && options.Location != "" && !meta.SameLocation(options.Location, table.Location):
+			return &ConflictError{Attribute: "location", Reason: "someone else changed location to " + shown(table.Location)}
+		}
+		return w.client.CheckDrop(ctx, table, options)
+	}
+	return w.table(name, false).drop(ctx, options.Memory, guard, func(ctx context.Context) error {
+		return w.client.backend.DropTable(ctx, name, options.DeleteData)
+	})
+}

@@ -1,0 +1,168 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"terraform-provider-metastore/internal/engine"
+	"terraform-provider-metastore/internal/evolve"
+	"terraform-provider-metastore/internal/meta"
+)
+
+// swapAttempts is how often an alter starts over because a client that takes no locks wrote first.
+const swapAttempts = 10
+
+// TableUpdate is a planned change to a table. To differs from From in a rename.
+type TableUpdate struct {
+	From, To      meta.Name
+	Edit          meta.Edit[meta.Table]
+	AllowBreaking bool
+	Cascade       bool
+}
+
+// UpdateTable applies a change after judging it again, on the table as it is now.
+func (c *Client) UpdateTable(ctx context.Context, change TableUpdate) (*meta.Table, error) {
+	return update(ctx, c, change.From, change.To, change.Edit.Empty(), func(w *Write) (*meta.Table, error) {
+		return w.updateTable(ctx, change)
+	})
+}
+
+// PreviewTable judges a change on the table as the plan's refresh saw it. It writes and locks nothing.
+func (c *Client) PreviewTable(ctx context.Context, change TableUpdate) (evolve.Report, error) {
+	current, err := c.Table(ctx, change.From)
+	if err == nil && change.Edit.Concerns("constraints") {
+		current.Constraints, err = c.Constraints(ctx, change.From)
+	}
+	if err == nil {
+		err = checkFresh(change.Edit, current, current.CreateTime)
+	}
+	if err != nil {
+		return evolve.Report{}, err
+	}
+	return evolve.Judge(current, change.Edit.Changes.Differing(current).WriteTo(current.Clone()), change.AllowBreaking), nil
+}
+
+func (w *Write) updateTable(ctx context.Context, change TableUpdate) (*meta.Table, error) {
+	return untilSwapped(ctx, func() (*meta.Table, error) {
+		old := w.table(change.From, change.Edit.Concerns("constraints"))
+		var stored *meta.Table
+		fresh := old
+		fresh.read = func(ctx context.Context, name meta.Name) (table *meta.Table, err error) {
+			stored, err = w.client.backend.Table(ctx, name)
+			if table, err = asTable(stored, err); err == nil && change.Edit.Concerns("constraints") {
+				table.Constraints, err = w.client.Constraints(ctx, name)
+			}
+			return table, err
+		}
+		current, err := fresh.readFresh(ctx, change.Edit)
+		if err != nil {
+			return nil, err
+		}
+		changed := change.Edit.Changes.Differing(current)
+		if len(changed) == 0 {
+			return current, nil
+		}
+		edited := changed.WriteTo(current.Clone())
+		if err := evolve.Judge(current, edited, change.AllowBreaking).Err(); err != nil {
+			return nil, err
+		}
+		after, err := engine.Stored(stored, edited)
+		if err != nil {
+			return nil, err
+		}
+		if err := errors.Join(old.checkRename(ctx, change.To), w.checkGuarded(ctx, stored)); err != nil {
+			return nil, err
+		}
+		drops, adds, err := w.planConstraints(ctx, current, edited, !slices.Equal(stored.Columns, after.Columns))
+		if err != nil {
+			return nil, err
+		}
+		ctx, err := w.Begin(ctx)
+		if err != nil {
+			return nil, err
+		}
+		steps := slices.Concat(w.dropConstraints(ctx, drops), w.alterSteps(ctx, stored, after, changed, change.Cascade), w.addConstraints(ctx, adds))
+		if err := RunSteps(steps...); err != nil {
+			return locate(ctx, old, change.To, current.CreateTime), err
+		}
+		return old.renamed(change.To).readBackAlter(ctx, changed, edited)
+	})
+}
+
+// alterSteps is the one call that changes all but constraints, or nothing if only those change.
+func (w *Write) alterSteps(ctx context.Context, before, after *meta.Table, changed meta.Fields[meta.Table], cascade bool) []Step {
+	changed = slices.DeleteFunc(slices.Clone(changed), func(f meta.Field[meta.Table]) bool { return f.ID.Attribute() == "constraints" })
+	if len(changed) == 0 {
+		return nil
+	}
+	backend, options := w.client.backend, AlterOptions{Cascade: cascade, Transaction: w.transaction()}
+	return []Step{{
+		Do: func() error {
+			return w.table(after.FullName(), false).sendAlter(ctx, changed, func() error { return backend.AlterTable(ctx, before, after, options) })
+		},
+		Undo: func() error {
+			now, err := backend.Table(ctx, after.FullName())
+			if err != nil {
+				return err
+			}
+			// Only the edited fields go back, since an engine may have written others in the meantime.
+			original := engine.Logical(before)
+			reverse := meta.Diff(engine.Logical(after).Spec().Fields(), original.Spec().Fields(), meta.Memory{}).Changes
+			restored, err := engine.Stored(now, reverse.WriteTo(engine.Logical(now)))
+			if err != nil {
+				return err
+			}
+			return w.table(before.FullName(), false).sendAlter(ctx, reverse, func() error { return backend.AlterTable(ctx, now, restored, options) })
+		},
+	}}
+}
+
+// checkGuarded refuses to write back an Iceberg table's pointer where nothing would stop that from undoing a commit.
+func (w *Write) checkGuarded(ctx context.Context, table *meta.Table) error {
+	if w.hold != nil || table.Properties[meta.PropertyMetadataLocation] == "" {
+		return nil
+	}
+	server, err := w.client.backend.Server(ctx)
+	if err != nil || server.CompareAndSwap {
+		return err
+	}
+	return errors.New(`this is an Iceberg table, and without locks or a server that is known to compare and swap, a write could undo ` +
+		`a concurrent commit. Set the provider's locking mode to "transaction" or "lock"`)
+}
+
+func (w *Write) transaction() int64 {
+	if w.hold == nil {
+		return 0
+	}
+	return w.hold.transaction
+}
+
+// untilSwapped repeats a whole read-and-write while the server's compare-and-swap refuses it, which writes nothing.
+func untilSwapped[T any](ctx context.Context, attempt func() (*T, error)) (*T, error) {
+	for tries := 1; ; tries++ {
+		result, err := attempt()
+		if !errors.Is(err, ErrModified) {
+			return result, err
+		}
+		if tries == swapAttempts {
+			return result, fmt.Errorf("another client wrote first %d times in a row, so nothing was written. Apply again when the table is less busy: %w", tries, err)
+		}
+		if err := sleep(ctx, rand.N(time.Duration(tries)*50*time.Millisecond)); err != nil { //nolint:gosec // Jitter needs no secrecy.
+			return result, err
+		}
+	}
+}
+
+// locate reads a table after a failed change, under whichever of its two names it has. It is nil if that fails too.
+func locate(ctx context.Context, old object[meta.Table], to meta.Name, created int64) *meta.Table {
+	for _, name := range slices.Compact([]meta.Name{old.name, to}) {
+		if table, err := old.read(ctx, name); err == nil && table.CreateTime == created {
+			return table
+		}
+	}
+	return nil
+}

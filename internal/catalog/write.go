@@ -1,0 +1,155 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"terraform-provider-metastore/internal/meta"
+)
+
+// Write is a stretch of work under locks. It is for one goroutine, and ends with the function that it was given to.
+type Write struct {
+	client *Client
+	// hold is nil when the client takes no locks.
+	hold *hold
+}
+
+// Write locks the named objects, or whole databases, runs body and frees the locks, whatever happens. Body must read
+// from the backend, never from the cache; Write drops what is cached about the names.
+func (c *Client) Write(ctx context.Context, names []meta.Name, body func(*Write) error) error {
+	if err := c.CheckWritable(names...); err != nil {
+		return err
+	}
+	forget := func() {
+		for _, name := range names {
+			c.forget(name)
+		}
+	}
+	forget()
+	defer forget()
+
+	write := &Write{client: c}
+	if locker, ok := c.backend.(Locker); ok && c.config.LockMode != LockNone && len(names) > 0 {
+		hold, err := c.acquire(ctx, locker, lockTargets(names))
+		if err != nil {
+			return err
+		}
+		defer hold.release(ctx)
+		write.hold = hold
+	}
+	return body(write)
+}
+
+// CheckWritable returns the error that a write to the names would get before any call is made.
+func (c *Client) CheckWritable(names ...meta.Name) error {
+	if c.config.ReadOnly {
+		return errors.New("the provider has read_only = true, so it writes nothing. Remove that setting to apply changes")
+	}
+	return CheckChangeable(names...)
+}
+
+// CheckChangeable refuses names in the databases that Hive and Impala keep for themselves.
+func CheckChangeable(names ...meta.Name) error {
+	for _, name := range names {
+		if isSystemDatabase(name.Database) {
+			return fmt.Errorf("the database %s belongs to Hive or Impala, and is never changed. Read it through a data source instead", name.Database)
+		}
+	}
+	return nil
+}
+
+func isSystemDatabase(name string) bool {
+	return slices.Contains([]string{"sys", "information_schema", "_impala_builtins"}, name)
+}
+
+// Begin marks the point of no return, after the checks and before the first write to an object. It fails if the caller
+// was interrupted or the locks are gone. The context that it returns ignores interrupts, so that a change of several
+// calls is finished or undone, and read back.
+func (w *Write) Begin(ctx context.Context) (context.Context, error) {
+	if w.hold != nil && ctx.Err() == nil {
+		w.hold.beat(ctx)
+	}
+	if err := errors.Join(context.Cause(ctx), w.lockError()); err != nil {
+		return nil, err
+	}
+	return context.WithoutCancel(ctx), nil
+}
+
+func (w *Write) lockError() error {
+	if w.hold == nil {
+		return nil
+	}
+	return w.hold.lost()
+}
+
+// Send makes one write call, once. If no reply comes, it asks happened, which reads the server, until that says yes or
+// the settling time is over. The error then matches ErrReplyLost, and ErrOutcomeUnknown too if the server could not be read.
+func (w *Write) Send(ctx context.Context, call func() error, happened func() (bool, error)) error {
+	if err := w.lockError(); err != nil {
+		return err
+	}
+	err := call()
+	if !errors.Is(err, ErrReplyLost) {
+		return err
+	}
+	deadline := time.Now().Add(w.client.config.Settle)
+	for pause := 50 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+		done, readErr := happened()
+		switch {
+		case readErr != nil:
+			return fmt.Errorf("%w: %w, and reading back failed: %s. Plan again to see what the server has", ErrOutcomeUnknown, err, readErr.Error())
+		case done:
+			return nil
+		case time.Now().After(deadline):
+			return fmt.Errorf("%w. Reading back shows that the write has not happened, and it was not sent again. Plan and apply again", err)
+		}
+		if err := sleep(ctx, pause); err != nil {
+			return errors.Join(ErrOutcomeUnknown, err)
+		}
+	}
+}
+
+// Step is one call of a change that takes several.
+type Step struct {
+	Do func() error
+	// Undo reverses Do. It may be nil on the last step.
+	Undo func() error
+}
+
+// RunSteps does the steps in order. The metastore has no rollback, so after a failure it undoes those that succeeded,
+// last first.
+func RunSteps(steps ...Step) error {
+	for i, step := range steps {
+		err := step.Do()
+		if err == nil {
+			continue
+		}
+		for _, done := range slices.Backward(steps[:i]) {
+			if undoErr := done.Undo(); undoErr != nil {
+				err = fmt.Errorf("%w\n\nAn earlier step could not be undone: %s", err, undoErr.Error())
+			}
+		}
+		return err
+	}
+	return nil
+}
+
+// exists turns the result of a read into an answer, with ErrNotFound as a plain no.
+func exists[T any](_ T, err error) (bool, error) {
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,102 @@
+package hms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/thriftconn"
+)
+
+var (
+	alterTable    = write("alter_table_with_environment_context", invalidOperation, metaException)
+	alterTableReq = write("alter_table_req", invalidOperation, metaException)
+	setMetaConf   = read("setMetaConf", metaException)
+)
+
+type alterRequest struct {
+	Catalog       *string     `thrift:"1"`
+	Database      string      `thrift:"2"`
+	Name          string      `thrift:"3"`
+	Table         wireTable   `thrift:"4"`
+	Environment   environment `thrift:"5"`
+	WriteID       int64       `thrift:"6"`
+	ValidWriteIDs string      `thrift:"7"`
+	Capabilities  []string    `thrift:"8"`
+}
+
+// AlterTable implements catalog.Backend.
+func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, options catalog.AlterOptions) error {
+	server, err := c.Server(ctx)
+	if err != nil {
+		return notSent(err)
+	}
+	table, env := c.encodeTable(after), newEnvironment()
+	if options.Cascade {
+		env.Value["CASCADE"] = "true"
+	}
+	expectVersion(before, table.Parameters, env)
+
+	m, args := alterTable, any(args4(c.qualified(before.Database), before.Name, table, env))
+	// Hive 4 ties an ACID table's metadata to a write id, so that engines' caches see the change.
+	if before.IsTransactional() && options.Transaction != 0 && server.DataConnectors {
+		request := alterRequest{Catalog: c.catalog, Database: before.Database, Name: before.Name, Environment: env, Capabilities: acidCapabilities}
+		if request.WriteID, request.ValidWriteIDs, err = c.allocateWriteID(ctx, before.FullName(), options.Transaction); err != nil {
+			return notSent(err)
+		}
+		table.WriteID = &request.WriteID
+		request.Table = table
+		m, args = alterTableReq, args1(request)
+	}
+	if onlyAppends(before.Columns, after.Columns) || before.IsView() {
+		return blameLongComment(c.do(ctx, m, args), after)
+	}
+	return blameLongComment(c.doWithoutTypeCheck(ctx, server, m, args), after)
+}
+
+// notSent keeps the lost reply of a preparing call from passing for that of the write.
+func notSent(err error) error {
+	return fmt.Errorf("the write was not sent: %s", err.Error())
+}
+
+// expectVersion has the server refuse the alter if the table changed since it was read. Servers without compare-and-swap
+// ignore it. The DDL time has steps of a second, so it is made to rise with every write.
+func expectVersion(before *meta.Table, parameters map[string]string, env environment) {
+	last, _ := strconv.ParseInt(before.Properties[meta.PropertyLastDDLTime], 10, 64)
+	parameters[meta.PropertyLastDDLTime] = strconv.FormatInt(max(time.Now().Unix(), last+1), 10)
+	for _, key := range []string{meta.PropertyMetadataLocation, meta.PropertyLastDDLTime} {
+		if version, ok := before.Properties[key]; ok {
+			env.Value["expected_parameter_key"], env.Value["expected_parameter_value"] = key, version
+			return
+		}
+	}
+}
+
+func onlyAppends(before, after []meta.Column) bool {
+	return len(before) <= len(after) && slices.EqualFunc(before, after[:len(before)], func(a, b meta.Column) bool { return a.Type == b.Type })
+}
+
+// doWithoutTypeCheck turns off the server's check of column types by position, which refuses even a safe drop or insert.
+// The change has been judged by name. The setting lasts as long as the connection, so the call gets one of its own.
+func (c *Client) doWithoutTypeCheck(ctx context.Context, server catalog.Server, m method, args any) error {
+	setting := "metastore.disallow.incompatible.col.type.changes"
+	if !server.Catalogs {
+		setting = "hive." + setting
+	}
+	_, err := retry(ctx, c, m, func() (void, error) {
+		return void{}, c.pool.WithConn(ctx, func(conn thriftconn.Caller) error {
+			// A server that refuses the setting may still accept the change, and says why if it does not.
+			if _, err := callOn[void](ctx, conn, setMetaConf, args2(setting, "false")); unanswered(err) {
+				return errors.Join(thriftconn.ErrNotSent, errors.New(err.Error()))
+			}
+			_, err := callOn[void](ctx, conn, m, args)
+			return err
+		})
+	})
+	return err
+}
