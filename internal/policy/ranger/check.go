@@ -96,7 +96,8 @@ func (p Policy) checkResource(problems *policy.Problems, index int, resource Res
 				problems.Refuse("resource", index, "The %s %q is empty or has space around it, and would match nothing.", level, value)
 			case p.Type != AccessPolicy && strings.ContainsAny(value, "*?"):
 				problems.Warn("resource", index, "The Hive service definition has wildcards switched off for masks and row filters, "+
-					"so the %s %q protects nothing unless your Ranger's was changed. List the names.", level, value)
+					"so unless yours was changed, the %s %q protects nothing. In Ranger 2.7 it can also stop other policies with "+
+					"the same pattern from matching. List the names.", level, value)
 			}
 		}
 	}

@@ -178,8 +178,3 @@ func (c *Client) principalQuery(parameter string) url.Values {
 	}
 	return url.Values{parameter: {"true"}}
 }
-
-// readBackContext outlives an interrupt, so that the outcome of a write that was under way is still learnt.
-func readBackContext(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
-}

@@ -88,7 +88,7 @@ func (c *Client) CreatePolicy(ctx context.Context, want Policy) (Policy, error) 
 	if err == nil || refused(err) {
 		return created, err
 	}
-	ctx, cancel := readBackContext(ctx)
+	ctx, cancel := policy.CleanupContext(ctx)
 	defer cancel()
 	if found, readErr := c.PolicyByName(ctx, want.Service, want.Zone, want.Name); readErr == nil && found.GUID == want.GUID {
 		return found, nil
@@ -119,7 +119,7 @@ func (c *Client) UpdatePolicy(ctx context.Context, prior, want Policy) (Policy, 
 		return Policy{}, err
 	}
 	if err != nil {
-		ctx, cancel := readBackContext(ctx)
+		ctx, cancel := policy.CleanupContext(ctx)
 		defer cancel()
 		var readErr error
 		if updated, readErr = c.Policy(ctx, prior.ID, prior.GUID); readErr != nil || len(updated.Diff(want)) > 0 {
@@ -146,7 +146,7 @@ func (c *Client) remove(ctx context.Context, locate func(context.Context) (strin
 	if err == nil {
 		err = c.call(ctx, http.MethodDelete, path, nil, nil, nil)
 		if err != nil && !refused(err) {
-			ctx, cancel := readBackContext(ctx)
+			ctx, cancel := policy.CleanupContext(ctx)
 			defer cancel()
 			if _, readErr := locate(ctx); !errors.Is(readErr, policy.ErrNotFound) {
 				return fmt.Errorf("%w: %w", policy.ErrUnconfirmed, err)

@@ -123,7 +123,7 @@ func (c *Client) writeRole(ctx context.Context, method, path string, body any, w
 	if err == nil || refused(err) {
 		return err
 	}
-	ctx, cancel := readBackContext(ctx)
+	ctx, cancel := policy.CleanupContext(ctx)
 	defer cancel()
 	if found, readErr := c.Role(ctx, want.Name); readErr != nil || len(found.Diff(want)) > 0 {
 		return fmt.Errorf("%w: %w", policy.ErrUnconfirmed, err)
