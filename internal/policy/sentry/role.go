@@ -1,0 +1,144 @@
+// Package sentry manages the roles of Apache Sentry, with their groups and privileges.
+package sentry
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/policy"
+)
+
+// The actions that other code refers to.
+const (
+	All    = "all"
+	Select = "select"
+	Insert = "insert"
+	// Owner follows an object's owner, and cannot be granted or revoked.
+	Owner = "owner"
+)
+
+// Actions are those that can be granted. Impala on CDH adds refresh.
+var Actions = []string{All, Select, Insert, "alter", "create", "drop", "index", "lock", "refresh"}
+
+// DefaultServer is the name under which Hive and Impala usually appear in Sentry.
+const DefaultServer = "server1"
+
+// Role is a role with what it holds, and who holds it.
+type Role struct {
+	Name   string
+	Groups []string
+	// Users is filled only by Client.Site. Sentry has no cheaper way to list them, and no write touches them.
+	Users      []string
+	Privileges []Privilege
+}
+
+// Object is a server, or a URI, database, table or column of it.
+type Object struct {
+	Server, URI, Database, Table, Column string
+}
+
+// Privilege is one action on one object.
+type Privilege struct {
+	Object
+	Action      string
+	GrantOption bool
+}
+
+// Scope returns Sentry's word for the kind of object.
+func (o Object) Scope() string {
+	switch {
+	case o.URI != "":
+		return "URI"
+	case o.Column != "":
+		return "COLUMN"
+	case o.Table != "":
+		return "TABLE"
+	case o.Database != "":
+		return "DATABASE"
+	}
+	return "SERVER"
+}
+
+func (o Object) String() string {
+	name := strings.TrimRight(o.Database+"."+o.Table+"."+o.Column, ".")
+	return strings.ToLower(o.Scope()) + " " + cmp.Or(o.URI, name, o.Server)
+}
+
+func (p Privilege) String() string {
+	text := strings.ToUpper(p.Action) + " on " + p.Object.String()
+	if p.GrantOption {
+		text += " with grant option"
+	}
+	return text
+}
+
+// Normal returns the privilege as Sentry stores it, with one spelling for all actions.
+func (p Privilege) Normal() Privilege {
+	p.Object = Object{policy.Fold(p.Server), strings.TrimSpace(p.URI), policy.Fold(p.Database), policy.Fold(p.Table), policy.Fold(p.Column)}
+	if p.Action = policy.Fold(p.Action); p.Action == "*" {
+		p.Action = All
+	}
+	return p
+}
+
+func (p Privilege) widened() Privilege {
+	p.Action = All
+	return p
+}
+
+// Canonical returns privileges in normal form and in order, without those that ALL on the same object includes, which
+// Sentry drops or skips, and without ownership.
+func Canonical(privileges []Privilege) []Privilege {
+	held := map[Privilege]bool{}
+	for _, p := range privileges {
+		held[p.Normal()] = true
+	}
+	var canonical []Privilege
+	for p := range held {
+		if p.Action == All || p.Action != Owner && !held[p.widened()] {
+			canonical = append(canonical, p)
+		}
+	}
+	slices.SortFunc(canonical, func(a, b Privilege) int {
+		return cmp.Or(cmp.Compare(a.Server, b.Server), cmp.Compare(a.URI, b.URI), cmp.Compare(a.Database, b.Database),
+			cmp.Compare(a.Table, b.Table), cmp.Compare(a.Column, b.Column), cmp.Compare(a.String(), b.String()))
+	})
+	return canonical
+}
+
+// Diff names the fields in which two roles differ by more than spelling.
+func (r Role) Diff(other Role) []string {
+	var fields []string
+	if !slices.Equal(policy.Set(r.Groups), policy.Set(other.Groups)) {
+		fields = append(fields, "groups")
+	}
+	if !slices.Equal(Canonical(r.Privileges), Canonical(other.Privileges)) {
+		fields = append(fields, "privilege")
+	}
+	return fields
+}
+
+// Check finds what Sentry would store, though no engine could grant or enforce it. Index is the privilege's block.
+func (p Privilege) Check(problems *policy.Problems, index int) {
+	p = p.Normal()
+	refuse := func(format string, args ...any) { problems.Refuse("privilege", index, format, args...) }
+	switch {
+	case p.Server == "":
+		refuse("The server has no name.")
+	case p.URI != "" && p.Database+p.Table+p.Column != "":
+		refuse("A privilege is on a uri, or on a database, table or column, never both.")
+	case p.Table != "" && p.Database == "", p.Column != "" && p.Table == "":
+		refuse("A column needs its table, and a table its database.")
+	case !slices.Contains(Actions, p.Action):
+		refuse("%q is not an action that Sentry can grant. Use one of: %s.", p.Action, strings.Join(Actions, ", "))
+	case p.Column != "" && p.Action != Select:
+		refuse("Sentry enforces only select on a column, not %q.", p.Action)
+	case p.URI != "" && p.Action != All:
+		refuse("Sentry enforces only all on a uri, not %q.", p.Action)
+	case p.URI != "" && !strings.Contains(p.URI, "://"):
+		refuse("The uri %q needs a scheme, as in hdfs://nameservice/path.", p.URI)
+	case strings.Contains(p.Server+p.Database+p.Table+p.Column+p.URI, "->"):
+		refuse(`A name cannot hold "->", at which Sentry splits a privilege when it checks one.`)
+	}
+}
