@@ -11,6 +11,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"terraform-provider-metastore/internal/meta"
@@ -55,6 +56,7 @@ type Client struct {
 	tableReads readCounter
 
 	sweepOnce sync.Once
+	written   atomic.Bool
 }
 
 // New returns a client that owns the backend. It makes no call.
@@ -80,6 +82,9 @@ func (c *Client) Close() { c.backend.Close() }
 
 // User is who the client writes as.
 func (c *Client) User() string { return c.config.User }
+
+// HasWritten reports whether a write was attempted, which tells an apply from a plan.
+func (c *Client) HasWritten() bool { return c.written.Load() }
 
 // Server describes what the server can do.
 func (c *Client) Server(ctx context.Context) (Server, error) { return c.backend.Server(ctx) }

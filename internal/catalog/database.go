@@ -61,6 +61,9 @@ func (c *Client) UpdateDatabase(ctx context.Context, database string, edit meta.
 		if len(changed) == 0 {
 			return current, nil
 		}
+		if changed.Touches("name") {
+			return nil, errors.New("the metastore cannot rename a database")
+		}
 		ctx, err := w.Begin(ctx)
 		if err != nil {
 			return nil, err
@@ -119,7 +122,7 @@ func (c *Client) CheckEmpty(ctx context.Context, database string) error {
 	if len(names) > named {
 		list += fmt.Sprintf(" and %d more", len(names)-named)
 	}
-	return needsForce("the database is not empty: it holds " + list)
+	return needsForce("the database is not empty: it holds "+list, true)
 }
 
 // blameMissingDatabase replaces a failed create's error if the database is the cause, which servers seldom say.

@@ -12,12 +12,14 @@ type GuardError struct {
 	// Attribute is the setting that decides.
 	Attribute string
 	Message   string
+	// OtherObjects is set where the cause is what the object contains, which the same run may be about to remove.
+	OtherObjects bool
 }
 
 func (e *GuardError) Error() string { return e.Message }
 
-func needsForce(reason string) error {
-	return &GuardError{Attribute: "force_destroy", Message: reason + ". A second apply could not undo this drop, so it needs " +
+func needsForce(reason string, otherObjects bool) error {
+	return &GuardError{Attribute: "force_destroy", OtherObjects: otherObjects, Message: reason + ". A second apply could not undo this drop, so it needs " +
 		"force_destroy. A destroy sees only stored values: set force_destroy, apply that, and then destroy"}
 }
 
@@ -41,13 +43,13 @@ func (c *Client) CheckDrop(ctx context.Context, table *meta.Table, options DropO
 	case options.Force:
 		return nil
 	case engine.KindOf(table) == engine.Iceberg:
-		return needsForce("this is an Iceberg table, and only the metastore knows its current metadata file")
+		return needsForce("this is an Iceberg table, and only the metastore knows its current metadata file", false)
 	case table.IsTransactional():
-		return needsForce("this is an ACID table, and only the metastore knows which of its files are committed")
+		return needsForce("this is an ACID table, and only the metastore knows which of its files are committed", false)
 	}
 	partitioned, err := c.backend.HasPartitions(ctx, table.FullName())
 	if partitioned {
-		return needsForce("the table has partitions")
+		return needsForce("the table has partitions", true)
 	}
 	return err
 }

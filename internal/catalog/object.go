@@ -21,7 +21,7 @@ type object[T any] struct {
 
 // checkAbsent returns ErrExists if the name is taken.
 func (o object[T]) checkAbsent(ctx context.Context) error {
-	taken, err := exists(o.read(ctx, o.name))
+	taken, err := Exists(o.read(ctx, o.name))
 	if taken {
 		return ErrExists
 	}
@@ -35,7 +35,7 @@ func (o object[T]) sendCreate(ctx context.Context, sent meta.Fields[T], call fun
 	err := o.write.Send(ctx, call, func() (bool, error) {
 		found, err := o.read(ctx, o.name)
 		foreign = err == nil && len(sent.Differing(found)) > 0
-		return exists(found, err)
+		return Exists(found, err)
 	})
 	switch {
 	case foreign:
@@ -91,7 +91,7 @@ func (o object[T]) sendAlter(ctx context.Context, changed meta.Fields[T], call f
 	return o.write.Send(ctx, call, func() (bool, error) {
 		found, err := o.read(ctx, o.name)
 		if err != nil {
-			return exists(found, err)
+			return Exists(found, err)
 		}
 		return len(changed.Differing(found)) < len(changed), nil
 	})
@@ -115,7 +115,7 @@ func (o object[T]) readBackAlter(ctx context.Context, changed meta.Fields[T], se
 // drop is the whole protocol for a drop. An object that is already gone is a success. guard sees the object as it is now.
 func (o object[T]) drop(ctx context.Context, memory meta.Memory, guard func(*T) error, call func(context.Context) error) error {
 	current, err := o.read(ctx, o.name)
-	if found, err := exists(current, err); !found {
+	if found, err := Exists(current, err); !found {
 		return err
 	}
 	if err := checkFresh(meta.Diff[T](nil, nil, memory), current, o.created(current)); err != nil {
@@ -133,7 +133,7 @@ func (o object[T]) drop(ctx context.Context, memory meta.Memory, guard func(*T) 
 
 func (o object[T]) sendDrop(ctx context.Context, call func() error) error {
 	gone := func() (bool, error) {
-		found, err := exists(o.read(ctx, o.name))
+		found, err := Exists(o.read(ctx, o.name))
 		return !found && err == nil, err
 	}
 	if err := o.write.Send(ctx, call, gone); err != nil && !errors.Is(err, ErrNotFound) {

@@ -72,7 +72,7 @@ func (w *Write) createTables(ctx context.Context, specs []meta.TableSpec) []Tabl
 func (w *Write) takenNames(ctx context.Context, names []meta.Name) (map[meta.Name]bool, error) {
 	taken := map[meta.Name]bool{}
 	if len(names) == 1 {
-		found, err := exists(w.client.backend.Table(ctx, names[0]))
+		found, err := Exists(w.client.backend.Table(ctx, names[0]))
 		taken[names[0]] = found
 		return taken, err
 	}

@@ -51,6 +51,19 @@ func (c *Client) sharedTableNames(ctx context.Context, database string) ([]strin
 	})
 }
 
+// TableNamesWithoutViews lists a database's tables in order.
+func (c *Client) TableNamesWithoutViews(ctx context.Context, database string) ([]string, error) {
+	names, err := c.TableNames(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	views, err := c.ViewNames(ctx, database)
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, isView := slices.BinarySearch(views, name)
+		return isView
+	}), err
+}
+
 // ViewNames lists a database's views in order.
 func (c *Client) ViewNames(ctx context.Context, database string) ([]string, error) {
 	return sorted(c.backend.ViewNames(ctx, strings.ToLower(database)))

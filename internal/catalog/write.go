@@ -28,6 +28,7 @@ func (c *Client) Write(ctx context.Context, names []meta.Name, body func(*Write)
 			c.forget(name)
 		}
 	}
+	c.written.Store(true)
 	forget()
 	defer forget()
 
@@ -137,8 +138,8 @@ func RunSteps(steps ...Step) error {
 	return nil
 }
 
-// exists turns the result of a read into an answer, with ErrNotFound as a plain no.
-func exists[T any](_ T, err error) (bool, error) {
+// Exists turns the result of a read into an answer, with ErrNotFound as a plain no.
+func Exists[T any](_ T, err error) (bool, error) {
 	if errors.Is(err, ErrNotFound) {
 		return false, nil
 	}

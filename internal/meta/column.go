@@ -110,7 +110,7 @@ func columnCommentField[T any](attribute string, position int, spec ColumnSpec, 
 		return new("")
 	}
 	field := CommentField(spec.Comment, comment)[0]
-	field.ID = entryID(attribute, strings.ToLower(spec.Name)) + ".comment"
+	field.ID = EntryID(attribute, strings.ToLower(spec.Name)) + ".comment"
 	field.Read = func(object *T) string {
 		if stored := *comment(object); stored != placeholderComment || stored == *spec.Comment {
 			return stored

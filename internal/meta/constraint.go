@@ -139,7 +139,7 @@ func constraintField(spec ConstraintSpec) Field[Table] {
 		return nil
 	}
 	return Field[Table]{
-		ID:    entryID("constraints", key),
+		ID:    EntryID("constraints", key),
 		Value: spec.over(nil).String(),
 		Read: func(t *Table) string {
 			if c := find(t); c != nil {

@@ -57,9 +57,10 @@ type DatabaseSpec struct {
 	Properties      map[string]string
 }
 
-// Fields lists the declarations. The name is not among them, since a database cannot be renamed.
+// Fields lists the declarations.
 func (s DatabaseSpec) Fields() Fields[Database] {
 	return slices.Concat(
+		TextField("name", lowered(&s.Name), func(d *Database) *string { return &d.Name }),
 		CommentField(s.Comment, func(d *Database) *string { return &d.Comment }),
 		LocationField("location", s.Location, func(d *Database) *string { return &d.Location }),
 		LocationField("managed_location", s.ManagedLocation, func(d *Database) *string { return &d.ManagedLocation }),
@@ -71,7 +72,7 @@ func (s DatabaseSpec) Fields() Fields[Database] {
 
 // New returns the database to create for the user.
 func (s DatabaseSpec) New(user string) *Database {
-	return s.Fields().WriteTo(&Database{Name: strings.ToLower(s.Name), Owner: user, OwnerType: "user"})
+	return s.Fields().WriteTo(&Database{Owner: user, OwnerType: "user"})
 }
 
 func nonEmpty(text string) *string {

@@ -16,11 +16,12 @@ func (id FieldID) Attribute() string {
 	return attribute
 }
 
-func entryID(attribute, key string) FieldID {
+// EntryID names one key of a map attribute.
+func EntryID(attribute, key string) FieldID {
 	return FieldID(attribute + "[" + strconv.Quote(key) + "]")
 }
 
-// entryKey returns the key of an id that entryID made for the attribute.
+// entryKey returns the key of an id that EntryID made for the attribute.
 func (id FieldID) entryKey(attribute string) (string, bool) {
 	quoted, ok := strings.CutPrefix(string(id), attribute+"[")
 	key, err := strconv.Unquote(strings.TrimSuffix(quoted, "]"))
@@ -147,7 +148,7 @@ func entryField[T any](attribute, key, value string, slot func(*T) *map[string]s
 		return strconv.Quote(value)
 	}
 	return Field[T]{
-		ID:    entryID(attribute, key),
+		ID:    EntryID(attribute, key),
 		Value: quote(value),
 		Read: func(object *T) string {
 			if stored, ok := (*slot(object))[key]; ok {

@@ -95,3 +95,9 @@ func withoutKeys(entries map[string]string, drop func(string) bool) map[string]s
 	maps.DeleteFunc(kept, func(key, _ string) bool { return drop(key) })
 	return kept
 }
+
+// DefinesTable reports an engine's property that is adopted all the same: without it, an insert-only table would be
+// declared as a full ACID one.
+func DefinesTable(key, value string) bool {
+	return key == PropertyTransactionKind && strings.EqualFold(value, "insert_only")
+}

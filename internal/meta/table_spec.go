@@ -57,8 +57,7 @@ func (t *Table) Adopt(ignore IgnorePatterns) TableSpec {
 	if t.IsTranslated() {
 		delete(spec.Properties, PropertyPurge)
 	}
-	// Without its kind, an insert-only table would be declared as a full ACID one.
-	if kind := t.Properties[PropertyTransactionKind]; strings.EqualFold(kind, "insert_only") {
+	if kind := t.Properties[PropertyTransactionKind]; DefinesTable(PropertyTransactionKind, kind) {
 		spec.Properties[PropertyTransactionKind] = kind
 	}
 	return spec
@@ -93,7 +92,7 @@ func (s TableSpec) Fields() Fields[Table] {
 		TextField("input_format", s.InputFormat, func(t *Table) *string { return &t.Storage.InputFormat }),
 		TextField("output_format", s.OutputFormat, func(t *Table) *string { return &t.Storage.OutputFormat }),
 		ColumnFields("columns", s.Columns, func(t *Table) *[]Column { return &t.Columns }),
-		ColumnFields("partition_keys", s.PartitionKeys, func(t *Table) *[]Column { return &t.PartitionKeys }),
+		partitionKeyFields(s.PartitionKeys),
 		bucketFields(s.Bucketing),
 		EntryFields("properties", s.Properties, func(t *Table) *map[string]string { return &t.Properties }),
 		EntryFields("serde_properties", s.SerdeProperties, func(t *Table) *map[string]string { return &t.SerdeProperties }),
@@ -125,26 +124,44 @@ func formatField(format *string) Fields[Table] {
 	}}
 }
 
+func partitionKeyFields(keys []ColumnSpec) Fields[Table] {
+	fields := ColumnFields("partition_keys", keys, func(t *Table) *[]Column { return &t.PartitionKeys })
+	if len(fields) > 0 {
+		fields[0].Clear = func(t *Table) { t.PartitionKeys = nil }
+	}
+	return fields
+}
+
 func bucketFields(declared *Bucketing) Fields[Table] {
 	if declared == nil {
 		return nil
 	}
 	return Fields[Table]{{
 		ID:    "bucket_count",
-		Value: strconv.Itoa(declared.Count),
-		Read:  func(t *Table) string { return strconv.Itoa(t.Bucketing.Count) },
+		Value: countText(declared.Count),
+		Read:  func(t *Table) string { return countText(t.Bucketing.Count) },
 		Write: func(t *Table) { t.Bucketing.Count = declared.Count },
+		Clear: func(t *Table) { t.Bucketing.Count = 0 },
 	}, {
 		ID:    "bucket_columns",
 		Value: namesText(declared.Columns),
 		Read:  func(t *Table) string { return namesText(t.Bucketing.Columns) },
 		Write: func(t *Table) { t.Bucketing.Columns = lowerAll(declared.Columns) },
+		Clear: func(t *Table) { t.Bucketing.Columns = nil },
 	}, {
 		ID:    "sort_columns",
 		Value: sortText(declared.SortBy),
 		Read:  func(t *Table) string { return sortText(t.Bucketing.SortBy) },
 		Write: func(t *Table) { t.Bucketing.SortBy = slices.Clone(declared.SortBy) },
+		Clear: func(t *Table) { t.Bucketing.SortBy = nil },
 	}}
+}
+
+func countText(count int) string {
+	if count == 0 {
+		return ""
+	}
+	return strconv.Itoa(count)
 }
 
 func lowerAll(names []string) []string {

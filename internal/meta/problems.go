@@ -47,6 +47,7 @@ func (s TableSpec) Problems() []Problem {
 	s.checkBucketing(&found, names)
 	s.checkConstraints(&found, names)
 	checkProperties(&found, s.Properties)
+	checkKeys(&found, "serde_properties", s.SerdeProperties)
 	if strings.EqualFold(s.Properties[PropertyTransactional], "true") && s.External != nil && *s.External {
 		found.add(errors.New("a transactional table cannot be external: set external = false"), "external")
 	}
@@ -56,18 +57,35 @@ func (s TableSpec) Problems() []Problem {
 // Problems checks the declarations against each other. It leaves out the names of the view and its database.
 func (s ViewSpec) Problems() []Problem {
 	var found problems
+	if TrimSQL(s.SQL) == "" {
+		found.add(errors.New("a view needs a query"), "sql")
+	}
+	if s.Columns != nil && len(s.Columns) == 0 {
+		found.add(errors.New("a view needs its columns: the server never reads the SQL"), "columns")
+	}
 	checkColumns(&found, "columns", s.Columns, map[string]string{})
 	checkProperties(&found, s.Properties)
 	return found
 }
 
-func checkProperties(found *problems, properties map[string]string) {
-	for _, key := range slices.Sorted(maps.Keys(properties)) {
-		if key == PropertyComment {
-			found.add(errors.New(`"comment" is set through the comment attribute`), "properties", key)
-		}
-		found.add(CheckPropertyKey(key), "properties", key)
+// Problems checks the property keys.
+func (s DatabaseSpec) Problems() []Problem {
+	var found problems
+	checkKeys(&found, "properties", s.Properties)
+	return found
+}
+
+func checkKeys(found *problems, attribute string, entries map[string]string) {
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		found.add(CheckPropertyKey(key), attribute, key)
 	}
+}
+
+func checkProperties(found *problems, properties map[string]string) {
+	if _, ok := properties[PropertyComment]; ok {
+		found.add(errors.New(`"comment" is set through the comment attribute`), "properties", PropertyComment)
+	}
+	checkKeys(found, "properties", properties)
 }
 
 func (s TableSpec) checkStorage(found *problems) {

@@ -1,0 +1,23 @@
+// Package backend opens the catalog that connection settings point at, for the provider and its commands alike.
+package backend
+
+import (
+	"time"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/connection"
+	"terraform-provider-metastore/internal/hms"
+)
+
+// longestSettle caps the wait for a write that timed out to show up after all.
+const longestSettle = 15 * time.Second
+
+// Open takes resolved settings. It makes no call.
+func Open(settings connection.Settings, config catalog.Config) (*catalog.Client, error) {
+	metastore, err := hms.New(settings)
+	if err != nil {
+		return nil, err
+	}
+	config.User, config.Settle = settings.User, min(settings.Timeout, longestSettle)
+	return catalog.New(metastore, config), nil
+}

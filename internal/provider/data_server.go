@@ -1,0 +1,61 @@
+package provider
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/tfvalue"
+)
+
+func newServerDataSource() datasource.DataSource {
+	return &dataSource{
+		noun:        "server",
+		description: "What the metastore can do, found by asking it. Reading it writes and locks nothing.",
+		attributes: map[string]schema.Attribute{
+			"id":                       outputString("The id of the metastore's backing database, shared by all its servers. It is empty before Hive 3."),
+			"version":                  outputString("The version that the server claims. Hive 2.3 and 3.1 both claim `3.0`, so rely on the other attributes."),
+			"event_id":                 outputInt("The number of the latest change. It stays 0 without `DbNotificationListener`, and is null if the user may not read it."),
+			"supports_locks":           outputBool("Whether the server has its lock and transaction tables."),
+			"supports_catalogs":        outputBool("Whether it has catalogs, as Hive 3 and later do."),
+			"supports_data_connectors": outputBool("Whether it has data connectors, as Hive 4 does."),
+			"supports_compare_and_swap": outputBool("Whether an alter is certain to be refused when the table has changed since it was read. " +
+				"Hive 2.3.10 does so too, but cannot be told from earlier releases."),
+			"supports_external_purge": outputBool("Whether a drop can delete the files of an external table."),
+			"constraint_types":        outputStrings("The kinds of constraint that it stores."),
+		},
+		read: readServer,
+	}
+}
+
+func readServer(ctx context.Context, data *providerData, _ tfvalue.Object) (tfvalue.Values, error) {
+	client, err := data.catalog()
+	if err != nil {
+		return nil, err
+	}
+	server, err := client.Server(ctx)
+	if err != nil {
+		return nil, err
+	}
+	values := tfvalue.Values{
+		"id": server.ID, "version": server.Version, "supports_catalogs": server.Catalogs, "supports_data_connectors": server.DataConnectors,
+		"supports_compare_and_swap": server.CompareAndSwap, "supports_external_purge": server.PurgesExternalTables,
+		"constraint_types": append([]meta.ConstraintType{}, server.ConstraintTypes...),
+	}
+	eventID, eventErr := client.EventID(ctx)
+	if eventErr == nil {
+		values["event_id"] = eventID
+	}
+	_, _, lockErr := client.Locks(ctx)
+	values["supports_locks"] = lockErr == nil
+	for _, err := range []error{eventErr, lockErr} {
+		if err != nil && !errors.Is(err, catalog.ErrRefused) && !errors.Is(err, catalog.ErrUnsupported) {
+			return nil, err
+		}
+	}
+	return values, nil
+}

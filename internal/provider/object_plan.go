@@ -1,0 +1,148 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/tfvalue"
+)
+
+// ModifyPlan decides the planned values offline, because Terraform plans again during the apply and demands the same
+// ones. Only its warnings and errors depend on the server.
+func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	change := plannedChange[T]{state: tfvalue.ObjectOf(req.State.Raw)}
+	// A provider that cannot connect says so in the refresh or the apply.
+	client, _ := r.data.catalog()
+	if !req.Plan.Raw.IsNull() {
+		config := tfvalue.ObjectOf(req.Config.Raw)
+		change.config, change.plan = config, maps.Clone(tfvalue.ObjectOf(req.Plan.Raw))
+		if change.state == nil {
+			r.planCreate(config, change.plan)
+			r.warnIfTaken(ctx, client, config, &resp.Diagnostics)
+		} else {
+			r.planUpdate(&change, loadPrivate[meta.Memory](ctx, req.Private, memoryKey, &resp.Diagnostics))
+			r.warnOfReleased(change, &resp.Diagnostics)
+		}
+		resp.Plan.Raw = change.plan.Value(req.Plan.Raw.Type())
+	}
+	name := nameOf(change.config)
+	if change.config == nil {
+		name = nameOf(change.state)
+	}
+	if change.state == nil || change.config == nil || !change.edit.Empty() {
+		addError(&resp.Diagnostics, r.cannot("change", name), catalog.CheckChangeable(name, nameOf(change.state)))
+	}
+	if kind, ok := r.kind.(planGuard[T]); ok && !resp.Diagnostics.HasError() {
+		resp.RequiresReplace = kind.guard(ctx, client, change, &resp.Diagnostics)
+	}
+}
+
+func (r *objectResource[T]) planCreate(config, plan tfvalue.Object) {
+	chosen := r.kind.serverChosen()
+	for attribute := range r.kind.values(new(T)) {
+		if _, isChosen := chosen[attribute]; !isChosen {
+			plan[attribute] = config[attribute]
+		}
+	}
+	planID(plan)
+}
+
+// planUpdate keeps the state's value of each attribute that does not really change. Terraform allows that for a whole
+// attribute only, so one with a real change takes the configuration's text.
+func (r *objectResource[T]) planUpdate(change *plannedChange[T], memory meta.Memory) {
+	config, state, plan := change.config, change.state, change.plan
+	described := r.kind.values(new(T))
+	change.config = maps.Clone(config)
+	unknown := map[string]bool{}
+	for attribute := range described {
+		if !config[attribute].IsFullyKnown() {
+			change.config[attribute], unknown[attribute] = state[attribute], true
+		}
+	}
+	change.edit = r.diff(state, change.config, memory)
+	changes := func(attribute string) bool { return unknown[attribute] || change.edit.Changes.Touches(attribute) }
+	chosen := r.kind.serverChosen()
+	for attribute := range described {
+		switch {
+		case changes(attribute) || state[attribute].IsNull() && !config[attribute].IsNull():
+			plan[attribute] = config[attribute]
+		case config[attribute].IsNull() && slices.ContainsFunc(chosen[attribute], changes):
+			plan[attribute] = tfvalue.Unknown(state[attribute].Type())
+		default:
+			plan[attribute] = state[attribute]
+		}
+	}
+	planID(plan)
+}
+
+func planID(plan tfvalue.Object) {
+	if plan.KnownAt("name") && plan.KnownAt("database") {
+		plan.Set("id", nameOf(plan).String())
+	} else {
+		plan["id"] = tfvalue.Unknown(plan["id"].Type())
+	}
+}
+
+func (r *objectResource[T]) diff(state, config tfvalue.Object, memory meta.Memory) meta.Edit[T] {
+	recorded, planned := r.kind.fields(state), r.kind.fields(config)
+	if owner, ok := r.kind.(propertyOwner[T]); ok && config.Flag("exclusive_properties") {
+		kept := func(key string) bool { return r.keepsProperty(state, key) }
+		planned = append(planned, meta.ForeignProperties(recorded, planned, memory, kept, owner.properties)...)
+	}
+	return meta.Diff(recorded, planned, memory)
+}
+
+// warnOfReleased explains entries that the plan shows as removed although they stay, and those that it cannot show.
+func (r *objectResource[T]) warnOfReleased(change plannedChange[T], diags *diag.Diagnostics) {
+	var released, foreign []string
+	for _, f := range change.edit.Released {
+		if change.edit.Changes.Touches(f.ID.Attribute()) {
+			released = append(released, string(f.ID))
+		}
+	}
+	for _, f := range change.edit.Changes {
+		if _, recorded := change.edit.Recorded(f.ID); !recorded && f.Value == "" && f.ID.Attribute() == "properties" {
+			foreign = append(foreign, string(f.ID))
+		}
+	}
+	name := nameOf(change.state).String()
+	if len(released) > 0 {
+		diags.AddWarning("Imported values of "+name+" stay on the server",
+			"The configuration does not declare these, so they leave the state but are not deleted: "+strings.Join(released, ", ")+".")
+	}
+	if len(foreign) > 0 {
+		diags.AddWarning("Undeclared properties of "+name+" will be deleted", "exclusive_properties removes "+strings.Join(foreign, ", ")+".")
+	}
+}
+
+// warnIfTaken only warns, since the same run may be about to drop or rename the other object.
+func (r *objectResource[T]) warnIfTaken(ctx context.Context, client *catalog.Client, config tfvalue.Object, diags *diag.Diagnostics) {
+	if client == nil || client.HasWritten() || !config.KnownAt("name") || !config.KnownAt("database") {
+		return
+	}
+	name := nameOf(config)
+	if taken, err := r.kind.exists(ctx, client, name); err == nil && taken {
+		advice := withImportAdvice(catalog.ErrExists, r.kind.noun(), name.String())
+		diags.AddWarning(name.String()+" exists already", "The apply will fail unless it drops or renames that object first. "+advice.Error())
+	}
+}
+
+// addGuard reports the verdict of a guard at plan time. It ignores a failure to reach the server.
+func addGuard(diags *diag.Diagnostics, summary string, err error) {
+	guard, isGuard := errors.AsType[*catalog.GuardError](err)
+	_, isConflict := errors.AsType[*catalog.ConflictError](err)
+	switch {
+	case isGuard && guard.OtherObjects:
+		diags.AddWarning(summary+" as it is now", sentence(err)+" The apply goes ahead if it removes them first.")
+	case isGuard, isConflict, errors.Is(err, catalog.ErrUnsupported):
+		addError(diags, summary, err)
+	}
+}

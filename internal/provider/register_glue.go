@@ -1,0 +1,7 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+)
+
+func glueDataSources() []func() datasource.DataSource { return nil }

@@ -1,0 +1,7 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+)
+
+func sqlResources() []func() resource.Resource { return nil }
