@@ -1,0 +1,162 @@
+package testenv
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The metastore lines.
+const (
+	Line40 = "4.0"
+	Line31 = "3.1"
+	Line23 = "2.3"
+)
+
+// metastoreJava is the one Java version that every line supports.
+const metastoreJava = 8
+
+const (
+	archive40 = "org.apache.hive:hive-standalone-metastore-server:4.0.1:tar.gz:bin"
+	archive31 = "org.apache.hive:hive-standalone-metastore:3.1.3:tar.gz:bin"
+)
+
+// A distribution says where the parts of one line come from.
+type distribution struct {
+	archive       string   // holds the schema scripts
+	archiveJars   bool     // whether the archive's lib folder holds the server
+	schema        []string // the scripts, in order, less their ".<dialect>.sql"
+	jars          []string
+	notifications bool
+}
+
+// commonJars is what every line needs and no archive has. Hadoop's shaded client keeps its Guava apart from Hive's.
+var commonJars = []string{
+	"org.apache.hadoop:hadoop-client-api:3.3.6",
+	"org.apache.hadoop:hadoop-client-runtime:3.3.6",
+	"org.apache.derby:derby:10.14.2.0",
+	"org.apache.derby:derbytools:10.14.2.0",
+	"org.slf4j:slf4j-api:1.7.36",
+	"commons-cli:commons-cli:1.5.0",
+	"commons-codec:commons-codec:1.15",
+	"commons-collections:commons-collections:3.2.2",
+	"commons-io:commons-io:2.11.0",
+	"commons-logging:commons-logging:1.2",
+}
+
+var distributions = map[string]distribution{
+	Line40: {
+		archive:     archive40,
+		archiveJars: true,
+		schema:      []string{"hive-schema-4.0.0"},
+		jars:        []string{"org.apache.hive:hive-exec:4.0.1"},
+	},
+	Line31: {
+		archive:     archive31,
+		archiveJars: true,
+		schema:      []string{"hive-schema-3.1.0"},
+		jars: []string{
+			"org.apache.hive:hive-exec:3.1.3",
+			"org.apache.hive.hcatalog:hive-hcatalog-server-extensions:3.1.3",
+		},
+		notifications: true,
+	},
+	// 2.3 has no archive of its own. The scripts that lead to its schema are in that of 3.1.
+	Line23: {
+		archive: archive31,
+		schema: []string{
+			"hive-schema-1.2.0", "upgrade-1.2.0-to-2.0.0", "upgrade-2.0.0-to-2.1.0", "upgrade-2.1.0-to-2.2.0", "upgrade-2.2.0-to-2.3.0",
+		},
+		jars: []string{
+			"org.apache.hive:hive-metastore:2.3.10",
+			"org.apache.hive:hive-exec:2.3.10",
+			"org.apache.hive.hcatalog:hive-hcatalog-server-extensions:2.3.10",
+			"org.apache.thrift:libfb303:0.9.3",
+			"org.antlr:antlr-runtime:3.5.2",
+			"org.datanucleus:datanucleus-api-jdo:4.2.4",
+			"org.datanucleus:datanucleus-core:4.1.17",
+			"org.datanucleus:datanucleus-rdbms:4.1.19",
+			"org.datanucleus:javax.jdo:3.2.0-m3",
+			"javax.transaction:transaction-api:1.1",
+			"com.zaxxer:HikariCP:2.5.1",
+			"com.jolbox:bonecp:0.8.0.RELEASE",
+			"commons-dbcp:commons-dbcp:1.4",
+			"commons-pool:commons-pool:1.5.4",
+			"com.fasterxml.jackson.core:jackson-annotations:2.12.0",
+			"com.fasterxml.jackson.core:jackson-core:2.12.0",
+			"com.fasterxml.jackson.core:jackson-databind:2.12.0",
+			"org.apache.logging.log4j:log4j-1.2-api:2.17.1",
+			"org.apache.logging.log4j:log4j-api:2.17.1",
+			"org.apache.logging.log4j:log4j-core:2.17.1",
+			"org.apache.logging.log4j:log4j-slf4j-impl:2.17.1",
+		},
+		notifications: true,
+	},
+}
+
+// Lines returns every metastore line, newest first.
+func Lines() []string {
+	return []string{Line40, Line31, Line23}
+}
+
+// SelectedLine returns the line that METASTORE_TEST_LINE names, or the newest.
+func SelectedLine() string {
+	return cmp.Or(os.Getenv("METASTORE_TEST_LINE"), Line40)
+}
+
+func distributionOf(line string) (distribution, error) {
+	dist, ok := distributions[line]
+	if !ok {
+		return dist, fmt.Errorf("there is no metastore line %q: use one of %s", line, strings.Join(Lines(), ", "))
+	}
+	return dist, nil
+}
+
+// MetastoreClasspath returns the jars of a line's server, which also hold its Java client and Hadoop's.
+func MetastoreClasspath(ctx context.Context, line string) ([]string, error) {
+	dist, err := distributionOf(line)
+	if err != nil {
+		return nil, err
+	}
+	common, err := MavenArtifacts(ctx, commonJars...)
+	if err != nil {
+		return nil, err
+	}
+	var server []string
+	if dist.archiveJars {
+		home, err := MavenArchive(ctx, dist.archive)
+		if err != nil {
+			return nil, err
+		}
+		if server, err = filepath.Glob(filepath.Join(home, "lib", "*.jar")); err != nil {
+			return nil, err
+		}
+		// Derby's jar is sealed, so two versions of it cannot share a class path.
+		server = slices.DeleteFunc(server, func(jar string) bool { return strings.HasPrefix(filepath.Base(jar), "derby-") })
+	}
+	// hive-exec bundles copies of many libraries, so it comes after the originals.
+	rest, err := MavenArtifacts(ctx, dist.jars...)
+	return slices.Concat(common, server, rest), err
+}
+
+// SchemaScripts returns the paths of the SQL scripts that, run in order, create a line's schema in a database of the
+// given dialect, such as "derby" or "postgres".
+func SchemaScripts(ctx context.Context, line, dialect string) ([]string, error) {
+	dist, err := distributionOf(line)
+	if err != nil {
+		return nil, err
+	}
+	home, err := MavenArchive(ctx, dist.archive)
+	if err != nil {
+		return nil, err
+	}
+	var scripts []string
+	for _, name := range dist.schema {
+		scripts = append(scripts, filepath.Join(home, "scripts", "metastore", "upgrade", dialect, name+"."+dialect+".sql"))
+	}
+	return scripts, nil
+}
