@@ -52,6 +52,8 @@ type AlterOptions struct {
 	Cascade bool
 	// Transaction is the open transaction that the write belongs to, or 0.
 	Transaction int64
+	// MustSwap forbids writing without compare-and-swap on a server where that turns out not to work.
+	MustSwap bool
 }
 
 // Server is what a server turned out to support when asked. Version is only its own claim.
@@ -61,7 +63,7 @@ type Server struct {
 	ID             string
 	Catalogs       bool
 	DataConnectors bool
-	// CompareAndSwap is set where an alter is certain to check the expected version. Hive 2.3.10 does too, but cannot
+	// CompareAndSwap is set where an alter never ignores the expected version. Hive 2.3.10 does not either, but cannot
 	// be told from earlier releases.
 	CompareAndSwap bool
 	// PurgesExternalTables is set where a drop can delete the files of an external table that has purge on.

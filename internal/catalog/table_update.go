@@ -99,7 +99,7 @@ func (w *Write) alterSteps(ctx context.Context, before, after *meta.Table, chang
 	if len(changed) == 0 {
 		return nil
 	}
-	backend, options := w.client.backend, AlterOptions{Cascade: cascade, Transaction: w.transaction()}
+	backend, options := w.client.backend, AlterOptions{Cascade: cascade, Transaction: w.transaction(), MustSwap: w.mustSwap(before)}
 	return []Step{{
 		Do: func() error {
 			return w.table(after.FullName(), false).sendAlter(ctx, changed, func() error { return backend.AlterTable(ctx, before, after, options) })
@@ -123,7 +123,7 @@ func (w *Write) alterSteps(ctx context.Context, before, after *meta.Table, chang
 
 // checkGuarded refuses to write back an Iceberg table's pointer where nothing would stop that from undoing a commit.
 func (w *Write) checkGuarded(ctx context.Context, table *meta.Table) error {
-	if w.hold != nil || table.Properties[meta.PropertyMetadataLocation] == "" {
+	if !w.mustSwap(table) {
 		return nil
 	}
 	server, err := w.client.backend.Server(ctx)
@@ -132,6 +132,10 @@ func (w *Write) checkGuarded(ctx context.Context, table *meta.Table) error {
 	}
 	return errors.New(`this is an Iceberg table, and without locks or a server that is known to compare and swap, a write could undo ` +
 		`a concurrent commit. Set the provider's locking mode to "transaction" or "lock"`)
+}
+
+func (w *Write) mustSwap(table *meta.Table) bool {
+	return w.hold == nil && table.Properties[meta.PropertyMetadataLocation] != ""
 }
 
 func (w *Write) transaction() int64 {

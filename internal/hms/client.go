@@ -27,7 +27,9 @@ type Client struct {
 	// missing has the names of the methods that the server turned out to lack.
 	missing sync.Map
 	// reached is set once the server has answered.
-	reached     atomic.Bool
+	reached atomic.Bool
+	// cannotSwap is set once the server's compare-and-swap has proved not to work.
+	cannotSwap  atomic.Bool
 	server      remembered[catalog.Server]
 	lockTimeout remembered[time.Duration]
 }

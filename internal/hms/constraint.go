@@ -63,10 +63,29 @@ func readRows[Row, Request any](ctx context.Context, c *Client, failure *error, 
 
 // ReferencesTo implements catalog.ConstraintStore.
 func (c *Client) ReferencesTo(ctx context.Context, table meta.Name) (references []catalog.TableConstraint, err error) {
-	var rows constraintRows
-	readRows(ctx, c, &err, &rows.ForeignKeys, "get_foreign_keys",
-		foreignKeysRequest{ReferencedDatabase: &table.Database, ReferencedTable: &table.Object, Catalog: c.catalog})
-	return rows.decode(), err
+	databases, err := c.referringDatabases(ctx, table)
+	for _, database := range databases {
+		var rows constraintRows
+		readRows(ctx, c, &err, &rows.ForeignKeys, "get_foreign_keys", foreignKeysRequest{
+			ReferencedDatabase: &table.Database, ReferencedTable: &table.Object, Database: optional(database), Catalog: c.catalog,
+		})
+		references = append(references, rows.decode()...)
+	}
+	return references, err
+}
+
+// referringDatabases lists where to look for foreign keys to the table, with "" for everywhere. Hive 2.3 must be asked
+// database by database, which is worth it only if there is a primary key to refer to.
+func (c *Client) referringDatabases(ctx context.Context, table meta.Name) ([]string, error) {
+	server, err := c.Server(ctx)
+	if err != nil || server.Catalogs {
+		return []string{""}, err
+	}
+	var keys []primaryKeyRow
+	if readRows(ctx, c, &err, &keys, "get_primary_keys", args2(table.Database, table.Object)); len(keys) == 0 {
+		return nil, err
+	}
+	return c.DatabaseNames(ctx)
 }
 
 // AddConstraint implements catalog.ConstraintStore.

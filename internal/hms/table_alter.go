@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -30,8 +31,27 @@ type alterRequest struct {
 	Capabilities  []string    `thrift:"8"`
 }
 
+// A server that has compare-and-swap still fails it on Derby and Oracle, whose parameter column cannot be compared, and
+// with direct SQL turned off. It writes nothing then.
+var swapFailure = regexp.MustCompile(`UPDATE "TABLE_PARAMS" SET|Cannot update parameter with JDO`)
+
 // AlterTable implements catalog.Backend.
 func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, options catalog.AlterOptions) error {
+	// Even a swap that fails compares first, which is worth a call where a stale write would undo an Iceberg commit.
+	if !c.cannotSwap.Load() || before.Properties[meta.PropertyMetadataLocation] != "" {
+		err := c.alter(ctx, before, after, options, true)
+		if !errors.Is(err, catalog.ErrRefused) || !swapFailure.MatchString(err.Error()) {
+			return err
+		}
+		c.cannotSwap.Store(true)
+		if options.MustSwap {
+			return fmt.Errorf("this metastore's compare-and-swap does not work, so the write needs a lock: %w", err)
+		}
+	}
+	return c.alter(ctx, before, after, options, false)
+}
+
+func (c *Client) alter(ctx context.Context, before, after *meta.Table, options catalog.AlterOptions, swap bool) error {
 	server, err := c.Server(ctx)
 	if err != nil {
 		return notSent(err)
@@ -40,7 +60,12 @@ func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, opti
 	if options.Cascade {
 		env.Value["CASCADE"] = "true"
 	}
-	expectVersion(before, table.Parameters, env)
+	// The DDL time has steps of a second, so it is made to rise with every write.
+	last, _ := strconv.ParseInt(before.Properties[meta.PropertyLastDDLTime], 10, 64)
+	table.Parameters[meta.PropertyLastDDLTime] = strconv.FormatInt(max(time.Now().Unix(), last+1), 10)
+	if swap {
+		expectVersion(before, env)
+	}
 
 	m, args := alterTable, any(args4(c.qualified(before.Database), before.Name, table, env))
 	// Hive 4 ties an ACID table's metadata to a write id, so that engines' caches see the change.
@@ -65,10 +90,8 @@ func notSent(err error) error {
 }
 
 // expectVersion has the server refuse the alter if the table changed since it was read. Servers without compare-and-swap
-// ignore it. The DDL time has steps of a second, so it is made to rise with every write.
-func expectVersion(before *meta.Table, parameters map[string]string, env environment) {
-	last, _ := strconv.ParseInt(before.Properties[meta.PropertyLastDDLTime], 10, 64)
-	parameters[meta.PropertyLastDDLTime] = strconv.FormatInt(max(time.Now().Unix(), last+1), 10)
+// ignore it.
+func expectVersion(before *meta.Table, env environment) {
 	for _, key := range []string{meta.PropertyMetadataLocation, meta.PropertyLastDDLTime} {
 		if version, ok := before.Properties[key]; ok {
 			env.Value["expected_parameter_key"], env.Value["expected_parameter_value"] = key, version

@@ -23,8 +23,8 @@ func newServerDataSource() datasource.DataSource {
 			"supports_locks":           outputBool("Whether the server has its lock and transaction tables."),
 			"supports_catalogs":        outputBool("Whether it has catalogs, as Hive 3 and later do."),
 			"supports_data_connectors": outputBool("Whether it has data connectors, as Hive 4 does."),
-			"supports_compare_and_swap": outputBool("Whether an alter is certain to be refused when the table has changed since it was read. " +
-				"Hive 2.3.10 does so too, but cannot be told from earlier releases."),
+			"supports_compare_and_swap": outputBool("Whether the server has compare-and-swap for tables, as Hive 4 does. Hive 2.3.10 has it too, but " +
+				"cannot be told from earlier releases. It does not work on Derby or Oracle."),
 			"supports_external_purge": outputBool("Whether a drop can delete the files of an external table."),
 			"constraint_types":        outputStrings("The kinds of constraint that it stores."),
 		},

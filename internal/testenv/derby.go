@@ -28,8 +28,9 @@ func createDerby(ctx context.Context, line, dir string) error {
 	if err != nil {
 		return err
 	}
-	template, err := Cached(ctx, CacheKey("derby-"+line, scripts...), func(dir string) error {
-		return runDerbyScripts(ctx, dir, scripts)
+	amendments := distributions[line].amendments
+	template, err := Cached(ctx, CacheKey("derby-"+line, append(scripts, amendments)...), func(dir string) error {
+		return runDerbyScripts(ctx, dir, scripts, amendments)
 	})
 	if err != nil {
 		return err
@@ -37,7 +38,7 @@ func createDerby(ctx context.Context, line, dir string) error {
 	return os.CopyFS(filepath.Join(dir, derbyFolder), os.DirFS(filepath.Join(template, derbyFolder)))
 }
 
-func runDerbyScripts(ctx context.Context, dir string, scripts []string) error {
+func runDerbyScripts(ctx context.Context, dir string, scripts []string, amendments string) error {
 	jdk, err := Java(ctx, metastoreJava)
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func runDerbyScripts(ctx context.Context, dir string, scripts []string) error {
 	args := slices.Concat(LightJVM(), derbyFlags, []string{"-Dij.outfile=ij.log", "-cp", Classpath(jars...), "org.apache.derby.tools.ij"})
 	cmd := exec.CommandContext(ctx, jdk.Tool("java"), args...)
 	cmd.Dir = dir
-	cmd.Stdin = strings.NewReader(input)
+	cmd.Stdin = strings.NewReader(input + amendments)
 	if err := RunStep("creating the metastore's schema", cmd); err != nil {
 		return err
 	}

@@ -32,7 +32,14 @@ type distribution struct {
 	schema        []string // the scripts, in order, less their ".<dialect>.sql"
 	jars          []string
 	notifications bool
+	amendments    string // SQL that Derby runs after the schema
 }
+
+// Derby cannot compare the CLOB that holds a table parameter, so the server's compare-and-swap always fails on the stock
+// schema. The 4.0 line gets a column that compares, as on PostgreSQL and MySQL; 2.3 keeps the stock one, to test that case.
+const comparableParameters = `ALTER TABLE "APP"."TABLE_PARAMS" DROP COLUMN "PARAM_VALUE";
+ALTER TABLE "APP"."TABLE_PARAMS" ADD COLUMN "PARAM_VALUE" VARCHAR(32672);
+`
 
 // commonJars is what every line needs and no archive has. Hadoop's shaded client keeps its Guava apart from Hive's.
 var commonJars = []string{
@@ -53,7 +60,8 @@ var distributions = map[string]distribution{
 		archive:     archive40,
 		archiveJars: true,
 		schema:      []string{"hive-schema-4.0.0"},
-		jars:        []string{"org.apache.hive:hive-exec:4.0.1"},
+		jars:        []string{"org.apache.hive:hive-exec:4.0.1", "javax.servlet:javax.servlet-api:3.1.0"},
+		amendments:  comparableParameters,
 	},
 	Line31: {
 		archive:     archive31,
