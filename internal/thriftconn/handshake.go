@@ -19,10 +19,6 @@ const patience = 3 * time.Second
 func (d *dialer) connectTo(ctx context.Context, e Endpoint) (*conn, error) {
 	ctx, cancel := d.withTimeout(ctx)
 	defer cancel()
-	s, err := dial(ctx, e)
-	if err != nil {
-		return nil, err
-	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	mismatch := sync.OnceValue(func() error {
@@ -37,11 +33,14 @@ func (d *dialer) connectTo(ctx context.Context, e Endpoint) (*conn, error) {
 		}
 	}).Stop()
 
-	c, err := d.handshake(ctx, e, s)
+	s, err := d.open(ctx, e)
 	if err == nil {
-		return c, nil
+		var c *conn
+		if c, err = d.handshake(ctx, e, s); err == nil {
+			return c, nil
+		}
+		c.link.close()
 	}
-	s.close()
 	if errors.Is(err, errUnexplained) {
 		err = cmp.Or(mismatch(), err)
 	}
@@ -60,17 +59,27 @@ func (d *dialer) usesTLS(e Endpoint) bool {
 	return e.Scheme == "https" || e.Scheme == "thrift" && d.config.TLS != nil
 }
 
-func (d *dialer) handshake(ctx context.Context, e Endpoint, s *socket) (*conn, error) {
-	if d.usesTLS(e) {
-		if err := s.startTLS(ctx, d.config.TLS, e.Host); err != nil {
-			return nil, d.explain(err)
-		}
+// open connects, with TLS if the endpoint has it.
+func (d *dialer) open(ctx context.Context, e Endpoint) (*socket, error) {
+	s, err := dial(ctx, e)
+	if err != nil || !d.usesTLS(e) {
+		return s, err
 	}
+	if err := s.startTLS(ctx, d.config.TLS, e.Host); err != nil {
+		s.close()
+		return nil, d.explain(err)
+	}
+	return s, nil
+}
+
+// handshake returns the connection even if it fails, for the caller to close.
+func (d *dialer) handshake(ctx context.Context, e Endpoint, s *socket) (*conn, error) {
 	c := &conn{dialer: d, endpoint: e, link: s, compact: d.config.Compact, replies: bufio.NewReaderSize(nil, 32<<10), greeting: true}
 	defer func() { c.greeting = false }()
 	switch {
 	case e.IsHTTP():
-		c.link = &httpLink{socket: s, url: e.String(), header: d.config.Header, responses: bufio.NewReader(nil)}
+		reopen := func(ctx context.Context) (*socket, error) { return d.open(ctx, e) }
+		c.link = &httpLink{socket: s, url: e.String(), header: d.config.Header, responses: bufio.NewReader(nil), reopen: reopen}
 		// A proxy accepts connections whether or not a server stands behind it.
 		return c, c.ping(ctx)
 	case d.config.SASL != nil:

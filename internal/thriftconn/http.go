@@ -19,7 +19,12 @@ type httpLink struct {
 	url       string
 	header    func() (http.Header, error)
 	responses *bufio.Reader
+	// reopen replaces a socket that is spent, because the server ended it with its last response.
+	reopen func(context.Context) (*socket, error)
+	spent  bool
 }
+
+func (l *httpLink) alive() bool { return l.spent || l.socket.alive() }
 
 const maxHeaderSize = 1 << 20
 
@@ -31,6 +36,13 @@ func (l *httpLink) exchange(ctx context.Context, message []byte, read func(io.Re
 	}
 	if err != nil {
 		return notSent(misconfigured(err))
+	}
+	if l.spent {
+		fresh, err := l.reopen(ctx)
+		if err != nil {
+			return notSent(err)
+		}
+		l.socket, l.spent = fresh, false
 	}
 	return l.socket.exchange(ctx, encoded.Bytes(), func(stream io.Reader) error {
 		limit := &sizeLimit{stream, maxHeaderSize}
@@ -51,7 +63,7 @@ func (l *httpLink) exchange(ctx context.Context, message []byte, read func(io.Re
 		if err := read(response.Body); err != nil {
 			return err
 		}
-		if response.Close || response.Body.Close() != nil {
+		if l.spent = response.Close || response.Body.Close() != nil; l.spent {
 			l.close()
 		}
 		return nil
