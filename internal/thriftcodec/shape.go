@@ -1,8 +1,8 @@
 // Package thriftcodec reads and writes tagged Go structs in any Thrift protocol. Unlike generated code it tells null
 // from empty and keeps the fields that it does not know, so an object survives a read and a write intact.
 //
-// A field is tagged with its id, as in `thrift:"1"`, or `thrift:"3,set"` for a slice that travels as a set. It may be a
-// bool, an int8 to int64, a float64, a string, a []byte, a slice, a map with scalar keys, a struct, or a pointer to one
+// A field is tagged with its id, as in `thrift:"1"`, or `thrift:"3,set"` for a slice, or a map's slices, sent as a set. It may
+// be a bool, an int8 to int64, a float64, a string, a []byte, a slice, a map with scalar keys, a struct, or a pointer to one
 // of those. A nil pointer, slice or map is absent; every other value is written. Untagged fields are ignored.
 package thriftcodec
 
@@ -131,11 +131,15 @@ func (c compiler) compileField(t reflect.Type, tag string) (field, error) {
 	}
 	number, isSet := strings.CutSuffix(tag, ",set")
 	id, err := strconv.ParseInt(number, 10, 16)
-	if err != nil || isSet && s.wire != thrift.LIST {
+	slice := s
+	if s.wire == thrift.MAP {
+		slice = s.elem
+	}
+	if err != nil || isSet && slice.wire != thrift.LIST {
 		return field{}, fmt.Errorf(`tag %q must be a field id, which on a slice ",set" may follow`, tag)
 	}
 	if isSet {
-		s.wire = thrift.SET
+		slice.wire = thrift.SET
 	}
 	return field{id: int16(id), shape: s}, nil
 }
