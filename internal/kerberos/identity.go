@@ -102,12 +102,13 @@ func (id *identity) useKeytab(c Credentials, conf *profile) error {
 		slices.Sort(holders)
 		return fmt.Errorf("the keytab has no key for the principal %q: it has keys for %q", c.Principal, slices.Compact(holders))
 	}
-	// The KDC answers in the first type that the request lists, whether or not the keytab has it.
+	// The KDC answers in the first type that the request lists, whether or not the keytab has it. The rest of the list
+	// is for the session key.
 	usable := slices.DeleteFunc(slices.Clone(loginKeyTypes), func(t int32) bool { return !slices.Contains(held, t) })
 	if len(usable) == 0 {
 		return fmt.Errorf("the keytab's keys for %s have the encryption types %d, which are not supported: export AES keys", id, held)
 	}
-	conf.LibDefaults.DefaultTktEnctypeIDs = usable
+	conf.LibDefaults.DefaultTktEnctypeIDs = append(usable, sessionKeyTypes...)
 	id.client = client.NewWithKeytab(id.name, id.realm, keys, conf.Config, withoutFAST)
 	return nil
 }
