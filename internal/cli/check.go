@@ -1,0 +1,12 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"io"
+)
+
+func checkCommand(*flag.FlagSet) action {
+	return func(context.Context, io.Writer, io.Writer) error { return errors.ErrUnsupported }
+}

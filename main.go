@@ -1,0 +1,34 @@
+// Command terraform-provider-metastore serves the provider when Terraform or OpenTofu starts it, and otherwise runs
+// one of the commands in [cli].
+package main
+
+import (
+	"context"
+	"log"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+
+	"terraform-provider-metastore/internal/cli"
+	"terraform-provider-metastore/internal/provider"
+	"terraform-provider-metastore/internal/release"
+)
+
+// handshakeVariable is set for every plugin that Terraform or OpenTofu starts.
+const handshakeVariable = "TF_PLUGIN_MAGIC_COOKIE"
+
+func main() {
+	if len(os.Args) == 1 && os.Getenv(handshakeVariable) != "" {
+		err := providerserver.Serve(context.Background(), provider.New(release.Version), providerserver.ServeOpts{Address: release.Address})
+		if err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	status := cli.Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(status)
+}
