@@ -2,19 +2,62 @@ PROGRAM := terraform-provider-metastore
 TESTENV := go run ./internal/testenv/cmd/testenv
 GO_TEST := go test -timeout 30m
 
+# The packages whose tests depend on the metastore's version, or on Terraform's.
+SERVER_PACKAGES := ./internal/acceptance/... ./internal/catalog/... ./internal/hms/...
+
+# With these, one commit and one Go version give the same binary on every machine, so a team can share its lock files.
+REPRODUCIBLE := CGO_ENABLED=0 GOFLAGS="$(GOFLAGS) -trimpath -buildvcs=false"
+
+# The tags of the suites that need heavy extra servers. Their targets are in make/.
+TAGS = $(shell grep -rhE '^//go:build [a-z0-9_]+$$' --include='*.go' internal | cut -d' ' -f2 | \
+	grep -vxE 'unix|linux|darwin|windows|race|ignore' | sort -u | paste -sd, -)
+
 export CHECKPOINT_DISABLE := 1
 export AWS_EC2_METADATA_DISABLED := true
 
 .DEFAULT_GOAL := build
-.PHONY: build test need-go
+.PHONY: build install demo test test-matrix lint generate snapshot need-go need-micromamba need-cc
 
 build: need-go
-	CGO_ENABLED=0 go build -o $(PROGRAM) .
+	$(REPRODUCIBLE) go build -o $(PROGRAM) .
 
-test: need-go
+install: build
+	./$(PROGRAM) install
+
+demo: need-micromamba build
+	$(REPRODUCIBLE) go run ./internal/demo ./$(PROGRAM) examples/demo
+
+test: need-go need-micromamba need-cc
 	$(TESTENV) run -- $(GO_TEST) -race ./...
 
+test-matrix: need-go need-micromamba need-cc
+	METASTORE_TEST_LINE=3.1 $(TESTENV) run -- $(GO_TEST) -race $(SERVER_PACKAGES)
+	METASTORE_TEST_LINE=2.3 $(TESTENV) run -- $(GO_TEST) -race $(SERVER_PACKAGES)
+	METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(GO_TEST) -race $(SERVER_PACKAGES)
+
+lint: need-go need-micromamba
+	go mod tidy -diff
+	go -C tools mod tidy -diff
+	$(REPRODUCIBLE) go vet -tags '$(TAGS)' ./...
+	bin=$$($(TESTENV) conda golangci-lint=2.12.2) && $(REPRODUCIBLE) "$$bin/golangci-lint" run --build-tags '$(TAGS)' ./...
+
+generate: need-micromamba build
+	terraform=$$(METASTORE_TEST_CLI=terraform $(TESTENV) cli) && tools/generate-docs.sh ./$(PROGRAM) "$$terraform"
+
+# Builds the release binary for this machine alone, in dist/.
+snapshot: need-go need-micromamba
+	bin=$$($(TESTENV) conda goreleaser=2.11.2) && "$$bin/goreleaser" build --snapshot --single-target --clean
+
+# $(call need,PROGRAM,ADVICE)
+need = @command -v $(1) >/dev/null || { echo '$(1) is missing. $(2)' >&2; exit 1; }
+
 need-go:
-	@command -v go >/dev/null || { echo 'Go is missing. Install it from https://go.dev/dl, or with "brew install go".' >&2; exit 1; }
+	$(call need,go,Install it from https://go.dev/dl or with "brew install go".)
+
+need-micromamba:
+	$(call need,micromamba,It fetches Java and Terraform. Install it with "brew install micromamba" or as https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html describes.)
+
+need-cc:
+	$(call need,$(firstword $(shell go env CC)),The race detector needs a C compiler. Install one with "apt-get install gcc" or "xcode-select --install".)
 
 -include make/*.mk

@@ -31,6 +31,7 @@ type command struct {
 var commands = []command{
 	{"check", "test the connection to a metastore, step by step", checkCommand},
 	{"export", "write existing databases as configuration that is ready to plan", exportCommand},
+	{"install", "copy this program to where terraform init and tofu init find it", installCommand},
 	{"version", "print the version", versionCommand},
 }
 
@@ -48,7 +49,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	name := args[0]
 	switch name {
 	case "help", "-h", "-help", "--help":
-		if len(args) > 1 {
+		if len(args) > 1 && indexOfCommand(args[1]) >= 0 {
 			return Run(ctx, []string{args[1], "-h"}, stdout, stderr)
 		}
 		printCommands(stdout)
@@ -56,7 +57,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case "-v", "-version", "--version":
 		name = "version"
 	}
-	index := slices.IndexFunc(commands, func(c command) bool { return c.name == name })
+	index := indexOfCommand(name)
 	if index < 0 {
 		fmt.Fprintf(stderr, "There is no command %q.\n\n", name)
 		printCommands(stderr)
@@ -73,6 +74,10 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return statusUsage
 	}
 	return statusFailed
+}
+
+func indexOfCommand(name string) int {
+	return slices.IndexFunc(commands, func(c command) bool { return c.name == name })
 }
 
 func (c command) run(ctx context.Context, args []string, stdout, stderr io.Writer) error {

@@ -1,0 +1,31 @@
+package cli_test
+
+import (
+	"strings"
+	"testing"
+
+	"terraform-provider-metastore/internal/cli"
+	"terraform-provider-metastore/internal/release"
+)
+
+func TestCommandLine(t *testing.T) {
+	for line, want := range map[string]struct {
+		status int
+		says   string
+	}{
+		"":                  {2, "COMMAND [flags]"},
+		"--help":            {0, "install"},
+		"help install":      {0, "-dir folder"},
+		"help help":         {0, "COMMAND [flags]"},
+		"--version":         {0, release.Version},
+		"instal":            {2, `no command "instal"`},
+		"install --into x":  {2, "install --help"},
+		"install somewhere": {2, `"somewhere" is not one`},
+	} {
+		var output strings.Builder
+		status := cli.Run(t.Context(), strings.Fields(line), &output, &output)
+		if status != want.status || !strings.Contains(output.String(), want.says) {
+			t.Errorf("%q: status %d with %q, want %d with %q", line, status, output.String(), want.status, want.says)
+		}
+	}
+}
