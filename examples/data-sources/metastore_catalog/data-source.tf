@@ -1,0 +1,3 @@
+data "metastore_catalog" "hive" {
+  name = "hive"
+}

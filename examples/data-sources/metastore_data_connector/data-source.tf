@@ -1,0 +1,3 @@
+data "metastore_data_connector" "crm" {
+  name = "crm"
+}

@@ -1,0 +1,3 @@
+data "metastore_data_connectors" "crm" {
+  pattern = "crm*"
+}

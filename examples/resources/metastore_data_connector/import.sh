@@ -1,0 +1,1 @@
+terraform import metastore_data_connector.crm crm

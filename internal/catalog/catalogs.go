@@ -1,0 +1,199 @@
+package catalog
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/meta"
+)
+
+// CatalogStore is a Backend that may have catalogs. What it returns is the caller's own copy.
+type CatalogStore interface { //nolint:revive // "Catalog" is the object here, not the package.
+	CatalogNames(ctx context.Context) ([]string, error)
+	Catalog(ctx context.Context, name string) (*meta.Catalog, error)
+	// CreateCatalog also creates the catalog's database "default", at the same location.
+	CreateCatalog(ctx context.Context, catalog *meta.Catalog) error
+	AlterCatalog(ctx context.Context, catalog *meta.Catalog) error
+	// DropCatalog deletes the folders of the catalog and of its database "default", with every file in them.
+	DropCatalog(ctx context.Context, name string) error
+	// InCatalog returns a backend for the databases of another catalog. It must not be closed.
+	InCatalog(name string) Backend
+}
+
+func (c *Client) catalogStore(ctx context.Context) (CatalogStore, error) {
+	server, err := c.backend.Server(ctx)
+	if store, ok := c.backend.(CatalogStore); err != nil || ok && server.Catalogs {
+		return store, err
+	}
+	return nil, fmt.Errorf("catalogs are %w: they need Hive Metastore 3.1 or later", ErrUnsupported)
+}
+
+// CheckHasCatalogs returns ErrUnsupported if the server has no catalogs.
+func (c *Client) CheckHasCatalogs(ctx context.Context) error {
+	_, err := c.catalogStore(ctx)
+	return err
+}
+
+// CatalogNames lists the catalogs in order.
+func (c *Client) CatalogNames(ctx context.Context) ([]string, error) {
+	store, err := c.catalogStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return sorted(store.CatalogNames(ctx))
+}
+
+// Catalog reads a catalog, or returns ErrNotFound.
+func (c *Client) Catalog(ctx context.Context, name string) (*meta.Catalog, error) {
+	store, err := c.catalogStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return store.Catalog(ctx, strings.ToLower(name))
+}
+
+func (w *Write) catalog(name string) object[meta.Catalog] {
+	return object[meta.Catalog]{
+		write: w,
+		name:  meta.NewName(name, ""),
+		read: func(ctx context.Context, name meta.Name) (*meta.Catalog, error) {
+			return w.client.Catalog(ctx, name.Database)
+		},
+		created: func(c *meta.Catalog) int64 { return c.CreateTime },
+	}
+}
+
+// CreateCatalog returns ErrExists rather than adopt a catalog.
+func (c *Client) CreateCatalog(ctx context.Context, spec meta.CatalogSpec) (*meta.Catalog, error) {
+	store, err := c.catalogStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return unlocked(ctx, c, func(w *Write) (*meta.Catalog, error) {
+		return w.catalog(spec.Name).create(ctx, spec.Fields(),
+			func(ctx context.Context) error { return store.CreateCatalog(ctx, spec.New()) },
+			func(ctx context.Context) error {
+				return w.dropCatalogKeepingFiles(ctx, store, strings.ToLower(spec.Name))
+			})
+	})
+}
+
+// UpdateCatalog applies an edit.
+func (c *Client) UpdateCatalog(ctx context.Context, name string, edit meta.Edit[meta.Catalog]) (*meta.Catalog, error) {
+	store, err := c.catalogStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return (&Write{client: c}).catalog(name).alterUnlocked(ctx, edit, store.AlterCatalog)
+}
+
+// CheckCatalogDroppable refuses the catalog that a metastore cannot do without.
+func CheckCatalogDroppable(name string) error {
+	if strings.EqualFold(name, meta.DefaultCatalog) {
+		return errors.New("the catalog hive is never dropped. To stop managing it, use a removed block or `terraform state rm`")
+	}
+	return nil
+}
+
+// DropCatalog drops a catalog, with its databases and their objects if force is set. It never deletes files.
+func (c *Client) DropCatalog(ctx context.Context, name string, force bool, memory meta.Memory) error {
+	name = strings.ToLower(name)
+	if err := CheckCatalogDroppable(name); err != nil {
+		return err
+	}
+	store, err := c.catalogStore(ctx)
+	if err != nil {
+		return err
+	}
+	guard := func(*meta.Catalog) error {
+		if force {
+			return nil
+		}
+		return c.CheckCatalogEmpty(ctx, name)
+	}
+	return c.Write(ctx, nil, func(w *Write) error {
+		return w.catalog(name).drop(ctx, memory, guard, func(ctx context.Context) error {
+			if force {
+				if err := dropDatabases(ctx, store.InCatalog(name)); err != nil {
+					return err
+				}
+			}
+			return w.dropCatalogKeepingFiles(ctx, store, name)
+		})
+	})
+}
+
+func dropDatabases(ctx context.Context, inside Backend) error {
+	names, err := inside.DatabaseNames(ctx)
+	for _, name := range names {
+		if err := inside.DropDatabase(ctx, name, true); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// CheckCatalogEmpty returns a *GuardError if the catalog holds more than an empty database "default".
+func (c *Client) CheckCatalogEmpty(ctx context.Context, name string) error {
+	store, err := c.catalogStore(ctx)
+	if err != nil {
+		return err
+	}
+	inside := New(store.InCatalog(name), Config{})
+	databases, err := inside.DatabaseNames(ctx)
+	if err != nil || len(databases) == 0 {
+		return err
+	}
+	content := "the databases " + strings.Join(databases, ", ")
+	if slices.Equal(databases, []string{"default"}) {
+		err := inside.CheckEmpty(ctx, "default")
+		if _, notEmpty := errors.AsType[*GuardError](err); !notEmpty {
+			return err
+		}
+		content = "objects in its database default"
+	}
+	return needsForce(fmt.Sprintf("the catalog is not empty: it holds %.200s", content), true)
+}
+
+// dropCatalogKeepingFiles first points all that the server will delete at a folder that holds nothing.
+func (w *Write) dropCatalogKeepingFiles(ctx context.Context, store CatalogStore, name string) error {
+	current, err := store.Catalog(ctx, name)
+	if err != nil {
+		return err
+	}
+	nowhere := strings.TrimRight(current.Location, "/") + "/_dropped_" + strings.ToLower(rand.Text())
+	steps := []Step{relocate(ctx, w.catalog(name), store.AlterCatalog,
+		meta.CatalogSpec{Name: name, Location: &current.Location}.Fields(), meta.CatalogSpec{Name: name, Location: &nowhere}.Fields())}
+
+	inside := New(store.InCatalog(name), Config{})
+	database, err := inside.Database(ctx, "default")
+	if err == nil {
+		from := meta.DatabaseSpec{Name: database.Name, Location: &database.Location}
+		to := meta.DatabaseSpec{Name: database.Name, Location: &nowhere}
+		if database.ManagedLocation != "" {
+			from.ManagedLocation, to.ManagedLocation = &database.ManagedLocation, new(nowhere+"_managed")
+		}
+		o := (&Write{client: inside}).database(meta.NewName("default", ""))
+		steps = append(steps, relocate(ctx, o, inside.backend.AlterDatabase, from.Fields(), to.Fields()))
+	} else if !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	return RunSteps(append(steps, Step{Do: func() error {
+		return w.catalog(name).sendDrop(ctx, func() error { return store.DropCatalog(ctx, name) })
+	}})...)
+}
+
+// relocate is a step that fails unless the new location reads back.
+func relocate[T any](ctx context.Context, o object[T], alter func(context.Context, *T) error, from, to meta.Fields[T]) Step {
+	move := func(from, to meta.Fields[T]) func() error {
+		return func() error {
+			_, err := o.alterUnlocked(ctx, meta.Diff(from, to, meta.Memory{}), alter)
+			return err
+		}
+	}
+	return Step{Do: move(from, to), Undo: move(to, from)}
+}
