@@ -50,6 +50,8 @@ func (s *Settings) options() []option {
 		{"", "METASTORE_PASSWORD", "", &a.Password, hasAuth || isOn(k.Enabled)},
 		{"", "METASTORE_TOKEN", "", &a.Token, hasAuth},
 		{"token-file", "METASTORE_TOKEN_FILE", "`path` of a file that holds a JWT", &a.TokenFile, hasAuth},
+
+		{"waggle-dance-url", "METASTORE_WAGGLE_DANCE_URL", "`URL` of Waggle Dance's admin API", &s.WaggleDance.URL, false},
 	}
 }
 

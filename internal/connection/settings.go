@@ -23,6 +23,7 @@ type Settings struct {
 	TLS                     TLS
 	Kerberos                Kerberos
 	Auth                    Auth
+	WaggleDance             WaggleDance
 
 	// Login is the one Kerberos login for every service. Resolve sets it even where the metastore does not use
 	// Kerberos, and it touches no file or KDC until it is used.

@@ -1,0 +1,3 @@
+data "metastore_federation" "west" {
+  name = "west"
+}
