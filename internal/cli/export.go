@@ -4,9 +4,143 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
+	"strings"
+
+	"terraform-provider-metastore/internal/backend"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/connection"
+	"terraform-provider-metastore/internal/export"
+	"terraform-provider-metastore/internal/meta"
 )
 
-func exportCommand(*flag.FlagSet) action {
-	return func(context.Context, io.Writer, io.Writer) error { return errors.ErrUnsupported }
+// An exportAddition turns its own parsed flags into changes to the options. It gets resolved settings.
+type exportAddition func(settings connection.Settings, options *export.Options) error
+
+type exportRun struct {
+	settings  connection.Settings
+	options   export.Options
+	additions []exportAddition
+	patterns  []string
+	out       string
+	force     bool
+}
+
+func exportCommand(flags *flag.FlagSet) action {
+	r := &exportRun{}
+	flags.Func("database", "`name` or pattern of the databases, such as shop or 'sales_*'; repeat it or use commas for several", appendTo(&r.patterns))
+	flags.StringVar(&r.out, "out", "", "`folder` that gets one subfolder for each database")
+	flags.Func("style", "`style` of tables: hcl, a resource each (default), or sql, a table set with .sql files", func(style string) error {
+		if r.options.SQL = strings.EqualFold(style, "sql"); !r.options.SQL && !strings.EqualFold(style, "hcl") {
+			return errors.New("use hcl or sql")
+		}
+		return nil
+	})
+	flags.BoolVar(&r.force, "force", false, "replace the files of an earlier export; state and other files stay")
+	flags.BoolVar(&r.options.Constraints, "constraints", true, "read constraints, at one to six calls for each table")
+	flags.Func("ignore-properties", "`pattern` of property keys to leave out, as the provider's ignore_properties", appendTo((*[]string)(&r.options.Ignore)))
+	r.settings.BindFlags(flags)
+	r.additions = accessAdditions(flags)
+	return r.run
+}
+
+func appendTo(list *[]string) func(string) error {
+	return func(text string) error {
+		*list = append(*list, strings.Fields(strings.ReplaceAll(text, ",", " "))...)
+		return nil
+	}
+}
+
+func (r *exportRun) run(ctx context.Context, stdout, stderr io.Writer) error {
+	if len(r.patterns) == 0 || r.out == "" {
+		return usageError("export needs --database and --out, as in: export --database shop --out lake")
+	}
+	if err := r.resolve(); err != nil {
+		return err
+	}
+	databases, err := r.selectDatabases(ctx)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, database := range databases {
+		if err := r.exportDatabase(ctx, database, stdout, stderr); err != nil {
+			failures = append(failures, fmt.Errorf("database %s was not exported: %w", database, err))
+			// Only a database's own trouble leaves hope for the next one.
+			if !errors.Is(err, catalog.ErrRefused) && meta.CheckDatabaseName(database) == nil {
+				break
+			}
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// resolve keeps the flags' settings for the provider block. What comes from the environment stays there.
+func (r *exportRun) resolve() (err error) {
+	r.options.Provider = export.ProviderSettings(r.settings)
+	if r.settings, err = r.settings.Resolve(); err != nil {
+		return err
+	}
+	for _, add := range r.additions {
+		if err := add(r.settings, &r.options); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *exportRun) open() (*catalog.Client, error) {
+	return backend.Open(r.settings, catalog.Config{ReadOnly: true})
+}
+
+// selectDatabases also checks every folder, so that an occupied one stops the export before it writes any.
+func (r *exportRun) selectDatabases(ctx context.Context) ([]string, error) {
+	client, err := r.open()
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	databases, err := client.MatchDatabases(ctx, r.patterns)
+	if err != nil {
+		return nil, err
+	}
+	if len(databases) == 0 {
+		return nil, fmt.Errorf("no database that the server shows to %s matches %s", client.User(), strings.Join(r.patterns, ", "))
+	}
+	for _, database := range databases {
+		switch err := export.CheckVacant(export.Path(r.out, database)); {
+		case errors.Is(err, export.ErrOccupied) && !r.force:
+			return nil, fmt.Errorf("%w, so nothing was written. Choose another --out, or add --force to replace an earlier export", err)
+		case err != nil && !errors.Is(err, export.ErrOccupied):
+			return nil, fmt.Errorf("--out: %w", err)
+		}
+	}
+	return databases, nil
+}
+
+// exportDatabase has a client of its own, since a client keeps all that it has read.
+func (r *exportRun) exportDatabase(ctx context.Context, database string, stdout, stderr io.Writer) error {
+	client, err := r.open()
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	options := r.options
+	options.Progress = func(done, total int) {
+		fmt.Fprintf(stderr, "%s: read %d of %d tables and views\n", database, done, total)
+	}
+	folder, err := export.Database(ctx, client, database, options)
+	if err != nil {
+		return err
+	}
+	path := export.Path(r.out, database)
+	if err := folder.Write(path, r.force); err != nil {
+		return err
+	}
+	for _, skip := range folder.Skipped {
+		fmt.Fprintln(stderr, "Skipped", skip)
+	}
+	_, err = fmt.Fprintf(stdout, "Wrote %s: %s\n", path, folder.Summary())
+	return err
 }

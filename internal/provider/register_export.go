@@ -4,4 +4,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 )
 
-func exportDataSources() []func() datasource.DataSource { return nil }
+func exportDataSources() []func() datasource.DataSource {
+	return []func() datasource.DataSource{newInventoryDataSource}
+}

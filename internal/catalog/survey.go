@@ -1,0 +1,66 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/meta"
+)
+
+// MatchDatabases lists, in order, the databases that match any of the patterns (see meta.MatchPattern). A wildcard
+// passes over the system databases. A name without a wildcard must exist, so that a typing mistake is no empty result.
+func (c *Client) MatchDatabases(ctx context.Context, patterns []string) ([]string, error) {
+	all, err := c.DatabaseNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var matched []string
+	for pattern := range strings.SplitSeq(strings.ToLower(strings.Join(patterns, "|")), "|") {
+		switch pattern = strings.TrimSpace(pattern); {
+		case strings.Contains(pattern, "*"):
+			for _, name := range all {
+				if meta.MatchPattern(pattern, name) && !isSystemDatabase(name) {
+					matched = append(matched, name)
+				}
+			}
+		case slices.Contains(all, pattern):
+			matched = append(matched, pattern)
+		default:
+			return nil, fmt.Errorf("the database %q was %w among the %d that the server shows to %s", pattern, ErrNotFound, len(all), c.User())
+		}
+	}
+	slices.Sort(matched)
+	return slices.Compact(matched), nil
+}
+
+// SurveyTables is Tables for a caller that goes on past an odd table, but not past an outage: each result's Err concerns
+// that table alone.
+func (c *Client) SurveyTables(ctx context.Context, database string, names []string) ([]TableResult, error) {
+	results := c.Tables(ctx, database, names)
+	for i := range results {
+		if results[i].Err == nil || errors.Is(results[i].Err, ErrRefused) {
+			continue
+		}
+		// A server that cannot serialize one table breaks off its reply, which fails the whole batch.
+		results[i] = c.Tables(ctx, database, names[i:i+1])[0]
+		if err := c.Outage(ctx, results[i].Err); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+// Outage returns the error of a read unless it concerns only what was read: the server refused, or it still answers
+// other calls.
+func (c *Client) Outage(ctx context.Context, err error) error {
+	if err == nil || errors.Is(err, ErrRefused) {
+		return nil
+	}
+	if _, probe := c.backend.DatabaseNames(ctx); probe != nil || ctx.Err() != nil {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+// Package export writes what a catalog holds as configuration that imports it with no change.
+package export
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/engine"
+	"terraform-provider-metastore/internal/meta"
+)
+
+const (
+	tablesPerStep = 400
+	parallelReads = 4
+)
+
+// Options say what an export holds. The zero value writes a resource for each object, without constraints.
+type Options struct {
+	// SQL puts the tables that SQL can express into a table set.
+	SQL bool
+	// Constraints costs one call for each table, and up to six before Hive 4.
+	Constraints bool
+	Ignore      meta.IgnorePatterns
+	// Provider is the body of the provider block.
+	Provider   []Attribute
+	Extensions []Extension
+	// Progress, if set, is told how many of the database's tables and views are done.
+	Progress func(done, total int)
+}
+
+// An Extension adds resources to a folder that has the database's own. It must add them in a stable order, and Skip
+// what it cannot export. Its error ends the export.
+type Extension func(ctx context.Context, client *catalog.Client, folder *Folder) error
+
+type exporter struct {
+	Options
+	client   *catalog.Client
+	database *meta.Database
+	folder   *Folder
+}
+
+// Database reads a database and all that is in it. An object that cannot be read or declared is skipped, but an outage
+// is an error.
+func Database(ctx context.Context, client *catalog.Client, name string, options Options) (*Folder, error) {
+	if err := meta.CheckDatabaseName(name); err != nil {
+		return nil, err
+	}
+	database, err := client.Database(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	e := &exporter{Options: options, client: client, database: database, folder: newFolder(database.Name, options.Provider)}
+	e.folder.Configure(Attribute{"ignore_properties", []string(options.Ignore)})
+	e.addDatabase()
+	if err := e.readTables(ctx); err != nil {
+		return nil, fmt.Errorf("reading its tables: %w", err)
+	}
+	if err := e.readFunctions(ctx); err != nil {
+		return nil, fmt.Errorf("reading its functions: %w", err)
+	}
+	for _, extend := range options.Extensions {
+		if err := extend(ctx, client, e.folder); err != nil {
+			return nil, err
+		}
+	}
+	e.folder.finish()
+	return e.folder, nil
+}
+
+func (e *exporter) readTables(ctx context.Context) error {
+	names, err := e.client.TableNames(ctx, e.database.Name)
+	if err != nil {
+		return err
+	}
+	names = e.manageable("table", names)
+	done := 0
+	for step := range slices.Chunk(names, tablesPerStep) {
+		results, err := e.client.SurveyTables(ctx, e.database.Name, step)
+		if err == nil && e.Constraints {
+			err = e.readConstraints(ctx, results)
+		}
+		if err != nil {
+			return err
+		}
+		for i, result := range results {
+			e.addEntry(meta.NewName(e.database.Name, step[i]), result)
+		}
+		if done += len(step); e.Progress != nil {
+			e.Progress(done, len(names))
+		}
+	}
+	return nil
+}
+
+// manageable skips the names that the provider refuses.
+func (e *exporter) manageable(noun string, names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		err := meta.CheckObjectName(name)
+		if err != nil {
+			e.folder.Skip(noun+" "+e.database.Name+"."+name, err)
+		}
+		return err != nil
+	})
+}
+
+// readConstraints fails a table whose constraints cannot be read, as its import would.
+func (e *exporter) readConstraints(ctx context.Context, results []catalog.TableResult) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelReads)
+	for i := range results {
+		if result := &results[i]; result.Err == nil && !result.Table.IsView() {
+			group.Go(func() error {
+				result.Table.Constraints, result.Err = e.client.Constraints(ctx, result.Table.FullName())
+				return e.client.Outage(ctx, result.Err)
+			})
+		}
+	}
+	return group.Wait()
+}
+
+func (e *exporter) addEntry(name meta.Name, result catalog.TableResult) {
+	noun, err := "table", result.Err
+	var owner Expression
+	switch {
+	case err != nil:
+	case engine.KindOf(result.Table) == engine.View:
+		noun = "view"
+		owner, err = e.addView(result.Table)
+	default:
+		owner, err = e.addTable(result.Table)
+	}
+	if err != nil {
+		e.folder.Skip(noun+" "+name.String(), err)
+		return
+	}
+	e.folder.Tables, e.folder.owners[name] = append(e.folder.Tables, name.Object), owner
+}
+
+func (e *exporter) readFunctions(ctx context.Context) error {
+	names, err := e.client.FunctionNames(ctx, e.database.Name)
+	if err != nil {
+		return err
+	}
+	for _, object := range e.manageable("function", names) {
+		name := meta.NewName(e.database.Name, object)
+		function, err := e.client.Function(ctx, name)
+		if outage := e.client.Outage(ctx, err); outage != nil {
+			return outage
+		}
+		if err == nil {
+			err = e.addFunction(function)
+		}
+		if err != nil {
+			e.folder.Skip("function "+name.String(), err)
+		}
+	}
+	return nil
+}

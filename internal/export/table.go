@@ -1,0 +1,73 @@
+package export
+
+import (
+	"errors"
+	"slices"
+
+	"terraform-provider-metastore/internal/engine"
+	"terraform-provider-metastore/internal/meta"
+)
+
+var ownedNotes = map[engine.Kind]string{
+	engine.Iceberg: "An Iceberg table: change its schema in an engine, and then copy it here.",
+	engine.Delta:   "A Delta table: change its schema in an engine, and then copy it here.",
+	engine.Hudi:    "A Hudi table: change its schema in an engine, and then copy it here.",
+}
+
+func (e *exporter) addTable(t *meta.Table) (Expression, error) {
+	if t.Type != meta.ManagedTable && t.Type != meta.ExternalTable {
+		return "", errors.New("its type is " + string(t.Type) + ", which only its engine can manage")
+	}
+	spec := e.declared(t)
+	resource := Resource{
+		Type: "metastore_table", Label: t.Name, ID: t.FullName().String(), Note: ownedNotes[engine.KindOf(t)], Attributes: e.tableAttributes(spec),
+	}
+	return e.addValid("tables.tf", spec.Problems(), resource)
+}
+
+// declared is what an import adopts, without what a reader can do without: the classes of a known format, and the
+// location that the server chose for a managed table.
+func (e *exporter) declared(t *meta.Table) meta.TableSpec {
+	spec := t.Adopt(e.Ignore)
+	if usual, _ := meta.StorageOf(t.Storage.Format()); spec.Format != nil && usual == t.Storage {
+		spec.Serde, spec.InputFormat, spec.OutputFormat = nil, nil, nil
+	}
+	inDatabase := slices.ContainsFunc([]string{e.database.Location, e.database.ManagedLocation}, func(parent string) bool {
+		return meta.SameLocation(parent+"/"+t.Name, t.Location)
+	})
+	if !t.IsExternal() {
+		delete(spec.Properties, meta.PropertyPurge)
+		if inDatabase {
+			spec.Location = nil
+		}
+	}
+	return spec
+}
+
+func (e *exporter) tableAttributes(spec meta.TableSpec) []Attribute {
+	var columnList any = columns(spec.Columns)
+	if len(spec.Columns) == 0 {
+		columnList = Expression("[]")
+	}
+	attributes := []Attribute{
+		{"database", e.folder.DatabaseName()}, {"name", spec.Name}, {"comment", *spec.Comment}, {"owner", spec.Owner},
+		{"external", spec.External}, {"location", spec.Location},
+		{"format", spec.Format}, {"serde", spec.Serde}, {"input_format", spec.InputFormat}, {"output_format", spec.OutputFormat},
+		{"columns", columnList}, {"partition_keys", columns(spec.PartitionKeys)},
+	}
+	if b := spec.Bucketing; b.Count > 0 {
+		sortColumn := func(c meta.SortColumn) Object { return Object{{"name", c.Name}, {"descending", c.Descending}} }
+		attributes = append(attributes,
+			Attribute{"bucket_count", b.Count}, Attribute{"bucket_columns", b.Columns}, Attribute{"sort_columns", each(b.SortBy, sortColumn)})
+	}
+	return append(attributes,
+		Attribute{"constraints", each(spec.Constraints, constraint)},
+		Attribute{"serde_properties", spec.SerdeProperties}, Attribute{"properties", spec.Properties})
+}
+
+func constraint(c meta.ConstraintSpec) Object {
+	return Object{
+		{"type", string(c.Type)}, {"name", c.Name}, {"columns", c.Columns}, {"expression", c.Expression},
+		{"referenced_table", c.ReferencedTable.String()}, {"referenced_columns", c.ReferencedColumns}, {"enabled", c.Enabled}, {"rely", c.Rely},
+	}
+}
