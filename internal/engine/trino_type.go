@@ -54,6 +54,8 @@ var (
 	// trinoNamedField does not match a field without a name whose type has spaces, as in row(time with time zone).
 	trinoNamedField = regexp.MustCompile(`(?s)^(?:"((?:[^"]|"")*)"|(\w+))\s+(.+)$`)
 	trinoTypeTail   = regexp.MustCompile(`^(?:with time zone|year to month|day to second)$`)
+	// notInFieldNames is what a Hive struct cannot have in a field's name.
+	notInFieldNames = regexp.MustCompile("[:,<>()`'\"]")
 )
 
 // fromTrinoType gives the nearest Hive type: string for one that Hive lacks, such as json, uuid or time.
@@ -82,7 +84,7 @@ func fromTrinoType(text string, depth int) hivetype.Type {
 		for i, m := range members {
 			field := "field" + strconv.Itoa(i)
 			if match := trinoNamedField.FindStringSubmatch(m); match != nil && !trinoTypeTail.MatchString(match[3]) {
-				field, m = match[1]+match[2], match[3]
+				field, m = notInFieldNames.ReplaceAllString(match[1]+match[2], "_"), match[3]
 			}
 			t.Fields = append(t.Fields, hivetype.Field{Name: field, Type: fromTrinoType(m, depth+1)})
 		}
