@@ -101,9 +101,14 @@ func (o object[T]) sendAlter(ctx context.Context, changed meta.Fields[T], call f
 func (o object[T]) readBack(ctx context.Context, written meta.Fields[T]) (*T, error) {
 	stored, err := o.read(ctx, o.name)
 	if err != nil {
-		return nil, fmt.Errorf("the write was accepted, but reading it back failed: %s", err.Error())
+		return nil, readBackFailed(err)
 	}
 	return stored, CheckStored(written, stored)
+}
+
+// readBackFailed does not wrap the cause, which would pass for the write's own.
+func readBackFailed(cause error) error {
+	return fmt.Errorf("the write was accepted, but reading it back failed: %s", cause.Error())
 }
 
 // readBackAlter falls back on what was sent if an accepted write cannot be read, so that a rename is not lost track of.

@@ -5,6 +5,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 )
 
-func faultsResources() []func() resource.Resource { return nil }
+func faultsResources() []func() resource.Resource {
+	return []func() resource.Resource{newPartitionsResource}
+}
 
-func faultsDataSources() []func() datasource.DataSource { return nil }
+func faultsDataSources() []func() datasource.DataSource {
+	return []func() datasource.DataSource{newPartitionsDataSource, newLocksDataSource}
+}

@@ -1,0 +1,88 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"terraform-provider-metastore/internal/meta"
+)
+
+// partitionsPerCall keeps each call short, and below the limit that some servers set on a request for partitions.
+const partitionsPerCall = 100
+
+// PartitionStore is a Backend that keeps partitions. Each method gets the table as Backend.Table returned it, and at
+// most partitionsPerCall partitions, which it knows by their values.
+type PartitionStore interface {
+	// PartitionNames lists all of the table's, as Table.PartitionName spells them.
+	PartitionNames(ctx context.Context, table *meta.Table) ([]string, error)
+	// Partitions returns those that exist, in any order.
+	Partitions(ctx context.Context, table *meta.Table, values [][]string) ([]*meta.Partition, error)
+	// AddPartitions adds all or none, with the table's columns and format. It returns ErrExists if one exists.
+	AddPartitions(ctx context.Context, table *meta.Table, partitions []*meta.Partition) error
+	// AlterPartitions writes copies of what Partitions returned, with new locations.
+	AlterPartitions(ctx context.Context, table *meta.Table, partitions []*meta.Partition) error
+	// DropPartitions never deletes files, and passes over a partition that is gone.
+	DropPartitions(ctx context.Context, table *meta.Table, values [][]string) error
+}
+
+// partitioned is a stored table with the means to reach its partitions.
+type partitioned struct {
+	store PartitionStore
+	table *meta.Table
+}
+
+func (c *Client) partitioned(stored *meta.Table, err error) (partitioned, error) {
+	store, ok := c.backend.(PartitionStore)
+	switch {
+	case !ok:
+		err = fmt.Errorf("partitions are %w", ErrUnsupported)
+	case err == nil && stored.IsView():
+		err = fmt.Errorf("%s is a view, and only a table's partitions can be managed", stored.FullName())
+	}
+	return partitioned{store, stored}, err
+}
+
+// PartitionNames lists all of a table's partitions in order, or returns ErrNotFound for a missing table.
+func (c *Client) PartitionNames(ctx context.Context, table meta.Name) ([]string, error) {
+	p, err := c.partitioned(c.storedTable(ctx, table))
+	if err != nil {
+		return nil, err
+	}
+	return sorted(p.store.PartitionNames(ctx, p.table))
+}
+
+// Partitions reads the named partitions and no others, past the cache. It returns those that exist, by their clean
+// names, or ErrNotFound for a missing table.
+func (c *Client) Partitions(ctx context.Context, table meta.Name, names []string) (map[string]*meta.Partition, error) {
+	p, err := c.partitioned(c.storedTable(ctx, table))
+	if err != nil {
+		return nil, err
+	}
+	return p.read(ctx, names)
+}
+
+func (p partitioned) read(ctx context.Context, names []string) (map[string]*meta.Partition, error) {
+	found := make(map[string]*meta.Partition, len(names))
+	for chunk := range slices.Chunk(p.values(names), partitionsPerCall) {
+		partitions, err := p.store.Partitions(ctx, p.table, chunk)
+		if err != nil {
+			return nil, err
+		}
+		for _, partition := range partitions {
+			found[p.table.PartitionName(partition.Values)] = partition
+		}
+	}
+	return found, nil
+}
+
+// values leaves out the names that do not fit the table's keys, since no such partition can exist.
+func (p partitioned) values(names []string) [][]string {
+	var all [][]string
+	for _, name := range names {
+		if values, err := p.table.PartitionValues(name); err == nil {
+			all = append(all, values)
+		}
+	}
+	return all
+}

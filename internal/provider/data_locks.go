@@ -1,0 +1,91 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/tfvalue"
+)
+
+func newLocksDataSource() datasource.DataSource {
+	holder := func(more map[string]schema.Attribute) map[string]schema.Attribute {
+		more["user"] = outputString("The user that the client named.")
+		more["host"] = outputString("The host that the client named. This provider adds a unique tag.")
+		more["last_heartbeat"] = outputString("The time of the last heartbeat by the server's clock, in RFC 3339 form.")
+		more["from_provider"] = outputBool("Whether some run of this provider owns it. An apply frees only those, once their heartbeat is too old.")
+		return more
+	}
+	return &dataSource{
+		noun:        "locks",
+		description: "Shows who holds or awaits which lock in a Hive Metastore, and its open transactions. It takes no lock itself.",
+		attributes: map[string]schema.Attribute{
+			"database": schema.StringAttribute{Optional: true, MarkdownDescription: "List only locks in this database. If omitted, all are listed."},
+			"table": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "List only locks on tables of this name, on their partitions and on whole databases. If omitted, all are listed.",
+			},
+			"locks": outputObjects("One entry for each object of each request, oldest first.", holder(map[string]schema.Attribute{
+				"id":             outputInt("The request's id."),
+				"database":       outputString("The database."),
+				"table":          outputString("The table, or null for a lock on the whole database."),
+				"partition":      outputString("The partition, or null."),
+				"type":           outputString("`exclusive`, `exclusive_write`, `shared_write` or `shared_read`."),
+				"acquired":       outputBool("Whether the lock is held. If not, it is awaited."),
+				"transaction_id": outputInt("The transaction that it belongs to, or null."),
+				"agent":          outputString("The client's own label, such as a Hive query id or `Iceberg-<uuid>`, or null."),
+			})),
+			"transactions": outputObjects("Every open transaction on the server, oldest first, whatever `database` and `table` say.",
+				holder(map[string]schema.Attribute{"id": outputInt("The transaction's id.")})),
+		},
+		read: readLocks,
+	}
+}
+
+func readLocks(ctx context.Context, data *providerData, config tfvalue.Object) (tfvalue.Values, error) {
+	client, err := data.catalog()
+	if err != nil {
+		return nil, err
+	}
+	locks, transactions, err := client.Locks(ctx)
+	differs := func(attribute, name string) bool {
+		return name != "" && !strings.EqualFold(name, cmp.Or(config.Text(attribute), name))
+	}
+	locks = slices.DeleteFunc(locks, func(l catalog.Lock) bool {
+		return differs("database", l.Name.Database) || differs("table", l.Name.Object)
+	})
+	slices.SortFunc(locks, func(a, b catalog.Lock) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Name.String(), b.Name.String()), cmp.Compare(a.Partition, b.Partition))
+	})
+	slices.SortFunc(transactions, func(a, b catalog.Transaction) int { return cmp.Compare(a.ID, b.ID) })
+	return tfvalue.Values{"locks": tfvalue.List(locks, lockValues), "transactions": tfvalue.List(transactions, transactionValues)}, err
+}
+
+func lockValues(l catalog.Lock) tfvalue.Values {
+	values := tfvalue.Values{
+		"id": l.ID, "database": l.Name.Database, "table": tfvalue.NonEmpty(l.Name.Object), "partition": tfvalue.NonEmpty(l.Partition),
+		"type": l.Type, "acquired": l.Acquired, "agent": tfvalue.NonEmpty(l.Agent),
+		"user": l.User, "host": l.Host, "last_heartbeat": heartbeatValue(l.LastHeartbeat), "from_provider": l.Ours(),
+	}
+	if l.Transaction != 0 {
+		values["transaction_id"] = l.Transaction
+	}
+	return values
+}
+
+func transactionValues(t catalog.Transaction) tfvalue.Values {
+	return tfvalue.Values{"id": t.ID, "user": t.User, "host": t.Host, "last_heartbeat": heartbeatValue(t.LastHeartbeat), "from_provider": t.Ours()}
+}
+
+func heartbeatValue(heartbeat time.Time) *string {
+	if heartbeat.IsZero() {
+		return nil
+	}
+	return new(heartbeat.UTC().Format(time.RFC3339))
+}

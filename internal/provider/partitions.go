@@ -1,0 +1,224 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/tfvalue"
+)
+
+// tableCreatedKey holds, in private state, the creation time of the table that the partitions were seen in.
+const tableCreatedKey = "table_created"
+
+type partitionsResource struct{ configured }
+
+var _ interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithValidateConfig
+	resource.ResourceWithModifyPlan
+	resource.ResourceWithImportState
+	resource.ResourceWithIdentity
+} = (*partitionsResource)(nil)
+
+func newPartitionsResource() resource.Resource { return &partitionsResource{} }
+
+func (*partitionsResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = typeName + "_partitions"
+	resp.ResourceBehavior.MutableIdentity = true
+}
+
+func (*partitionsResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Some partitions of one table. It is additive: it reads and writes only the partitions that it declares, however " +
+			"many engines add. It never deletes or moves a file.\n\nCreating it fails if a declared partition exists. Import it instead, which " +
+			"records no entries: from then on, declaring a partition that exists takes it over, and the plan says so. Partitions are written " +
+			"100 to a call under the table's lock. If an update fails part of the way, state records the calls that succeeded.",
+		Attributes: map[string]schema.Attribute{
+			"id":       schema.StringAttribute{Computed: true, MarkdownDescription: "`database.table`, in lower case."},
+			"database": requiredString("The database that holds the table.", checked(meta.CheckDatabaseName)),
+			"table": requiredString("The table's name. Changing it or `database` follows a renamed table in place. If the new name is "+
+				"another table, the partitions are added there and the old table keeps its own.", checked(meta.CheckObjectName)),
+			"partitions": schema.MapAttribute{
+				Required: true, ElementType: types.StringType,
+				MarkdownDescription: "Locations by partition name. A name is Hive's, such as `dt=2026-01-01/hr=3`, with every partition key in " +
+					"the table's order; in a value, write `/` as `%2F` and `%` as `%25`. A `null` location puts a new partition in its default " +
+					"folder under the table's, and leaves an existing one where it is; changing a location to `null` points the partition at the " +
+					"default folder. Removing an entry drops the partition and keeps its files.",
+			},
+			"allow_breaking_changes": setting(false, "Let a partition's location change. No files move, so readers stop seeing the old folder."),
+			"force_destroy": setting(false, "Let a partition be dropped whose location is `null` here but not the default on the server, "+
+				"which a second apply could not restore. A destroy sees only the stored value, so apply it first."),
+		},
+	}
+}
+
+func (*partitionsResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
+		"database": identityschema.StringAttribute{RequiredForImport: true, Description: "The name of the table's database."},
+		"table":    identityschema.StringAttribute{RequiredForImport: true, Description: "The table's name."},
+	}}
+}
+
+func partitionedTableOf(values tfvalue.Object) meta.Name {
+	return meta.NewName(values.Text("database"), values.Text("table"))
+}
+
+// partitionsOf keeps the user's spelling. It reads a null or unknown location as the default.
+func partitionsOf(values tfvalue.Object) meta.PartitionLocations {
+	entries := tfvalue.ObjectOf(values["partitions"])
+	partitions := make(meta.PartitionLocations, len(entries))
+	for name := range entries {
+		partitions[name] = entries.Text(name)
+	}
+	return partitions
+}
+
+// withPartitions is a copy of state that holds the partitions, each under the name that one of the sources spells it with.
+func withPartitions(state tfvalue.Object, partitions meta.PartitionLocations, sources ...tfvalue.Object) tfvalue.Object {
+	spelling := map[string]string{}
+	for _, source := range sources {
+		for name := range tfvalue.ObjectOf(source["partitions"]) {
+			spelling[meta.CleanPartitionName(name)] = name
+		}
+	}
+	entries := make(map[string]*string, len(partitions))
+	for name, location := range partitions {
+		entries[spelling[name]] = tfvalue.NonEmpty(location)
+	}
+	state = maps.Clone(state)
+	state.Set("partitions", entries)
+	return state
+}
+
+// partitionChange goes from state, which is nil for a create, to plan, which is nil for a destroy.
+func partitionChange(state, plan tfvalue.Object, created int64) catalog.PartitionChange {
+	settings := plan
+	if plan == nil {
+		settings = state
+	}
+	return catalog.PartitionChange{
+		Table: partitionedTableOf(settings), Created: created, Prior: partitionsOf(state).Clean(), Planned: partitionsOf(plan).Clean(),
+		AllowBreaking: settings.Flag("allow_breaking_changes"), Force: settings.Flag("force_destroy"),
+	}
+}
+
+func cannotPartitions(verb string, values tfvalue.Object) string {
+	return fmt.Sprintf("Cannot %s partitions of %s", verb, partitionedTableOf(values))
+}
+
+func savePartitions(ctx context.Context, to saved, state tfvalue.Object, created int64) {
+	table := partitionedTableOf(state)
+	state = maps.Clone(state)
+	state.Set("id", table.String())
+	to.state.Raw = state.Value(to.state.Raw.Type())
+	if to.identity != nil {
+		to.identity.Raw = tfvalue.Encode(to.identity.Schema.Type().TerraformType(ctx), tfvalue.Values{"database": table.Database, "table": table.Object})
+	}
+	savePrivate(ctx, to.private, tableCreatedKey, created, to.diags)
+}
+
+func (r *partitionsResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	plan := tfvalue.ObjectOf(req.Plan.Raw)
+	table := partitionedTableOf(plan)
+	client, err := r.data.catalog()
+	var result *catalog.PartitionResult
+	if err == nil {
+		result, err = client.CreatePartitions(collectWarnings(ctx, &resp.Diagnostics), table, partitionsOf(plan).Clean())
+	}
+	if !addError(&resp.Diagnostics, cannotPartitions("add", plan), withImportAdvice(err, "partitions", table.String())) {
+		savePartitions(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, plan, result.Created)
+	}
+}
+
+func (r *partitionsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	state := tfvalue.ObjectOf(req.State.Raw)
+	result, err := r.refreshed(ctx, partitionedTableOf(state), partitionsOf(state).Clean())
+	if errors.Is(err, catalog.ErrNotFound) {
+		resp.State.RemoveResource(ctx)
+	} else if !addError(&resp.Diagnostics, cannotPartitions("read", state), err) {
+		savePartitions(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, withPartitions(state, result.Partitions, state), result.Created)
+	}
+}
+
+// refreshed has those of the recorded partitions that exist, with the server's location where a declared one differs.
+func (r *partitionsResource) refreshed(ctx context.Context, name meta.Name, recorded meta.PartitionLocations) (*catalog.PartitionResult, error) {
+	client, err := r.data.catalog()
+	if err != nil {
+		return nil, err
+	}
+	table, err := client.Table(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	found, err := client.Partitions(ctx, name, slices.Sorted(maps.Keys(recorded)))
+	result := &catalog.PartitionResult{Partitions: meta.PartitionLocations{}, Created: table.CreateTime}
+	for partition, location := range recorded {
+		switch stored := found[partition]; {
+		case stored == nil:
+		case location == "" || meta.SameLocation(location, stored.Location):
+			result.Partitions[partition] = location
+		default:
+			result.Partitions[partition] = stored.Location
+		}
+	}
+	return result, err
+}
+
+func (r *partitionsResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	state, plan := tfvalue.ObjectOf(req.State.Raw), tfvalue.ObjectOf(req.Plan.Raw)
+	change := partitionChange(state, plan, loadPrivate[int64](ctx, req.Private, tableCreatedKey, &resp.Diagnostics))
+	client, err := r.data.catalog()
+	var result *catalog.PartitionResult
+	if err == nil {
+		result, err = client.UpdatePartitions(collectWarnings(ctx, &resp.Diagnostics), partitionedTableOf(state), change)
+	}
+	to := saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}
+	switch failed := addError(&resp.Diagnostics, cannotPartitions("update", plan), err); {
+	case result == nil:
+		savePartitions(ctx, to, state, change.Created)
+	case failed:
+		partial := withPartitions(state, result.Partitions, state, plan)
+		partial["database"], partial["table"] = plan["database"], plan["table"]
+		savePartitions(ctx, to, partial, result.Created)
+	default:
+		savePartitions(ctx, to, plan, result.Created)
+	}
+}
+
+func (r *partitionsResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	state := tfvalue.ObjectOf(req.State.Raw)
+	change := partitionChange(state, nil, loadPrivate[int64](ctx, req.Private, tableCreatedKey, &resp.Diagnostics))
+	client, err := r.data.catalog()
+	if err == nil {
+		err = client.DropPartitions(collectWarnings(ctx, &resp.Diagnostics), change)
+	}
+	addError(&resp.Diagnostics, cannotPartitions("drop", state), err)
+}
+
+func (r *partitionsResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	id := strings.TrimSpace(req.ID)
+	if id == "" && req.Identity != nil {
+		id = partitionedTableOf(tfvalue.ObjectOf(req.Identity.Raw)).String()
+	}
+	table, err := meta.ParseName(id)
+	if addError(&resp.Diagnostics, "Invalid import id", err) {
+		return
+	}
+	state := tfvalue.ObjectOf(tfvalue.Encode(resp.State.Raw.Type(), tfvalue.Values{
+		"database": table.Database, "table": table.Object, "partitions": map[string]string{}, "allow_breaking_changes": false, "force_destroy": false,
+	}))
+	if result, err := r.refreshed(ctx, table, nil); !addError(&resp.Diagnostics, cannotPartitions("import", state), err) {
+		savePartitions(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, state, result.Created)
+	}
+}

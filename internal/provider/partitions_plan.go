@@ -1,0 +1,88 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/tfvalue"
+)
+
+func (*partitionsResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	config := tfvalue.ObjectOf(req.Config.Raw)
+	addProblems(&resp.Diagnostics, config, partitionsOf(config).Problems())
+	for name, location := range config.Map("partitions") {
+		if location == "" {
+			addInvalid(&resp.Diagnostics, path.Root("partitions").AtMapKey(name), errors.New("the location is empty. Write null for the default one"))
+		}
+	}
+}
+
+// ModifyPlan keeps the state's spelling where nothing really changes. Only its warnings and errors depend on the server.
+func (r *partitionsResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	state, plan := tfvalue.ObjectOf(req.State.Raw), maps.Clone(tfvalue.ObjectOf(req.Plan.Raw))
+	change := partitionChange(state, plan, 0)
+	changes := len(change.Planned.Changed(change.Prior)) > 0
+	if plan != nil {
+		for _, attribute := range []string{"database", "table"} {
+			if state != nil && strings.EqualFold(state.Text(attribute), plan.Text(attribute)) {
+				plan[attribute] = state[attribute]
+			}
+		}
+		if state != nil && !changes && plan.KnownAt("partitions") {
+			plan["partitions"] = state["partitions"]
+		}
+		named := plan.KnownAt("database") && plan.KnownAt("table")
+		if plan["id"] = tfvalue.Unknown(plan["id"].Type()); named {
+			plan.Set("id", change.Table.String())
+		}
+		resp.Plan.Raw = plan.Value(req.Plan.Raw.Type())
+		if !named || !plan.KnownAt("partitions") || !plan.KnownAt("allow_breaking_changes") || !plan.KnownAt("force_destroy") {
+			return
+		}
+	}
+	if changes || change.Table != partitionedTableOf(state) {
+		r.judge(ctx, state, change, &resp.Diagnostics)
+	}
+}
+
+func (r *partitionsResource) judge(ctx context.Context, state tfvalue.Object, change catalog.PartitionChange, diags *diag.Diagnostics) {
+	summary := "Cannot change partitions of " + change.Table.String()
+	client, err := r.data.catalog()
+	// During an apply the write itself judges, on what the server has by then.
+	if addError(diags, summary, catalog.CheckChangeable(change.Table)) || err != nil || client.HasWritten() {
+		return
+	}
+	if from := partitionedTableOf(state); state != nil && from != change.Table {
+		change = retargeted(ctx, client, from, change)
+	}
+	change.AllowBreaking = change.AllowBreaking || state == nil
+	plan, err := client.PreviewPartitions(ctx, change)
+	addGuard(diags, summary, err)
+	switch existing := catalog.SomeNames(plan.Existing); {
+	case existing == "" || err != nil:
+	case state == nil:
+		diags.AddWarning("Partitions of "+change.Table.String()+" exist already", "The apply will fail unless it drops "+existing+" first. "+
+			withImportAdvice(catalog.ErrExists, "partitions", change.Table.String()).Error())
+	default:
+		diags.AddWarning("Partitions of "+change.Table.String()+" are taken over",
+			"The server has "+existing+" already. From this apply on, removing such an entry drops the partition, and keeps its files.")
+	}
+}
+
+// retargeted is a change of table as it can be judged now: on the old table if the new name is yet to come from a rename.
+func retargeted(ctx context.Context, client *catalog.Client, from meta.Name, change catalog.PartitionChange) catalog.PartitionChange {
+	if _, err := client.Table(ctx, change.Table); errors.Is(err, catalog.ErrNotFound) {
+		change.Table = from
+	} else {
+		change.Prior = nil
+	}
+	return change
+}
