@@ -23,12 +23,12 @@ var derbyFlags = []string{
 }
 
 // createDerby puts a database with the line's schema below dir, by copying a cached one.
-func createDerby(ctx context.Context, line, dir string) error {
+func createDerby(ctx context.Context, line, dir, moreSQL string) error {
 	scripts, err := SchemaScripts(ctx, line, "derby")
 	if err != nil {
 		return err
 	}
-	amendments := distributions[line].amendments
+	amendments := distributions[line].amendments + moreSQL
 	template, err := Cached(ctx, CacheKey("derby-"+line, append(scripts, amendments)...), func(dir string) error {
 		return runDerbyScripts(ctx, dir, scripts, amendments)
 	})

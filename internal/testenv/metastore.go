@@ -32,6 +32,9 @@ type MetastoreOptions struct {
 	JDBCURL    string
 	JDBCDriver string
 
+	// DerbySQL runs after the schema is created, for a server whose schema is odd.
+	DerbySQL string
+
 	// Warehouse is the default root of databases. It defaults to a new folder.
 	Warehouse string
 }
@@ -106,7 +109,7 @@ func (m *Metastore) prepare(ctx context.Context, options MetastoreOptions) error
 		return err
 	}
 	if options.JDBCURL == "" {
-		if err := createDerby(ctx, m.Line, m.Dir); err != nil {
+		if err := createDerby(ctx, m.Line, m.Dir, options.DerbySQL); err != nil {
 			return err
 		}
 	}

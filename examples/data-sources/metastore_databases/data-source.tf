@@ -1,0 +1,3 @@
+data "metastore_databases" "shops" {
+  pattern = "shop*"
+}

@@ -1,0 +1,4 @@
+data "metastore_functions" "masks" {
+  database = "shop"
+  pattern  = "mask_*"
+}

@@ -1,0 +1,4 @@
+data "metastore_tables" "sales" {
+  database = "shop"
+  pattern  = "order*|customer*"
+}

@@ -1,0 +1,3 @@
+data "metastore_views" "all" {
+  database = "shop"
+}

@@ -1,0 +1,4 @@
+import {
+  to       = metastore_database.shop
+  identity = { name = "shop" }
+}

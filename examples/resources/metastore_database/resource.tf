@@ -1,0 +1,7 @@
+resource "metastore_database" "shop" {
+  name       = "shop"
+  comment    = "Orders and customers"
+  owner      = "sales"
+  owner_type = "group"
+  properties = { team = "sales" }
+}

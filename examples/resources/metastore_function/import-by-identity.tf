@@ -1,0 +1,4 @@
+import {
+  to       = metastore_function.mask_card
+  identity = { database = "shop", name = "mask_card" }
+}

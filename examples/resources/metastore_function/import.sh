@@ -1,0 +1,1 @@
+terraform import metastore_function.mask_card shop.mask_card

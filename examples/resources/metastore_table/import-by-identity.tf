@@ -1,0 +1,4 @@
+import {
+  to       = metastore_table.orders
+  identity = { database = "shop", name = "orders" }
+}

@@ -1,0 +1,4 @@
+import {
+  to       = metastore_view.large_orders
+  identity = { database = "shop", name = "large_orders" }
+}

@@ -1,0 +1,1 @@
+terraform import metastore_view.large_orders shop.large_orders
