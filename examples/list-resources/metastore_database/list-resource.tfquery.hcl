@@ -1,0 +1,7 @@
+list "metastore_database" "shop" {
+  provider = metastore
+
+  config {
+    pattern = "shop*"
+  }
+}
