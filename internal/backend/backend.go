@@ -18,6 +18,10 @@ func Open(settings connection.Settings, config catalog.Config) (*catalog.Client,
 	if err != nil {
 		return nil, err
 	}
+	admin, err := settings.WaggleDanceAdmin()
+	if err != nil {
+		return nil, err
+	}
 	config.User, config.Settle = settings.User, min(settings.Timeout, longestSettle)
-	return catalog.New(metastore, config), nil
+	return catalog.New(hms.Federate(metastore, admin), config), nil
 }

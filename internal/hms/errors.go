@@ -61,6 +61,11 @@ var hints = []struct {
 	advice  string
 }{
 	{
+		regexp.MustCompile(readOnlyWords),
+		"Waggle Dance has this store as read-only. Change its access-control-type or writable-database-white-list " +
+			"(writable_databases in a metastore_federation), or use a provider that connects to the store itself",
+	},
+	{
 		regexp.MustCompile(`No FileSystem for scheme|Class \S+FileSystem not found`),
 		"The server lacks that file system. It must reach every location itself, so use a scheme that it has (often s3a:// for s3://), " +
 			"or add the file system to its Hadoop configuration and class path",

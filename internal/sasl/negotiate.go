@@ -91,6 +91,15 @@ func Negotiate(ctx context.Context, server io.ReadWriter, mechanism Mechanism, h
 	}
 }
 
+// Detect returns nil if the server speaks SASL. It asks for a mechanism that does not exist, so it spends the connection.
+func Detect(server io.ReadWriter) error {
+	if _, err := server.Write(encode(statusStart, []byte("CONNECTION-CHECK"))); err != nil {
+		return err
+	}
+	_, _, err := receive(server)
+	return err
+}
+
 func refusal(mechanism Mechanism, talk conversation, words string) error {
 	advice := talk.advice()
 	switch words {

@@ -31,24 +31,25 @@ func checkReplyStart(reply *bufio.Reader, compact bool) error {
 	return wrongProtocol(start)
 }
 
-const expectsTLS = "the server expects TLS: add a tls block, or use https://"
-
-var errExpectsSASL = errors.New("the server expects a SASL login on a thrift:// URI: add a kerberos block, or an auth block with a password")
+const (
+	expectsTLS  = "expects TLS: add a tls block, or use https://"
+	expectsSASL = "expects a SASL login: add a kerberos block, or an auth block with a password"
+)
 
 // wrongProtocol names the protocol that a server's first bytes belong to.
 func wrongProtocol(start []byte) error {
-	cause := fmt.Errorf("the server's answer, which starts %.24q, is not Thrift as configured: check the host and port", start)
+	cause := fmt.Sprintf("answers %.24q, which is not Thrift as configured: check the host and port", start)
 	switch has := func(prefix string) bool { return bytes.HasPrefix(start, []byte(prefix)) }; {
 	case has("HTTP"):
-		cause = errors.New("the server speaks HTTP: use an http:// URI, or check the port")
+		cause = "speaks HTTP: use an http:// URI, or check the port"
 	case has("SSH-"):
-		cause = errors.New("the server speaks SSH: check the port")
+		cause = "speaks SSH: check the port"
 	case has("\x15\x03"):
-		cause = errors.New(expectsTLS)
+		cause = expectsTLS
 	case has("\x03\x00"), has("\x04\x00"):
-		cause = errExpectsSASL
+		cause = expectsSASL
 	}
-	return misconfigured(cause)
+	return misconfigured(errors.New("the server " + cause))
 }
 
 // errUnexplained marks a hang-up or a timeout from a server that has never answered.

@@ -7,10 +7,14 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"terraform-provider-metastore/internal/sasl"
 )
 
-// dialect is one way in which a server without a login may talk.
-type dialect struct{ tls, framed, compact bool }
+// dialect is one way in which a server may talk.
+type dialect struct{ tls, sasl, framed, compact bool }
+
+var dialectsWithoutTLS = []dialect{{}, {framed: true}, {compact: true}, {framed: true, compact: true}, {sasl: true}}
 
 const probeTimeout = 5 * time.Second
 
@@ -19,12 +23,13 @@ const probeTimeout = 5 * time.Second
 func (d *dialer) probe(ctx context.Context, e Endpoint) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	const dialects = 8
-	findings := make(chan error, dialects)
-	for i := range dialects {
-		go func() { findings <- d.try(ctx, e, dialect{tls: i&1 != 0, framed: i&2 != 0, compact: i&4 != 0}) }()
+	findings := make(chan error, 2*len(dialectsWithoutTLS))
+	for _, guess := range dialectsWithoutTLS {
+		for _, guess.tls = range []bool{false, true} {
+			go func(guess dialect) { findings <- d.try(ctx, e, guess) }(guess)
+		}
 	}
-	for range dialects {
+	for range cap(findings) {
 		if finding := <-findings; finding != nil {
 			return misconfigured(finding)
 		}
@@ -42,20 +47,24 @@ func (d *dialer) try(ctx context.Context, e Endpoint, guess dialect) error {
 		err := s.startTLS(ctx, d.config.TLS, e.Host)
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 		if (err == nil || untrusted) && !d.usesTLS(e) {
-			return errors.New(expectsTLS)
+			return errors.New("the server " + expectsTLS)
 		} else if err != nil {
 			return nil
 		}
+	}
+	if guess.sasl {
+		offered := s.interruptibly(ctx, func() error { return sasl.Detect(s.stream) }) == nil
+		if !offered {
+			return nil
+		}
+		return d.differences(e, guess)
 	}
 	if guess.framed {
 		s.stream = &frames{stream: s.stream}
 	}
 	// A dialer of its own keeps the probe's answer from counting as proof that our settings work.
 	c := &conn{dialer: &dialer{config: d.config}, endpoint: e, link: s, compact: guess.compact, replies: bufio.NewReader(nil)}
-	err = c.ping(ctx)
-	if errors.Is(err, errExpectsSASL) && guess.tls == d.usesTLS(e) && (d.config.SASL == nil || e.IsHTTP()) {
-		return errExpectsSASL
-	} else if err != nil {
+	if c.ping(ctx) != nil {
 		return nil
 	}
 	return d.differences(e, guess)
@@ -69,11 +78,12 @@ func (d *dialer) differences(e Endpoint, found dialect) error {
 	}{
 		{e.IsHTTP(), "does not speak HTTP: use a thrift:// URI"},
 		{d.usesTLS(e) && !found.tls, "does not use TLS: remove the tls block"},
-		{d.config.SASL != nil, "does not use SASL: remove the kerberos block, or the password"},
+		{found.sasl && d.config.SASL == nil, expectsSASL},
+		{!found.sasl && d.config.SASL != nil, "does not use SASL: remove the kerberos block, or the password"},
 		{found.framed && !d.config.Framed, "uses framed transport: set framed = true"},
 		{!found.framed && d.config.Framed, "does not use framed transport: set framed = false"},
 		{found.compact && !d.config.Compact, "uses the compact protocol: set compact = true"},
-		{!found.compact && d.config.Compact, "does not use the compact protocol: set compact = false"},
+		{!found.compact && !found.sasl && d.config.Compact, "does not use the compact protocol: set compact = false"},
 	} {
 		if setting.differs {
 			causes = append(causes, setting.cause)

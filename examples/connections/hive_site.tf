@@ -1,0 +1,3 @@
+provider "metastore" {
+  hive_site = "/etc/hive/conf/hive-site.xml"
+}

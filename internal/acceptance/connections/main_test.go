@@ -1,0 +1,124 @@
+//go:build connections
+
+// Package connections_test runs the provider against a real server in each connection mode, with the provider blocks
+// of the guide. Run it with `make test-connections`.
+package connections_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+
+	. "terraform-provider-metastore/internal/acctest"
+	"terraform-provider-metastore/internal/cli"
+	"terraform-provider-metastore/internal/connection"
+	"terraform-provider-metastore/internal/hms"
+	"terraform-provider-metastore/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func start(t *testing.T, options testenv.MetastoreOptions) *testenv.Metastore {
+	t.Helper()
+	server, err := testenv.StartMetastore(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Stop)
+	return server
+}
+
+// named is the server's address under the name that its certificate and principal have.
+func named(server *testenv.Metastore) string {
+	return strings.Replace(server.Addr, "127.0.0.1", "localhost", 1)
+}
+
+// downAddr refuses connections: the test holds the port, and does not listen on it.
+func downAddr(t *testing.T) string {
+	socket := must(syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0))
+	t.Cleanup(func() { _ = syscall.Close(socket) })
+	if err := syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}); err != nil {
+		t.Fatal(err)
+	}
+	return testenv.LoopbackAddr(must(syscall.Getsockname(socket)).(*syscall.SockaddrInet4).Port)
+}
+
+// lakeOn is a lake whose outside client connects with the given settings.
+func lakeOn(t *testing.T, server *testenv.Metastore, settings connection.Settings) *Lake {
+	lake := On(t, server)
+	lake.Outside.Close()
+	lake.Outside = must(hms.New(must(settings.Resolve())))
+	return lake
+}
+
+var exampleHost = regexp.MustCompile(`//[\w.-]*example\.com`)
+
+// example reads a file below examples/, whose made-up hosts must all be replaced.
+func example(t *testing.T, path string, replacements ...string) string {
+	t.Helper()
+	text := strings.NewReplacer(replacements...).Replace(string(must(os.ReadFile(filepath.Join("../../../examples", path)))))
+	if host := exampleHost.FindString(text); host != "" {
+		t.Fatalf("%s still names %s", path, host)
+	}
+	return text
+}
+
+const (
+	shop = `
+resource "metastore_database" "shop" {
+  name = "$db"
+}`
+	orders = `
+resource "metastore_table" "orders" {
+  database   = metastore_database.shop.name
+  name       = "orders"
+  columns    = [{ name = "id", type = "bigint" }]
+  properties = { for i in range(40) : "bulk${i}" => format("%03000d", i) }
+}`
+	propertiesSize = 40 * 3000
+)
+
+// lifecycle creates, changes and destroys a table that is larger than a SASL buffer, and reads the server after each.
+func lifecycle(t *testing.T, lake *Lake, provider, owner string) {
+	t.Helper()
+	Run(t,
+		resource.TestStep{Config: provider + lake.Expand(shop+orders), Check: Then(func() {
+			stored, size := lake.Table("orders"), 0
+			for _, value := range stored.Properties {
+				size += len(value)
+			}
+			Equal(t, "the properties arrived", size >= propertiesSize, true)
+			Equal(t, "the owner", stored.Owner, owner)
+		})},
+		resource.TestStep{
+			Config: provider + lake.Expand(shop+strings.Replace(orders, `"bigint" }`, `"bigint" }, { name = "note", type = "string" }`, 1)),
+			Check:  Then(func() { Equal(t, "the number of columns", len(lake.Table("orders").Columns), 2) }),
+		},
+	)
+	Equal(t, "the table is left", lake.HasTable("orders"), false)
+	Equal(t, "the number of locks left", len(lake.Locks()), 0)
+}
+
+// check runs the command, and expects its status and the phrases in its output.
+func check(t *testing.T, flags string, status int, phrases ...string) {
+	t.Helper()
+	var output bytes.Buffer
+	got := cli.Run(t.Context(), append([]string{"check"}, strings.Fields(flags)...), &output, &output)
+	if got != status || !Says(phrases...).Match(output.Bytes()) {
+		t.Errorf("check %s: status %d, want %d and %q in:\n%s", flags, got, status, phrases, &output)
+	}
+	t.Logf("check %s\n%s", flags, &output)
+}
