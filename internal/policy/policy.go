@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"terraform-provider-metastore/internal/catalog"
 )
 
 var (
@@ -14,7 +16,9 @@ var (
 	// ErrNotFound.
 	ErrNotFound = errors.New("does not exist")
 	// ErrExists means that a create found its name taken.
-	ErrExists = errors.New("already exists")
+	ErrExists = catalog.ErrExists
+	// ErrLeftBehind means that a failed create could not remove what it had made.
+	ErrLeftBehind = catalog.ErrLeftBehind
 	// ErrUnconfirmed means that the reply to a write was lost, and that reading back did not show the change.
 	ErrUnconfirmed = errors.New("the reply was lost and the server does not show the change; plan again to see whether it arrived")
 )
@@ -66,27 +70,4 @@ func Without[T comparable](from, others []T) []T {
 		drop[other] = true
 	}
 	return slices.DeleteFunc(slices.Clone(from), func(element T) bool { return drop[element] })
-}
-
-// Problem is something that a system cannot express or would not enforce, found without asking the server.
-type Problem struct {
-	// Field is the provider's attribute or block, and Index the position of the block, or -1.
-	Field string
-	Index int
-	// Warning is set if the server accepts the value, and it may be what the user wants.
-	Warning bool
-	Message string
-}
-
-// Problems collects them.
-type Problems []Problem
-
-// Refuse adds an error.
-func (p *Problems) Refuse(field string, index int, format string, args ...any) {
-	*p = append(*p, Problem{Field: field, Index: index, Message: fmt.Sprintf(format, args...)})
-}
-
-// Warn adds a warning.
-func (p *Problems) Warn(field string, index int, format string, args ...any) {
-	*p = append(*p, Problem{Field: field, Index: index, Warning: true, Message: fmt.Sprintf(format, args...)})
 }

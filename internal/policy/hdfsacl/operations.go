@@ -15,7 +15,7 @@ import (
 
 const defaultPrefix = "default:"
 
-// Permissions reads a path.
+// Permissions reads a path. Like the other methods, it also takes a location on this file system.
 func (c *Client) Permissions(ctx context.Context, path string) (Permissions, error) {
 	var file struct {
 		FileStatus struct {
@@ -160,11 +160,7 @@ func operations(from, to Permissions) []operation {
 		ops = append(ops, operation{"REMOVEDEFAULTACL", url.Values{}})
 	}
 	if !maps.Equal(from.Access, to.Access) || len(to.Default) > 0 && !maps.Equal(from.Default, to.Default) {
-		entries := to.Access.Entries()
-		for _, entry := range to.Default.Entries() {
-			entries = append(entries, defaultPrefix+entry)
-		}
-		ops = append(ops, operation{"SETACL", url.Values{"aclspec": {strings.Join(entries, ",")}}})
+		ops = append(ops, operation{"SETACL", url.Values{"aclspec": {strings.Join(to.entries(), ",")}}})
 	}
 	if from.Sticky && !to.Sticky {
 		ops = append(ops, setMode)

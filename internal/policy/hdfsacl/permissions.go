@@ -65,6 +65,24 @@ func (p Permissions) modeWith(middle Bits) Mode {
 	return mode
 }
 
+// Lines describes the permissions much as `hdfs dfs -getfacl` does.
+func (p Permissions) Lines() []string {
+	lines := []string{"owner " + p.Owner, "group " + p.Group}
+	if p.Sticky {
+		lines = append(lines, "sticky bit")
+	}
+	return append(lines, p.entries()...)
+}
+
+// entries returns both ACLs in one list, as HDFS takes them.
+func (p Permissions) entries() []string {
+	entries := p.Access.Entries()
+	for _, entry := range p.Default.Entries() {
+		entries = append(entries, defaultPrefix+entry)
+	}
+	return entries
+}
+
 func (p Permissions) hasACL() bool {
 	return len(p.Access) > len(modeSubjects) || len(p.Default) > 0
 }
@@ -148,6 +166,14 @@ func (s Spec) Unmet(actual Permissions) []string {
 	}
 	slices.Sort(unmet)
 	return unmet
+}
+
+// Equal reports whether two specs give the same on any path. Without a mode, what HDFS would fill in cannot be known.
+func (s Spec) Equal(other Spec) bool {
+	if s.Mode == nil || other.Mode == nil {
+		return s.Mode == other.Mode && s.Owner == other.Owner && s.Group == other.Group && maps.Equal(s.Access, other.Access) && maps.Equal(s.Default, other.Default)
+	}
+	return slices.Equal(s.Applied(Permissions{}).Lines(), other.Applied(Permissions{}).Lines())
 }
 
 // Withdrawn returns current without the entries that the spec declares. The owning group keeps only what the mask left it.

@@ -125,7 +125,11 @@ func (e *RemoteError) Is(target error) bool {
 
 // call tries each NameNode once, starting with the one that answered last. It moves on from a write only if the
 // NameNode cannot have carried it out.
-func (c *Client) call(ctx context.Context, method, op, target string, query url.Values, result any) error {
+func (c *Client) call(ctx context.Context, method, op, location string, query url.Values, result any) error {
+	target, err := c.Path(location)
+	if err != nil {
+		return err
+	}
 	query.Set("op", op)
 	if c.config.User != "" {
 		query.Set("user.name", c.config.User)

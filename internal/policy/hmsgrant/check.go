@@ -1,7 +1,6 @@
 package hmsgrant
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,81 +25,85 @@ var legacy = []string{"ALTER", "CREATE", "DROP", "INDEX", "LOCK", "SHOW_DATABASE
 // IsBuiltIn reports whether the metastore makes the role itself.
 func IsBuiltIn(role string) bool { return role == adminRole || role == publicRole }
 
-// CheckPrincipal refuses a principal that the metastore cannot store.
-func CheckPrincipal(p meta.Principal) error {
+// CheckName refuses the name of a user, group or role that the metastore cannot store.
+func CheckName(name string) error {
 	switch {
-	case !slices.Contains(meta.PrincipalTypes, p.Type):
-		return fmt.Errorf("%q is not a type of principal; use user, role or group", p.Type)
-	case p.Name == "" || strings.ContainsFunc(p.Name, unicode.IsControl):
-		return fmt.Errorf("the name %q is empty or holds a control character", p.Name)
-	case len([]rune(p.Name)) > maxPrincipalName:
+	case strings.TrimSpace(name) == "" || strings.ContainsFunc(strings.TrimSpace(name), unicode.IsControl):
+		return fmt.Errorf("the name %q is empty or holds a control character", name)
+	case len([]rune(name)) > maxPrincipalName:
 		return fmt.Errorf("the name is longer than the %d characters that the metastore holds", maxPrincipalName)
 	}
 	return nil
 }
 
-// CheckNewRole refuses a name that cannot be created.
-func CheckNewRole(name string) error {
-	switch {
+// CheckType refuses an unknown type of principal.
+func CheckType(kind string) error {
+	if !slices.Contains(meta.PrincipalTypes, policy.Fold(kind)) {
+		return fmt.Errorf("%q is not a type of principal; use user, role or group", kind)
+	}
+	return nil
+}
+
+// CheckNewRole refuses the text of a name that cannot be created.
+func CheckNewRole(text string) error {
+	switch name := RoleName(text); {
 	case IsBuiltIn(name):
 		return fmt.Errorf("the role %s is built in, and can be neither created nor dropped; just name it where you need it", name)
 	case slices.Contains([]string{"all", "default", "none"}, strings.ToLower(name)):
-		return fmt.Errorf("Hive and Trino reserve the name %s, so nobody could switch to that role", name)
+		return fmt.Errorf("the name %s is reserved in Hive and Trino, so nobody could switch to that role", name)
 	}
-	return CheckPrincipal(meta.Principal{Type: roleType, Name: name})
+	return CheckName(text)
 }
 
-// CheckMember refuses a membership that cannot be granted.
-func CheckMember(m meta.RoleMember) error {
+// CheckMember finds a membership that cannot be granted, or that no engine would read.
+func CheckMember(m meta.RoleMember) policy.Problems {
+	var problems policy.Problems
 	switch {
 	case m.Role == publicRole:
-		return errors.New("everyone is a member of the role public already")
+		problems.Refuse(policy.Path{"role"}, "Everyone is a member of the role public already.")
 	case m.Principal == meta.Principal{Type: roleType, Name: m.Role}:
-		return errors.New("a role cannot be a member of itself")
+		problems.Refuse(policy.Path{"principal"}, "A role cannot be a member of itself.")
 	}
-	return errors.Join(CheckPrincipal(meta.Principal{Type: roleType, Name: m.Role}), CheckPrincipal(m.Principal))
+	warnOfGroup(&problems, nil, m.Principal)
+	return problems
 }
 
-// WarnOfGroup warns of a principal that the engines ignore.
-func WarnOfGroup(problems *policy.Problems, p meta.Principal) {
+func warnOfGroup(problems *policy.Problems, at policy.Path, p meta.Principal) {
 	if p.Type == "group" {
-		problems.Warn("principal_type", -1, "Hive's SQL-standard authorization ignores groups, and Trino fails when it lists a row that names one. "+
+		problems.Warn(at.To("principal_type"), "Hive's SQL-standard authorization ignores groups, and Trino fails when it lists a row that names one. "+
 			"Only Hive's legacy mode reads them. Use a role, or Ranger.")
 	}
 }
 
 // Check finds what cannot be granted on a table, or else on a database, and what no engine would enforce.
-func (s Statement) Check(onTable bool) policy.Problems {
+func (s Statement) Check(at policy.Path, onTable bool) policy.Problems {
 	var problems policy.Problems
-	if err := CheckPrincipal(s.Principal); err != nil {
-		problems.Refuse("principal", -1, "%s.", err)
-	}
-	WarnOfGroup(&problems, s.Principal)
+	warnOfGroup(&problems, at, s.Principal)
 	for _, privilege := range Privileges(s.Privileges...) {
 		switch {
 		case slices.Contains(standard, privilege):
 		case privilege == "OWNERSHIP":
-			problems.Warn("privileges", -1, "Only Trino knows OWNERSHIP. Hive fails every check of a principal that has it. Set the table's owner instead.")
+			problems.Warn(at.To("privileges"), "Only Trino knows OWNERSHIP. Hive fails every check of a principal that has it. Set the table's owner instead.")
 		case slices.Contains(legacy, privilege):
-			problems.Warn("privileges", -1, "%s belongs to Hive's legacy mode. Under SQL-standard authorization, Hive and Trino fail on such a row; "+
+			problems.Warn(at.To("privileges"), "%s belongs to Hive's legacy mode. Under SQL-standard authorization, Hive and Trino fail on such a row; "+
 				"there, only an object's owner may create, alter and drop.", privilege)
 		default:
-			problems.Refuse("privileges", -1, "%q is not a privilege. Use SELECT, INSERT, UPDATE, DELETE or ALL, one to a string.", privilege)
+			problems.Refuse(at.To("privileges"), "%q is not a privilege. Use SELECT, INSERT, UPDATE, DELETE or ALL, one to a string.", privilege)
 		}
 	}
 	for _, column := range s.Columns {
 		if err := meta.CheckColumnName(column); err != nil {
-			problems.Refuse("columns", -1, "%s.", err)
+			problems.Refuse(at.To("columns"), "%s.", err)
 		}
 	}
 	switch {
 	case len(s.Columns) > 0 && !onTable:
-		problems.Refuse("columns", -1, "Columns need a table.")
+		problems.Refuse(at.To("columns"), "Columns need a table.")
 	case len(s.Columns) > 0:
-		problems.Warn("columns", -1, "Under SQL-standard authorization, neither Hive nor Trino reads grants on columns; only Hive's legacy mode does. "+
+		problems.Warn(at.To("columns"), "Under SQL-standard authorization, neither Hive nor Trino reads grants on columns; only Hive's legacy mode does. "+
 			"Grant on a view of those columns, or use Ranger.")
 	case !onTable:
-		problems.Warn("privileges", -1, "Under SQL-standard authorization, a grant on a database does not reach its tables. Grant on each table as well.")
+		problems.Warn(at.To("privileges"), "Under SQL-standard authorization, a grant on a database does not reach its tables. Grant on each table as well.")
 	}
 	return problems
 }

@@ -95,9 +95,9 @@ func (c *Client) RowsOf(ctx context.Context, principal meta.Principal) ([]meta.G
 	return slices.DeleteFunc(rows, func(row meta.Grant) bool { return !isSQL(row) }), err
 }
 
-// HeldAt returns everyone's rights on those places of an object that some of near are on, or policy.ErrNotFound.
-func (c *Client) HeldAt(ctx context.Context, object meta.Name, near Rights) (Rights, error) {
-	rows, err := c.rows(ctx, object, placesOf(near))
+// HeldAt returns everyone's rights on some columns, or on the whole object if there are none, or policy.ErrNotFound.
+func (c *Client) HeldAt(ctx context.Context, object meta.Name, columns []string) (Rights, error) {
+	rows, err := c.rows(ctx, object, placesAt(columns))
 	if err == nil && len(rows) == 0 {
 		_, err = c.places(ctx, object)
 	}
@@ -106,6 +106,9 @@ func (c *Client) HeldAt(ctx context.Context, object meta.Name, near Rights) (Rig
 
 // Adjust grants what want has, and revokes what only prior has, whoever granted it. Other rights stay.
 func (c *Client) Adjust(ctx context.Context, object meta.Name, prior, want Rights) error {
+	if len(prior)+len(want) == 0 {
+		return nil
+	}
 	return c.change(ctx, object, want, placesOf(prior, want), func(held Rights) (Rights, error) {
 		target := maps.Clone(held)
 		for right, option := range prior {

@@ -73,7 +73,9 @@ func (c *convergence) reach(ctx context.Context, target Rights) error {
 }
 
 func (c *convergence) revoke(onlyOption bool) func(context.Context, []meta.Grant) error {
-	return func(ctx context.Context, rows []meta.Grant) error { return c.client.store.Revoke(ctx, rows, onlyOption) }
+	return func(ctx context.Context, rows []meta.Grant) error {
+		return c.client.store.Revoke(ctx, rows, onlyOption)
+	}
 }
 
 // send makes one call, which the server carries out wholly or not at all, so any change in the rows shows that it did.

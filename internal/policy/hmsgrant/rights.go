@@ -93,11 +93,7 @@ type Statement struct {
 func RightsOf(statements ...Statement) Rights {
 	rights := Rights{}
 	for _, s := range statements {
-		columns := policy.FoldedSet(s.Columns)
-		if len(columns) == 0 {
-			columns = []string{""}
-		}
-		for _, column := range columns {
+		for _, column := range placesAt(s.Columns) {
 			for _, privilege := range Privileges(s.Privileges...) {
 				right := Right{s.Principal, column, privilege}
 				rights[right] = rights[right] || s.GrantOption
@@ -105,6 +101,14 @@ func RightsOf(statements ...Statement) Rights {
 		}
 	}
 	return rights
+}
+
+// placesAt returns the columns in their stored form, or the empty name that stands for the whole object.
+func placesAt(columns []string) []string {
+	if len(columns) == 0 {
+		return []string{""}
+	}
+	return policy.FoldedSet(columns)
 }
 
 // isSQL tells the rows of Hive and Trino from the copies that Hive's policy synchronizers keep for information_schema.
@@ -173,6 +177,23 @@ func (r Rights) Statements() []Statement {
 		statements = append(statements, statement)
 	}
 	return statements
+}
+
+// Within returns the largest part of the statement that is held, and false if none is. Where some columns have all of
+// its privileges it keeps those columns, and otherwise the privileges that all columns have.
+func (s Statement) Within(held Rights) (Statement, bool) {
+	lacks := func(columns, privileges []string) bool {
+		return len(RightsOf(Statement{Principal: s.Principal, Columns: columns, Privileges: privileges}).Beyond(held)) > 0
+	}
+	part := s
+	part.Privileges = Privileges(s.Privileges...)
+	if complete := slices.DeleteFunc(policy.FoldedSet(s.Columns), func(column string) bool { return lacks([]string{column}, s.Privileges) }); len(complete) > 0 {
+		part.Columns = complete
+	} else {
+		part.Privileges = slices.DeleteFunc(part.Privileges, func(privilege string) bool { return lacks(s.Columns, []string{privilege}) })
+	}
+	part.GrantOption = s.GrantOption && len(RightsOf(part).Beyond(held)) == 0
+	return part, len(part.Privileges) > 0
 }
 
 func (s Statement) String() string {

@@ -58,12 +58,11 @@ func TestCheck(t *testing.T) {
 		"is not a privilege":    {hmsgrant.Statement{Principal: ann, Privileges: []string{"SELECT,INSERT"}}, true, false},
 		"legacy mode":           {hmsgrant.Statement{Principal: ann, Privileges: []string{"drop"}}, true, true},
 		"ignores groups":        {hmsgrant.Statement{Principal: hmsgrant.NewPrincipal("GROUP", "bi")}, true, true},
-		"not a type":            {hmsgrant.Statement{Principal: hmsgrant.NewPrincipal("team", "bi")}, true, false},
 		"grants on columns":     {hmsgrant.Statement{Principal: ann, Columns: []string{"id"}}, true, true},
 		"need a table":          {hmsgrant.Statement{Principal: ann, Columns: []string{"id"}}, false, false},
 		"not reach its tables.": {hmsgrant.Statement{Principal: ann, Privileges: []string{"ALL"}}, false, true},
 	} {
-		if problems := c.statement.Check(c.onTable); len(problems) != 1 || problems[0].Warning != c.warning || !strings.Contains(problems[0].Message, message) {
+		if problems := c.statement.Check(nil, c.onTable); len(problems) != 1 || problems[0].Warning != c.warning || !strings.Contains(problems[0].Message, message) {
 			t.Errorf("%s: %+v", message, problems)
 		}
 	}

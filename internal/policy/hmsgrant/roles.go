@@ -26,8 +26,16 @@ func (c *Client) Roles(ctx context.Context) ([]string, error) {
 	return policy.Set(names), err
 }
 
-// HasRole reports whether a role exists.
-func (c *Client) HasRole(ctx context.Context, name string) (bool, error) {
+// CheckRole fails with policy.ErrNotFound if a role does not exist.
+func (c *Client) CheckRole(ctx context.Context, name string) error {
+	exists, err := c.hasRole(ctx, name)
+	if err == nil && !exists {
+		return fmt.Errorf("role %s %w", name, policy.ErrNotFound)
+	}
+	return err
+}
+
+func (c *Client) hasRole(ctx context.Context, name string) (bool, error) {
 	names, err := c.Roles(ctx)
 	return slices.Contains(names, name), err
 }
@@ -46,7 +54,7 @@ func (c *Client) checkRolesExist(ctx context.Context, roles ...string) error {
 // CreateRole fails with policy.ErrExists if the name is taken.
 func (c *Client) CreateRole(ctx context.Context, name string) error {
 	return c.catalog.Write(ctx, roleLock, func(w *catalog.Write) error {
-		switch exists, err := c.HasRole(ctx, name); {
+		switch exists, err := c.hasRole(ctx, name); {
 		case err != nil:
 			return err
 		case exists:
@@ -56,14 +64,14 @@ func (c *Client) CreateRole(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
-		return w.Send(ctx, func() error { return c.store.CreateRole(ctx, name, c.catalog.User()) }, func() (bool, error) { return c.HasRole(ctx, name) })
+		return w.Send(ctx, func() error { return c.store.CreateRole(ctx, name, c.catalog.User()) }, func() (bool, error) { return c.hasRole(ctx, name) })
 	})
 }
 
 // DropRole succeeds if the role is gone already. Unless forced, it fails with ErrRoleInUse.
 func (c *Client) DropRole(ctx context.Context, name string, force bool) error {
 	return c.catalog.Write(ctx, roleLock, func(w *catalog.Write) error {
-		if exists, err := c.HasRole(ctx, name); err != nil || !exists {
+		if exists, err := c.hasRole(ctx, name); err != nil || !exists {
 			return err
 		}
 		if !force {
@@ -76,7 +84,7 @@ func (c *Client) DropRole(ctx context.Context, name string, force bool) error {
 			return err
 		}
 		return w.Send(ctx, func() error { return c.store.DropRole(ctx, name) }, func() (bool, error) {
-			exists, err := c.HasRole(ctx, name)
+			exists, err := c.hasRole(ctx, name)
 			return !exists, err
 		})
 	})

@@ -92,7 +92,7 @@ func (c *conversion) add(role string, p sentry.Privilege) {
 
 func (c *conversion) obstacle(p sentry.Privilege) string {
 	var problems policy.Problems
-	p.Check(&problems, 0)
+	p.Check(&problems, nil)
 	switch {
 	case p.Server != c.server && p.Server != "*":
 		return fmt.Sprintf("it is on the server %q", p.Server)

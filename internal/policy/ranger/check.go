@@ -52,10 +52,10 @@ func (p Policy) TypeOfRules() PolicyType {
 func (p Policy) Check() policy.Problems {
 	var problems policy.Problems
 	if !serviceName.MatchString(p.Service) {
-		problems.Refuse("service", -1, "%q is not the name of a Ranger service.", p.Service)
+		problems.Refuse(policy.Path{"service"}, "%q is not the name of a Ranger service.", p.Service)
 	}
 	if strings.TrimSpace(p.Name) == "" {
-		problems.Refuse("name", -1, "A policy needs a name.")
+		problems.Refuse(policy.Path{"name"}, "A policy needs a name.")
 	}
 	for i, resource := range p.Resources() {
 		p.checkResource(&problems, i, resource)
@@ -82,20 +82,23 @@ func (p Policy) checkResource(problems *policy.Problems, index int, resource Res
 	levels := slices.Sorted(maps.Keys(resource))
 	allowed := hierarchies[p.Type]
 	if !slices.ContainsFunc(allowed.levels, func(hierarchy []string) bool { return slices.Equal(hierarchy, levels) }) {
-		problems.Refuse("resource", index, "%s", allowed.advice)
+		problems.Refuse(policy.Path{"resource", index}, "%s", allowed.advice)
 		return
 	}
 	for _, level := range levels {
 		match := resource[level]
+		if match.Excludes && !slices.Contains(nameLevels, level) {
+			problems.Refuse(policy.Path{"resource", index}, "Only databases, tables, columns and functions can be excluded.")
+		}
 		if match.Recursive && level != URL {
-			problems.Refuse("resource", index, "Only urls can be recursive.")
+			problems.Refuse(policy.Path{"resource", index}, "Only urls can be recursive.")
 		}
 		for _, value := range match.Values {
 			switch {
 			case strings.TrimSpace(value) != value || value == "":
-				problems.Refuse("resource", index, "The %s %q is empty or has space around it, and would match nothing.", level, value)
+				problems.Refuse(policy.Path{"resource", index}, "The %s %q is empty or has space around it, and would match nothing.", level, value)
 			case p.Type != AccessPolicy && strings.ContainsAny(value, "*?"):
-				problems.Warn("resource", index, "The Hive service definition has wildcards switched off for masks and row filters, "+
+				problems.Warn(policy.Path{"resource", index}, "The Hive service definition has wildcards switched off for masks and row filters, "+
 					"so unless yours was changed, the %s %q protects nothing. In Ranger 2.7 it can also stop other policies with "+
 					"the same pattern from matching. List the names.", level, value)
 			}
@@ -105,7 +108,7 @@ func (p Policy) checkResource(problems *policy.Problems, index int, resource Res
 	_, hasColumn := resource[Column]
 	_, hasFunction := resource[Function]
 	if p.Type == AccessPolicy && hasDatabase && !hasColumn && !hasFunction && slices.ContainsFunc(slices.Concat(p.Allow, p.Deny), Rule.namesSelect) {
-		problems.Warn("resource", index, `Hive checks select on each column, and this resource stops above the columns, so it `+
+		problems.Warn(policy.Path{"resource", index}, `Hive checks select on each column, and this resource stops above the columns, so it `+
 			`neither allows nor denies a query that reads one. Set tables and columns, to ["*"] for all.`)
 	}
 }
@@ -119,41 +122,41 @@ func (p Policy) checkRuleKinds(problems *policy.Problems) {
 	const oneKind = "A Ranger policy holds access rules, masks or row filters, never two kinds. Write one policy for each kind."
 	switch {
 	case len(p.Masks) > 0 && (access || len(p.RowFilters) > 0):
-		problems.Refuse("mask", 0, oneKind)
+		problems.Refuse(policy.Path{"mask", 0}, oneKind)
 	case len(p.RowFilters) > 0 && access:
-		problems.Refuse("row_filter", 0, oneKind)
+		problems.Refuse(policy.Path{"row_filter", 0}, oneKind)
 	}
 	if p.DenyAllElse && len(p.Deny)+len(p.DenyExceptions) > 0 {
-		problems.Refuse("deny_all_else", -1, "Ranger does not allow deny or deny_exception rules together with deny_all_else.")
+		problems.Refuse(policy.Path{"deny_all_else"}, "Ranger does not allow deny or deny_exception rules together with deny_all_else.")
 	}
 	if !p.Audit && len(p.Allow)+len(p.Deny)+len(p.Masks)+len(p.RowFilters) == 0 {
-		problems.Refuse("audit", -1, "A policy with no rules and no audit does nothing, and Ranger refuses it.")
+		problems.Refuse(policy.Path{"audit"}, "A policy with no rules and no audit does nothing, and Ranger refuses it.")
 	}
 	if len(p.AllowExceptions) > 0 && len(p.Allow) == 0 {
-		problems.Warn("allow_exception", 0, "An exception applies only to the allow rules of its own policy, and this has none. To forbid access, use deny.")
+		problems.Warn(policy.Path{"allow_exception", 0}, "An exception applies only to the allow rules of its own policy, and this has none. To forbid access, use deny.")
 	}
 	if len(p.DenyExceptions) > 0 && len(p.Deny) == 0 {
-		problems.Warn("deny_exception", 0, "An exception applies only to the deny rules of its own policy, and this has none. To give access, use allow.")
+		problems.Warn(policy.Path{"deny_exception", 0}, "An exception applies only to the deny rules of its own policy, and this has none. To give access, use allow.")
 	}
 }
 
 func (r Rule) check(problems *policy.Problems, block string, index int) {
 	principals := slices.Concat(r.Users, r.Groups, r.Roles)
 	if len(principals) == 0 {
-		problems.Refuse(block, index, `A rule needs users, groups or roles. The group "public" is everyone.`)
+		problems.Refuse(policy.Path{block, index}, `A rule needs users, groups or roles. The group "public" is everyone.`)
 	}
 	if slices.ContainsFunc(principals, func(name string) bool { return strings.TrimSpace(name) == "" }) {
-		problems.Refuse(block, index, "A user, group or role has an empty name.")
+		problems.Refuse(policy.Path{block, index}, "A user, group or role has an empty name.")
 	}
 	if len(r.Accesses) == 0 && !r.DelegateAdmin {
-		problems.Refuse(block, index, "A rule needs permissions.")
+		problems.Refuse(policy.Path{block, index}, "A rule needs permissions.")
 	}
 	for _, permission := range r.Permissions() {
 		switch {
 		case permission == "insert" || permission == "delete":
-			problems.Refuse(block, index, `Ranger has no %q permission for Hive: "update" covers INSERT, UPDATE and DELETE.`, permission)
+			problems.Refuse(policy.Path{block, index, "permissions"}, `Ranger has no %q permission for Hive: "update" covers INSERT, UPDATE and DELETE.`, permission)
 		case !slices.Contains(Permissions, permission):
-			problems.Refuse(block, index, "%q is not a permission of a Hive service. Use one of: %s.", permission, strings.Join(Permissions, ", "))
+			problems.Refuse(policy.Path{block, index, "permissions"}, "%q is not a permission of a Hive service. Use one of: %s.", permission, strings.Join(Permissions, ", "))
 		}
 	}
 }
@@ -161,11 +164,11 @@ func (r Rule) check(problems *policy.Problems, block string, index int) {
 func (m Mask) check(problems *policy.Problems, index int) {
 	switch kind := strings.ToUpper(m.Type); {
 	case !slices.Contains(MaskTypes, kind):
-		problems.Refuse("mask", index, "%q is not a type of mask. Use one of: %s.", m.Type, strings.Join(MaskTypes, ", "))
+		problems.Refuse(policy.Path{"mask", index, "type"}, "%q is not a type of mask. Use one of: %s.", m.Type, strings.Join(MaskTypes, ", "))
 	case kind == customMask && strings.TrimSpace(m.Expression) == "":
-		problems.Refuse("mask", index, `A CUSTOM mask needs an expression, such as "substr({col}, 1, 2)".`)
+		problems.Refuse(policy.Path{"mask", index}, `A CUSTOM mask needs an expression, such as "substr({col}, 1, 2)".`)
 	case kind != customMask && m.Expression != "":
-		problems.Warn("mask", index, "Ranger ignores the expression of a mask whose type is not CUSTOM.")
+		problems.Warn(policy.Path{"mask", index}, "Ranger ignores the expression of a mask whose type is not CUSTOM.")
 	}
 }
 
@@ -173,15 +176,15 @@ func (m Mask) check(problems *policy.Problems, index int) {
 func (r Role) Check() policy.Problems {
 	var problems policy.Problems
 	if r.Name == "" || strings.TrimSpace(r.Name) != r.Name {
-		problems.Refuse("name", -1, "The name %q is empty or has space around it.", r.Name)
+		problems.Refuse(policy.Path{"name"}, "The name %q is empty or has space around it.", r.Name)
 	}
 	for _, user := range r.Users {
 		if user.Name == "{USER}" || user.Name == "{OWNER}" {
-			problems.Refuse("users", -1, "%s stands for a user only in a policy, and cannot be a member of a role.", user.Name)
+			problems.Refuse(policy.Path{"users"}, "%s stands for a user only in a policy, and cannot be a member of a role.", user.Name)
 		}
 	}
-	if slices.ContainsFunc(r.Roles, func(member Member) bool { return member.Name == r.Name }) {
-		problems.Refuse("roles", -1, "A role cannot be a member of itself.")
+	if r.Name != "" && slices.ContainsFunc(r.Roles, func(member Member) bool { return member.Name == r.Name }) {
+		problems.Refuse(policy.Path{"roles"}, "A role cannot be a member of itself.")
 	}
 	return problems
 }

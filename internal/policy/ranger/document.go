@@ -5,6 +5,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+
+	"terraform-provider-metastore/internal/policy"
 )
 
 // field is a part of an object that is compared and written as a whole.
@@ -26,6 +28,11 @@ func diff[T any](fields []field[T], a, b T) []string {
 	return names
 }
 
+// except returns the fields without the named ones.
+func except[T any](fields []field[T], names []string) []field[T] {
+	return slices.DeleteFunc(slices.Clone(fields), func(f field[T]) bool { return slices.Contains(names, f.name) })
+}
+
 // document is an object as Ranger sent it. A PUT replaces the whole object, so an update starts from all its members,
 // which include schedules, conditions and whatever a later Ranger adds.
 type document[T any] struct {
@@ -40,14 +47,18 @@ func (d *document[T]) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &d.members)
 }
 
-// patched returns the members with those fields replaced in which want differs.
-func (d *document[T]) patched(fields []field[T], want T) (map[string]json.RawMessage, error) {
+// patched returns the members with those fields replaced in which want differs, or nil if it differs in none. It fails
+// if someone has changed one of the fields since it was seen as prior.
+func (d *document[T]) patched(fields []field[T], prior, want T) (map[string]json.RawMessage, error) {
+	changed := diff(fields, d.value, want)
+	if err := policy.Conflict(prior, want, d.value, func(a, b T) []string { return diff(fields, a, b) }); err != nil || len(changed) == 0 {
+		return nil, err
+	}
 	var wanted map[string]json.RawMessage
 	if err := json.Unmarshal(encode(want), &wanted); err != nil {
 		return nil, err
 	}
 	members := maps.Clone(d.members)
-	changed := diff(fields, d.value, want)
 	for _, f := range fields {
 		if slices.Contains(changed, f.name) {
 			for _, key := range f.keys {

@@ -96,22 +96,17 @@ func (c *Client) CreatePolicy(ctx context.Context, want Policy) (Policy, error) 
 	return Policy{}, fmt.Errorf("%w: %w", policy.ErrUnconfirmed, err)
 }
 
-// UpdatePolicy changes the policy that was last seen as prior into want, in one write. With an *OverwriteError the
-// returned policy is valid.
-func (c *Client) UpdatePolicy(ctx context.Context, prior, want Policy) (Policy, error) {
+// UpdatePolicy changes the policy that was last seen as prior into want, in one write. The fields named in
+// leave stay as they are. With an *OverwriteError the returned policy is valid.
+func (c *Client) UpdatePolicy(ctx context.Context, prior, want Policy, leave ...string) (Policy, error) {
 	stored, err := c.readPolicy(ctx, prior.ID, prior.GUID)
 	if err != nil {
 		return Policy{}, err
 	}
-	if err := policy.Conflict(prior, want, stored.value, Policy.Diff); err != nil {
-		return Policy{}, err
-	}
-	if len(stored.value.Diff(want)) == 0 {
-		return stored.value, nil
-	}
-	body, err := stored.patched(policyFields, want)
-	if err != nil {
-		return Policy{}, err
+	fields := except(policyFields, leave)
+	body, err := stored.patched(fields, prior, want)
+	if body == nil {
+		return stored.value, err
 	}
 	var updated Policy
 	err = c.call(ctx, http.MethodPut, policyPath(prior.ID), c.principalQuery(createPolicyPrincipals), body, &updated)
@@ -122,7 +117,7 @@ func (c *Client) UpdatePolicy(ctx context.Context, prior, want Policy) (Policy, 
 		ctx, cancel := policy.CleanupContext(ctx)
 		defer cancel()
 		var readErr error
-		if updated, readErr = c.Policy(ctx, prior.ID, prior.GUID); readErr != nil || len(updated.Diff(want)) > 0 {
+		if updated, readErr = c.Policy(ctx, prior.ID, prior.GUID); readErr != nil || len(diff(fields, updated, want)) > 0 {
 			return Policy{}, fmt.Errorf("%w: %w", policy.ErrUnconfirmed, err)
 		}
 	}

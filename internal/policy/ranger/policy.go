@@ -1,9 +1,8 @@
 package ranger
 
 import (
-	"cmp"
+	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -31,6 +30,21 @@ const (
 	Global      = "global"
 )
 
+// Level is a level's name in Ranger, and the provider's attribute for it.
+type Level struct{ Name, Plural string }
+
+// Levels lists them from the outside in.
+var Levels = []Level{
+	{Database, "databases"}, {Table, "tables"}, {Column, "columns"}, {Function, "functions"},
+	{URL, "urls"}, {HiveService, "hive_services"}, {Global, "globals"},
+}
+
+// OverridePriority is the priority of a policy that is evaluated before normal ones, whose priority is 0.
+const OverridePriority = 1
+
+// nameLevels are the levels that ignore letter case, and that can be excluded.
+var nameLevels = []string{Database, Table, Column, Function}
+
 // Policy is the part of a Ranger policy that the provider manages, in the form that Ranger sends.
 type Policy struct {
 	ID      int64  `json:"id,omitempty"`
@@ -44,10 +58,9 @@ type Policy struct {
 	Description string     `json:"description"`
 	Enabled     bool       `json:"isEnabled"`
 	Audit       bool       `json:"isAuditEnabled"`
-	// Priority is 1 for a policy that overrides others, and 0 otherwise.
-	Priority    int      `json:"policyPriority"`
-	Labels      []string `json:"policyLabels,omitempty"`
-	DenyAllElse bool     `json:"isDenyAllElse"`
+	Priority    int        `json:"policyPriority"`
+	Labels      []string   `json:"policyLabels,omitempty"`
+	DenyAllElse bool       `json:"isDenyAllElse"`
 
 	Resource            Resource   `json:"resources"`
 	AdditionalResources []Resource `json:"additionalResources,omitempty"`
@@ -129,6 +142,49 @@ func (p Policy) Resources() []Resource {
 	return append([]Resource{p.Resource}, p.AdditionalResources...)
 }
 
+// Excluded returns the plurals of the levels that match everything but their values.
+func (r Resource) Excluded() []string {
+	var plurals []string
+	for _, level := range Levels {
+		if r[level.Name].Excludes {
+			plurals = append(plurals, level.Plural)
+		}
+	}
+	return plurals
+}
+
+// ConditionsByType is never nil, and neither are its values.
+func (r Rule) ConditionsByType() map[string][]string {
+	byType := map[string][]string{}
+	for _, condition := range r.Conditions {
+		byType[condition.Type] = append(append([]string{}, byType[condition.Type]...), condition.Values...)
+	}
+	return byType
+}
+
+// Restricts reports whether removing the policy could widen someone's access.
+func (p Policy) Restricts() bool {
+	return p.DenyAllElse || len(p.Deny)+len(p.Masks)+len(p.RowFilters) > 0
+}
+
+// Address returns "service/name", or "service@zone/name".
+func (p Policy) Address() string {
+	if p.Zone != "" {
+		return p.Service + "@" + p.Zone + "/" + p.Name
+	}
+	return p.Service + "/" + p.Name
+}
+
+// ParseAddress returns a policy with only the fields of its address. The name may hold slashes.
+func ParseAddress(address string) (Policy, error) {
+	place, name, _ := strings.Cut(address, "/")
+	service, zone, _ := strings.Cut(place, "@")
+	if service == "" || name == "" {
+		return Policy{}, fmt.Errorf("%q is not of the form service/policy, or service@zone/policy", address)
+	}
+	return Policy{Service: service, Zone: zone, Name: name}, nil
+}
+
 // Diff names the fields in which two policies differ by more than spelling. The names are those of the provider's
 // attributes and blocks.
 func (p Policy) Diff(other Policy) []string {
@@ -149,41 +205,35 @@ var policyFields = []field[Policy]{
 	{"deny", []string{"denyPolicyItems"}, func(p Policy) any { return unordered(p.Deny) }},
 	{"deny_exception", []string{"denyExceptions"}, func(p Policy) any { return unordered(p.DenyExceptions) }},
 	// The first mask or filter that matches a user wins, so their order counts.
-	{"mask", []string{"dataMaskPolicyItems"}, func(p Policy) any { return each(p.Masks, Rule.key) }},
-	{"row_filter", []string{"rowFilterPolicyItems"}, func(p Policy) any { return each(p.RowFilters, Rule.key) }},
-}
-
-// Equal reports whether two resources match the same names.
-func (r Resource) Equal(other Resource) bool {
-	return reflect.DeepEqual(r.comparable(), other.comparable())
+	{"mask", []string{"dataMaskPolicyItems"}, func(p Policy) any { return each(p.Masks, Rule.viewKey) }},
+	{"row_filter", []string{"rowFilterPolicyItems"}, func(p Policy) any { return each(p.RowFilters, Rule.viewKey) }},
 }
 
 func (r Resource) comparable() Resource {
 	result := maps.Clone(r)
 	for level, match := range r {
-		switch level {
-		case Database, Table, Column, Function:
+		match.Values = policy.Set(match.Values)
+		if slices.Contains(nameLevels, level) {
 			match.Values = policy.FoldedSet(match.Values)
-		default:
-			match.Values = policy.Set(match.Values)
 		}
 		result[level] = match
 	}
 	return result
 }
 
-// Equal reports whether two rules mean the same.
-func (r Rule) Equal(other Rule) bool {
-	return r.key() == other.key()
-}
-
 func (r Rule) key() string {
 	r.Users, r.Groups, r.Roles = policy.Set(r.Users), policy.Set(r.Groups), policy.Set(r.Roles)
 	r.Accesses = Accesses(r.Permissions()...)
 	r.Mask.Type = strings.ToUpper(r.Mask.Type)
-	r.Conditions = each(r.Conditions, func(c Condition) Condition { return Condition{c.Type, policy.Set(c.Values)} })
-	slices.SortFunc(r.Conditions, func(a, b Condition) int { return cmp.Compare(a.Type, b.Type) })
+	conditions := r.ConditionsByType()
+	r.Conditions = each(slices.Sorted(maps.Keys(conditions)), func(kind string) Condition { return Condition{kind, policy.Set(conditions[kind])} })
 	return string(encode(r))
+}
+
+// viewKey is key for a mask or row filter, in which Ranger's form can store a delegation that means nothing.
+func (r Rule) viewKey() string {
+	r.DelegateAdmin = false
+	return r.key()
 }
 
 func unordered(rules []Rule) []string {

@@ -49,6 +49,11 @@ func SplitMembers(members []Member) (ordinary, admins []string) {
 	return policy.Set(policy.Without(ordinary, admins)), policy.Set(admins)
 }
 
+// MembersByKind returns the users, groups and roles under those words.
+func (r Role) MembersByKind() map[string][]Member {
+	return map[string][]Member{"users": r.Users, "groups": r.Groups, "roles": r.Roles}
+}
+
 // Diff names the fields in which two roles differ by more than order.
 func (r Role) Diff(other Role) []string {
 	return diff(roleFields, r, other)
@@ -95,37 +100,32 @@ func (c *Client) CreateRole(ctx context.Context, want Role) error {
 	case !errors.Is(err, policy.ErrNotFound):
 		return err
 	}
-	return c.writeRole(ctx, http.MethodPost, "roles", want, want)
+	return c.writeRole(ctx, http.MethodPost, "roles", want, want, roleFields)
 }
 
-// UpdateRole changes the role that was last seen as prior into want, in one write. Ranger refuses a new name while a
-// policy or role refers to the old one.
-func (c *Client) UpdateRole(ctx context.Context, prior, want Role) error {
+// UpdateRole changes the role that was last seen as prior into want, in one write. The fields named in leave stay as
+// they are. Ranger refuses a new name while a policy or role refers to the old one.
+func (c *Client) UpdateRole(ctx context.Context, prior, want Role, leave ...string) error {
 	stored, err := c.readRole(ctx, prior.Name)
 	if err != nil {
 		return err
 	}
-	if err := policy.Conflict(prior, want, stored.value, Role.Diff); err != nil {
+	fields := except(roleFields, leave)
+	body, err := stored.patched(fields, prior, want)
+	if body == nil {
 		return err
 	}
-	if len(stored.value.Diff(want)) == 0 {
-		return nil
-	}
-	body, err := stored.patched(roleFields, want)
-	if err != nil {
-		return err
-	}
-	return c.writeRole(ctx, http.MethodPut, rolePath(stored.value.ID), body, want)
+	return c.writeRole(ctx, http.MethodPut, rolePath(stored.value.ID), body, want, fields)
 }
 
-func (c *Client) writeRole(ctx context.Context, method, path string, body any, want Role) error {
+func (c *Client) writeRole(ctx context.Context, method, path string, body any, want Role, fields []field[Role]) error {
 	err := c.call(ctx, method, path, c.principalQuery(createRolePrincipals), body, new(Role))
 	if err == nil || refused(err) {
 		return err
 	}
 	ctx, cancel := policy.CleanupContext(ctx)
 	defer cancel()
-	if found, readErr := c.Role(ctx, want.Name); readErr != nil || len(found.Diff(want)) > 0 {
+	if found, readErr := c.Role(ctx, want.Name); readErr != nil || len(diff(fields, found, want)) > 0 {
 		return fmt.Errorf("%w: %w", policy.ErrUnconfirmed, err)
 	}
 	return nil

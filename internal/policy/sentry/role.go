@@ -90,10 +90,7 @@ func (p Privilege) widened() Privilege {
 // Canonical returns privileges in normal form and in order, without those that ALL on the same object includes, which
 // Sentry drops or skips, and without ownership.
 func Canonical(privileges []Privilege) []Privilege {
-	held := map[Privilege]bool{}
-	for _, p := range privileges {
-		held[p.Normal()] = true
-	}
+	held := Holding(privileges)
 	var canonical []Privilege
 	for p := range held {
 		if p.Action == All || p.Action != Owner && !held[p.widened()] {
@@ -119,10 +116,31 @@ func (r Role) Diff(other Role) []string {
 	return fields
 }
 
-// Check finds what Sentry would store, though no engine could grant or enforce it. Index is the privilege's block.
-func (p Privilege) Check(problems *policy.Problems, index int) {
+// Held is a set of privileges in normal form.
+type Held map[Privilege]bool
+
+// Holding returns the set.
+func Holding(privileges []Privilege) Held {
+	held := Held{}
+	for _, p := range privileges {
+		held[p.Normal()] = true
+	}
+	return held
+}
+
+// Lacks reports whether neither a privilege in normal form nor ALL on its object is held.
+func (h Held) Lacks(p Privilege) bool { return !h[p] && !h[p.widened()] }
+
+// Beyond returns those privileges, in canonical form, that others lack.
+func Beyond(privileges, others []Privilege) []Privilege {
+	held := Holding(others)
+	return slices.DeleteFunc(Canonical(privileges), func(p Privilege) bool { return !held.Lacks(p) })
+}
+
+// Check finds what Sentry would store, though no engine could grant or enforce it.
+func (p Privilege) Check(problems *policy.Problems, at policy.Path) {
 	p = p.Normal()
-	refuse := func(format string, args ...any) { problems.Refuse("privilege", index, format, args...) }
+	refuse := func(format string, args ...any) { problems.Refuse(at, format, args...) }
 	switch {
 	case p.Server == "":
 		refuse("The server has no name.")

@@ -30,7 +30,7 @@ func (c *Client) Create(ctx context.Context, want Role) error {
 	ctx, cancel := policy.CleanupContext(ctx)
 	defer cancel()
 	if dropErr := c.Drop(ctx, want.Name); dropErr != nil {
-		return fmt.Errorf("%w; the role now %w, since dropping it again failed too: %s", err, policy.ErrExists, dropErr.Error())
+		return fmt.Errorf("%w; %w, since dropping it again failed too: %s", err, policy.ErrLeftBehind, dropErr.Error())
 	}
 	return err
 }
@@ -121,13 +121,10 @@ func missing(rows []wirePrivilege, want []Privilege) []wirePrivilege {
 
 // surplus spares an action that a wanted ALL includes, because revoking it would break that ALL up.
 func surplus(rows []wirePrivilege, want []Privilege) []wirePrivilege {
-	wanted := map[Privilege]bool{}
-	for _, p := range want {
-		wanted[p] = true
-	}
+	wanted := Holding(want)
 	return slices.DeleteFunc(slices.Clone(rows), func(row wirePrivilege) bool {
 		p := row.privilege()
-		return wanted[p] || wanted[p.widened()] || p.Action == Owner
+		return !wanted.Lacks(p) || p.Action == Owner
 	})
 }
 

@@ -1,0 +1,3 @@
+data "metastore_path_acl" "warehouse" {
+  path = "/warehouse"
+}

@@ -1,0 +1,4 @@
+data "metastore_ranger_policies" "shop" {
+  service = "hive"
+  pattern = "shop*"
+}

@@ -1,0 +1,3 @@
+data "metastore_ranger_role" "analyst" {
+  name = "analyst"
+}

@@ -1,0 +1,1 @@
+data "metastore_ranger_roles" "all" {}

@@ -1,0 +1,7 @@
+data "metastore_role" "admin" {
+  name = "admin"
+}
+
+output "admins" {
+  value = data.metastore_role.admin.members[*].principal
+}

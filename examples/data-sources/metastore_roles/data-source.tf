@@ -1,0 +1,3 @@
+data "metastore_roles" "teams" {
+  pattern = "team_*"
+}

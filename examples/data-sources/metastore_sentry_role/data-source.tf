@@ -1,0 +1,3 @@
+data "metastore_sentry_role" "loader" {
+  name = "loader"
+}

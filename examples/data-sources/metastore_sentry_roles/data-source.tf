@@ -1,0 +1,1 @@
+data "metastore_sentry_roles" "all" {}

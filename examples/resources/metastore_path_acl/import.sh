@@ -1,0 +1,1 @@
+terraform import metastore_path_acl.shop /warehouse/shop.db

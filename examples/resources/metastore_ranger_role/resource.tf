@@ -1,0 +1,6 @@
+resource "metastore_ranger_role" "analyst" {
+  name        = "analyst"
+  description = "Reads the shop's tables"
+  groups      = ["analysts"]
+  admin_users = ["ann"]
+}

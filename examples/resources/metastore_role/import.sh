@@ -1,0 +1,1 @@
+terraform import metastore_role.analyst analyst

@@ -1,0 +1,3 @@
+resource "metastore_role" "analyst" {
+  name = "analyst"
+}

@@ -1,0 +1,1 @@
+terraform import metastore_sentry_role.loader loader

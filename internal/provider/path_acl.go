@@ -1,0 +1,178 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"terraform-provider-metastore/internal/policy"
+	"terraform-provider-metastore/internal/policy/hdfsacl"
+	"terraform-provider-metastore/internal/tfvalue"
+)
+
+var aclAttributes = []string{"acl", "default_acl"}
+
+func newPathACLResource() resource.Resource { return pathACL() }
+
+func newPathACLDataSource() datasource.DataSource {
+	return pathACL().dataSource("Reads the owner, group, mode and ACLs of a path on HDFS. A missing path is an error.")
+}
+
+func pathACL() *accessResource[hdfsacl.Client] {
+	const omitted = " If omitted, it is left as it is."
+	const cleared = " It is the whole list, so `[]` removes all entries. Removing a declared list removes its entries; one that was never declared is left alone."
+	return &accessResource[hdfsacl.Client]{
+		noun: "path_acl",
+		schema: schema.Schema{
+			MarkdownDescription: "The owner, group, mode and ACLs of one directory on HDFS, such as a database's or a table's. Nothing is recursive. " +
+				"Destroying it removes the declared ACL entries, and leaves the rest. It needs the provider's `hdfs` block.",
+			Attributes: map[string]schema.Attribute{
+				"id": importIDAttribute("the path"),
+				"path": requiredString("An absolute path, or an `hdfs://` location such as a table's. It must exist. Changing it sets the new path and "+
+					"then removes the entries from the old one.", checked(checkLocation)),
+				"owner": optionalString("The owner. Only the superuser can change it."+omitted, notEmpty),
+				"group": optionalString("The owning group."+omitted, notEmpty),
+				"mode": optionalString("The octal mode, such as `750`, or `1770` with the sticky bit. The middle digit is the owning group's, "+
+					"never the mask."+omitted, checked(checkMode)),
+				"acl": unmanagedSet("The access ACL's named entries, such as `group:analysts:r-x`, and the mask if it takes something away." + cleared),
+				"default_acl": unmanagedSet("The entries that new files and directories inherit, without the prefix `default:`. Those for the owner, " +
+					"group and others (`user::rwx`, `group::r-x`, `other::---`) are copied from the mode unless they are listed." + cleared),
+			},
+		},
+		client:    func(clients accessClients) (*hdfsacl.Client, error) { return clients.hdfs() },
+		naming:    []string{"path"},
+		id:        func(o tfvalue.Object) string { return locationOf(o).Path },
+		parseID:   func(id string) (tfvalue.Values, error) { return tfvalue.Values{"path": id}, checkLocation(id) },
+		same:      samePathACL,
+		unmanaged: []string{"owner", "group", "mode", "acl", "default_acl"},
+		check:     checkPathACL,
+		preview:   previewPathACL,
+		read:      readPathACL,
+		write:     writePathACL,
+		remove: func(ctx context.Context, client *hdfsacl.Client, state tfvalue.Object) error {
+			return client.Withdraw(ctx, state.Text("path"), pathSpecOf(state))
+		},
+	}
+}
+
+func checkLocation(text string) error {
+	_, err := hdfsacl.ParseLocation(text)
+	return err
+}
+
+func checkMode(text string) error {
+	_, err := hdfsacl.ParseMode(text)
+	return err
+}
+
+func locationOf(o tfvalue.Object) hdfsacl.Location {
+	location, _ := hdfsacl.ParseLocation(o.Text("path"))
+	return location
+}
+
+// holdsACLEntries reports whether an attribute is an ACL that is not empty.
+func holdsACLEntries(o tfvalue.Object, attribute string) bool {
+	return slices.Contains(aclAttributes, attribute) && len(o.Strings(attribute)) > 0
+}
+
+// pathSpecOf reads values that validation has accepted, or that are unknown and so count as undeclared.
+func pathSpecOf(o tfvalue.Object) hdfsacl.Spec {
+	acl := func(attribute string) hdfsacl.ACL {
+		entries := o.Strings(attribute)
+		if entries == nil {
+			return nil
+		}
+		parsed, _ := hdfsacl.ParseACL(entries)
+		return parsed
+	}
+	spec := hdfsacl.Spec{Owner: o.Text("owner"), Group: o.Text("group"), Access: acl("acl"), Default: acl("default_acl")}
+	if mode, err := hdfsacl.ParseMode(o.Text("mode")); err == nil {
+		spec.Mode = &mode
+	}
+	return spec
+}
+
+func samePathACL(a, b tfvalue.Object) bool {
+	x, y := locationOf(a), locationOf(b)
+	return x.Path == y.Path && (x.Host == y.Host || x.Host == "" || y.Host == "") && pathSpecOf(a).Equal(pathSpecOf(b))
+}
+
+func checkPathACL(config tfvalue.Object) (problems policy.Problems) {
+	for attribute, check := range map[string]func(hdfsacl.ACL) error{"acl": hdfsacl.CheckAccess, "default_acl": hdfsacl.CheckSize} {
+		acl, err := hdfsacl.ParseACL(config.Strings(attribute))
+		if err == nil {
+			err = check(acl)
+		}
+		if err != nil {
+			problems.Refuse(policy.Path{attribute}, "%s", sentence(err))
+		}
+		for _, entry := range acl.Masked() {
+			problems.Warn(policy.Path{attribute}, "The mask takes away part of %q.", entry)
+		}
+	}
+	return problems
+}
+
+// readPathACL keeps the text of what is met, because a mask or a default entry may be written out or left to be computed.
+func readPathACL(ctx context.Context, client *hdfsacl.Client, state tfvalue.Object) (tfvalue.Values, error) {
+	actual, err := client.Permissions(ctx, state.Text("path"))
+	if err != nil {
+		return nil, err
+	}
+	spec, unmet := actual.Spec(), pathSpecOf(state).Unmet(actual)
+	values := tfvalue.Values{"owner": spec.Owner, "group": spec.Group, "mode": spec.Mode.String(), "acl": spec.Access.Entries(), "default_acl": spec.Default.Entries()}
+	maps.DeleteFunc(values, func(attribute string, _ any) bool {
+		return !state[attribute].IsNull() && !slices.Contains(unmet, attribute)
+	})
+	return values, nil
+}
+
+func writePathACL(ctx context.Context, client *hdfsacl.Client, c accessChange) error {
+	prior, want := pathSpecOf(c.state), pathSpecOf(c.plan)
+	if locationOf(c.state).Path != locationOf(c.plan).Path {
+		if err := client.Apply(ctx, c.plan.Text("path"), hdfsacl.Spec{}, want); err != nil || c.state == nil || c.adopted {
+			return err
+		}
+		return client.Withdraw(ctx, c.state.Text("path"), prior)
+	}
+	if want.Access == nil && !c.leaves("acl") {
+		want.Access = hdfsacl.ACL{}
+	}
+	if want.Default == nil && !c.leaves("default_acl") {
+		want.Default = hdfsacl.ACL{}
+	}
+	return client.Apply(ctx, c.plan.Text("path"), prior, want)
+}
+
+func previewPathACL(ctx context.Context, client *hdfsacl.Client, c accessChange) {
+	if client == nil || !c.plan.KnownAt("path") {
+		return
+	}
+	target, err := client.Path(c.plan.Text("path"))
+	if err != nil {
+		addInvalid(c.diags, path.Root("path"), err)
+		return
+	}
+	moved := locationOf(c.state).Path != target
+	for _, attribute := range aclAttributes {
+		if c.adopted && (moved || c.leaves(attribute)) {
+			c.warnOfLettingGo(locationOf(c.state).Path, c.state.Strings(attribute))
+		}
+	}
+	if !moved {
+		return
+	}
+	current, err := client.Permissions(ctx, target)
+	if errors.Is(err, policy.ErrNotFound) {
+		c.diags.AddWarning(target+" does not exist yet", "Setting its permissions works only if this run creates it first.")
+	} else if !addError(c.diags, "Cannot read the permissions of "+target, err) {
+		c.warnOfLines("Permissions of "+target+" will be replaced", "The path has these now, and the apply changes or removes them:",
+			policy.Without(current.Lines(), pathSpecOf(c.plan).Applied(current).Lines()))
+	}
+}

@@ -1,0 +1,97 @@
+package testenv
+
+import (
+	"bufio"
+	_ "embed"
+	"os"
+	"strconv"
+	"testing"
+	"time"
+)
+
+//go:embed java/HdfsLauncher.java
+var hdfsLauncherSource string
+
+// The superuser and the nameservice of the file system that [StartHDFS] starts.
+const (
+	HDFSSuperuser   = "hdfs"
+	HDFSNameservice = "lake"
+)
+
+// HDFS is a pair of NameNodes with ACLs switched on, and no Kerberos. The user ann is in the group analysts, and the
+// user bob in the group ops.
+type HDFS struct {
+	// URLs are the web addresses of both NameNodes, and Active that of the one that is not standing by.
+	URLs   []string
+	Active string
+
+	process  *Process
+	commands *os.File
+	replies  *os.File
+}
+
+// StartHDFS runs a MiniDFSCluster until the test ends.
+func StartHDFS(t testing.TB) *HDFS {
+	t.Helper()
+	h := &HDFS{}
+	server := launcher{
+		class: "HdfsLauncher", source: hdfsLauncherSource, args: []string{HDFSNameservice},
+		artifacts: []string{
+			"org.apache.hadoop:hadoop-client-minicluster:3.3.6", "org.apache.hadoop:hadoop-client-api:3.3.6",
+			"org.apache.hadoop:hadoop-client-runtime:3.3.6", "org.slf4j:slf4j-api:1.7.25", "org.slf4j:slf4j-log4j12:1.7.25",
+			"log4j:log4j:1.2.16", "commons-logging:commons-logging:1.2", "junit:junit:4.13.2", "org.mockito:mockito-core:2.28.2",
+		},
+		files: map[string]string{"core-site.xml": SiteXML(map[string]string{
+			"hadoop.user.group.static.mapping.overrides": "ann=analysts;bob=ops;" + HDFSSuperuser + "=supergroup",
+		}), "hdfs-site.xml": SiteXML(map[string]string{
+			"dfs.namenode.acls.enabled":     "true",
+			"dfs.webhdfs.rest-csrf.enabled": "true",
+			// By default the filter asks only browsers for its header.
+			"dfs.webhdfs.rest-csrf.browser-useragents-regex": ".*",
+		})},
+	}
+	for range 2 {
+		port := freePort(t)
+		h.URLs, server.args = append(h.URLs, "http://"+LoopbackAddr(port)), append(server.args, strconv.Itoa(port))
+	}
+	server.stdin, h.commands = pipe(t)
+	h.replies, server.stdout = pipe(t)
+	h.process = server.start(t)
+	_ = server.stdout.Close()
+	h.awaitActive(t)
+	return h
+}
+
+// Failover makes the active NameNode stand by, and the other one active.
+func (h *HDFS) Failover(t testing.TB) {
+	t.Helper()
+	if _, err := h.commands.WriteString("\n"); err != nil {
+		t.Fatal(err)
+	}
+	h.awaitActive(t)
+}
+
+func (h *HDFS) awaitActive(t testing.TB) {
+	t.Helper()
+	if err := h.replies.SetReadDeadline(time.Now().Add(readyTimeout)); err != nil {
+		t.Fatal(err)
+	}
+	// Formatting a NameNode prints lines of its own.
+	for lines := bufio.NewScanner(h.replies); lines.Scan(); {
+		if active, err := strconv.Atoi(lines.Text()); err == nil {
+			h.Active = h.URLs[active]
+			return
+		}
+	}
+	t.Fatalf("no NameNode became active:\n%s", h.process.LogTail())
+}
+
+func pipe(t testing.TB) (reader, writer *os.File) {
+	t.Helper()
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = reader.Close(), writer.Close() })
+	return reader, writer
+}

@@ -1,0 +1,67 @@
+package testenv
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+)
+
+//go:embed java/RangerJudge.java
+var rangerJudgeSource string
+
+// RangerCase holds policies of a Hive service named "hive" and roles, as values that encode to Ranger's JSON.
+type RangerCase struct {
+	Policies  any              `json:"policies,omitempty"`
+	Roles     any              `json:"roles,omitempty"`
+	Questions []RangerQuestion `json:"questions,omitempty"`
+}
+
+// RangerQuestion is an access request, as Hive's plugin would make it.
+type RangerQuestion struct {
+	User     string            `json:"user"`
+	Groups   []string          `json:"groups,omitempty"`
+	Access   string            `json:"access"`
+	Resource map[string]string `json:"resource"`
+}
+
+// RangerAnswer is the engine's decision, with the type of mask and the row filter that apply, if any.
+type RangerAnswer struct {
+	Allowed      bool
+	Mask, Filter string
+}
+
+// RangerVerdict has one refusal for each policy, empty if the validator accepts it, and one answer for each question.
+type RangerVerdict struct {
+	Refusals []string
+	Answers  []RangerAnswer
+}
+
+// JudgeWithRanger runs Ranger's own policy validator, and its policy engine on the policies that pass.
+func JudgeWithRanger(ctx context.Context, c RangerCase) (RangerVerdict, error) {
+	var verdict RangerVerdict
+	jars, err := MavenClasspath(ctx, []string{"org.apache.ranger:ranger-plugins-common:2.7.0"},
+		"org.eclipse.jetty:*", "org.apache.kerby:*", "org.apache.curator:*", "org.apache.avro:*")
+	if err != nil {
+		return verdict, err
+	}
+	argv, err := launcherCommand(ctx, "RangerJudge", rangerJudgeSource, jars)
+	if err != nil {
+		return verdict, err
+	}
+	input, err := json.Marshal(c)
+	if err != nil {
+		return verdict, err
+	}
+	var log bytes.Buffer
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &log
+	output, err := cmd.Output()
+	if err != nil {
+		return verdict, fmt.Errorf("running Ranger's engine: %w:\n%s", err, tail(log.Bytes()))
+	}
+	err = json.Unmarshal(output, &verdict)
+	return verdict, err
+}
