@@ -22,12 +22,14 @@ const (
 	lockNameLimit = 128
 )
 
-// lockTargets locks each name exclusively, and shares the databases of the objects among them.
-func lockTargets(names []meta.Name) []LockTarget {
+// lockTargets locks each name exclusively, and may share the databases of the objects among them. A table's lock keeps
+// out an exclusive one on its database either way.
+func lockTargets(names []meta.Name, shareDatabases bool) []LockTarget {
 	exclusive := map[meta.Name]bool{}
 	for _, name := range names {
-		database := meta.Name{Database: name.Database}
-		exclusive[database] = exclusive[database] || name == database
+		if database := (meta.Name{Database: name.Database}); shareDatabases && !exclusive[database] {
+			exclusive[database] = false
+		}
 		name.Object = name.Object[:min(len(name.Object), lockNameLimit)]
 		exclusive[name] = true
 	}
@@ -39,13 +41,18 @@ func lockTargets(names []meta.Name) []LockTarget {
 	return targets
 }
 
-// acquire returns a hold that has all the targets and is being kept alive, or leaves nothing on the server.
-func (c *Client) acquire(ctx context.Context, locker Locker, targets []LockTarget) (*hold, error) {
+// acquire returns a hold that has all the names and is being kept alive, or leaves nothing on the server.
+func (c *Client) acquire(ctx context.Context, locker Locker, names []meta.Name) (*hold, error) {
 	timeout, err := locker.LockTimeout(ctx)
 	if err != nil {
-		return nil, err
+		return nil, explainLockFailure(err)
 	}
 	h := newHold(locker, c.config, timeout)
+	if h.doubtsGrants, err = locker.GrantsPastLocks(ctx); err != nil {
+		return nil, explainLockFailure(err)
+	}
+	// On such a server our shared lock would also let other clients past each other's locks.
+	targets := lockTargets(names, !h.doubtsGrants)
 	deadline := time.Now().Add(*c.config.LockWait)
 	for failures := 0; ; {
 		acquired, err := h.request(ctx, targets, min(queueLimit, time.Until(deadline)))
@@ -59,17 +66,22 @@ func (c *Client) acquire(ctx context.Context, locker Locker, targets []LockTarge
 		if err == nil {
 			holders, reclaimed = h.survey(ctx, targets)
 		}
-		h.release(ctx)
+		var final error
 		switch {
 		case ctx.Err() != nil:
-			return nil, fmt.Errorf("interrupted while waiting for a lock; nothing was written: %w", context.Cause(ctx))
+			final = fmt.Errorf("interrupted while waiting for a lock; nothing was written: %w", context.Cause(ctx))
 		case err != nil:
 			if failures++; failures == lockAttempts || !errors.Is(err, ErrRefused) && !errors.Is(err, ErrReplyLost) {
-				return nil, explainLockFailure(err)
+				final = explainLockFailure(err)
 			}
 		case !reclaimed && !time.Now().Before(deadline):
-			return nil, gaveUp(*c.config.LockWait, holders)
+			final = gaveUp(*c.config.LockWait, holders)
 		}
+		if final != nil {
+			h.release(ctx)
+			return nil, final
+		}
+		h.withdraw(ctx)
 		// The pause lets those who queued behind the withdrawn request through.
 		_ = sleep(ctx, 100*time.Millisecond+rand.N(400*time.Millisecond)) //nolint:gosec // Jitter needs no secrecy.
 	}
@@ -80,24 +92,48 @@ func (h *hold) request(ctx context.Context, targets []LockTarget, patience time.
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}
-	defer func() { h.strays = h.strays || errors.Is(err, ErrReplyLost) }()
 	// An interrupt must not cut these two calls short, or their ids would be lost.
 	steady := context.WithoutCancel(ctx)
 	if h.config.LockMode == LockInTransaction {
 		if h.transaction, err = h.locker.OpenTransaction(steady, h.config.User, h.host); err != nil {
+			h.suspectStray(err)
 			return false, err
 		}
 	}
 	h.lock, acquired, err = h.locker.Lock(steady, LockRequest{
 		Targets: targets, Transaction: h.transaction, User: h.config.User, Host: h.host, Agent: h.tag,
 	})
+	if err != nil && h.transaction == 0 {
+		h.suspectStray(err)
+	}
 	deadline := time.Now().Add(patience)
-	for pause := 20 * time.Millisecond; err == nil && !acquired && time.Now().Before(deadline); pause = min(2*pause, 250*time.Millisecond) {
+	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
+		if err == nil && acquired && h.doubtsGrants {
+			acquired, err = h.isFirst(ctx, targets)
+		}
+		if err != nil || acquired || !time.Now().Before(deadline) {
+			return acquired && err == nil, err
+		}
 		if err = sleep(ctx, pause); err == nil {
 			acquired, err = h.locker.CheckLock(ctx, h.lock)
 		}
 	}
-	return acquired && err == nil, err
+}
+
+// isFirst checks a grant against the server's list of locks.
+func (h *hold) isFirst(ctx context.Context, targets []LockTarget) (bool, error) {
+	listed := map[string]bool{}
+	for _, target := range targets {
+		if listed[target.Name.Database] {
+			continue
+		}
+		listed[target.Name.Database] = true
+		locks, err := h.locker.LocksIn(ctx, target.Name.Database)
+		if err != nil || len(h.inTheWay(locks, targets)) > 0 {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // The lock calls declare no general exception, so a server without lock tables says only "Internal error".

@@ -22,9 +22,14 @@ type hold struct {
 	// tag is unique to this hold, and is part of host, so that both lock and transaction can be found without their ids.
 	tag, host string
 
+	// doubtsGrants is set where Locker.GrantsPastLocks.
+	doubtsGrants bool
+
 	transaction, lock int64
-	// strays is set once a reply was lost, after which the server may have more under the tag than these two ids.
-	strays bool
+	// strays counts what the server may have under the tag beside these two ids, since a call failed.
+	strays int
+	// straysDue is when the last request that got no reply counts as never having arrived.
+	straysDue time.Time
 
 	stopBeating func()
 	failure     atomic.Pointer[error]
@@ -68,6 +73,38 @@ func (h *hold) lost() error {
 	return nil
 }
 
+// suspectStray notes that a failed call may have made a transaction or lock, or may yet.
+func (h *hold) suspectStray(failure error) {
+	if errors.Is(failure, ErrReplyLost) {
+		h.straysDue = time.Now().Add(h.config.Settle)
+	} else if !errors.Is(failure, ErrRefused) {
+		return
+	}
+	h.strays++
+}
+
+// withdraw ends the hold's current request, even after an interrupt. What it cannot end becomes a stray.
+func (h *hold) withdraw(ctx context.Context) {
+	ctx = context.WithoutCancel(ctx)
+	var err error
+	switch {
+	case h.transaction != 0:
+		// An abort would undo nothing, and would stay in the server's list until a compactor cleans it.
+		if err = h.locker.CommitTransaction(ctx, h.transaction); errors.Is(err, ErrRefused) {
+			err = h.locker.AbortTransaction(ctx, h.transaction)
+		}
+	case h.lock != 0:
+		err = h.locker.Unlock(ctx, h.lock)
+	}
+	h.transaction, h.lock = 0, 0
+	if err != nil {
+		h.strays++
+	} else if h.strays > 0 {
+		// A stray lock would be in the way of the next request. The release looks again, and reports a failure.
+		_ = h.freeStrays(ctx)
+	}
+}
+
 // release frees all that the hold has on the server, even after an interrupt. A failure is only a warning, because the
 // write's own outcome stands.
 func (h *hold) release(ctx context.Context) {
@@ -75,22 +112,22 @@ func (h *hold) release(ctx context.Context) {
 		h.stopBeating()
 	}
 	ctx = context.WithoutCancel(ctx)
-	var err error
-	switch {
-	case h.transaction != 0:
-		// An abort would undo nothing, and would stay in the server's list until a compactor cleans it.
-		if h.locker.CommitTransaction(ctx, h.transaction) != nil {
-			err = h.locker.AbortTransaction(ctx, h.transaction)
+	h.withdraw(ctx)
+	for pause, failures := 50*time.Millisecond, 0; h.strays > 0; pause = min(2*pause, time.Second) {
+		err := h.freeStrays(ctx)
+		if err == nil && time.Now().After(h.straysDue) {
+			return
 		}
-	case h.lock != 0:
-		err = h.locker.Unlock(ctx, h.lock)
-	}
-	h.transaction, h.lock = 0, 0
-	if h.strays {
-		err = errors.Join(err, h.freeStrays(ctx))
-	}
-	if err != nil {
-		warn(ctx, fmt.Sprintf("A lock or transaction tagged %s may be left on the server: %v\n\nThe next apply frees it once it is %s old. "+
-			"The metastore_locks data source shows it until then.", h.tag, err, h.timeout))
+		if err != nil {
+			// The backend has already waited for a server that does not answer.
+			if failures++; failures == lockAttempts || !errors.Is(err, ErrRefused) {
+				warn(ctx, fmt.Sprintf("A lock or transaction tagged %s may be left on the server: %v\n\nThe next apply frees it once it is %s old. "+
+					"The metastore_locks data source shows it until then.", h.tag, err, h.timeout))
+				return
+			}
+		}
+		if h.strays > 0 {
+			time.Sleep(pause)
+		}
 	}
 }

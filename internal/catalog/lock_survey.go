@@ -62,6 +62,15 @@ func (l Lock) blocks(target LockTarget) bool {
 	return overlaps && (target.Exclusive || l.Type == "exclusive")
 }
 
+// inTheWay picks the locks that the hold must wait for. The server judges a request by the earlier ones alone, so those
+// count even while they wait. A later one counts if it was granted all the same, unless it is ours, and so waits for this.
+func (h *hold) inTheWay(locks []Lock, targets []LockTarget) []Lock {
+	return slices.DeleteFunc(locks, func(l Lock) bool {
+		ahead := l.ID < h.lock || l.Acquired && !l.Ours()
+		return !ahead || !slices.ContainsFunc(targets, l.blocks)
+	})
+}
+
 // survey frees what dead runs of this provider left behind, and returns the other locks in the way of the targets.
 // The hold must have a request on the server: its heartbeat tells the server's time.
 func (h *hold) survey(ctx context.Context, targets []LockTarget) (inTheWay []Lock, reclaimed bool) {
@@ -72,23 +81,29 @@ func (h *hold) survey(ctx context.Context, targets []LockTarget) (inTheWay []Loc
 		return nil, false
 	}
 	expiry := locks[own].LastHeartbeat.Add(-h.timeout)
-	freed, err := h.free(ctx, locks, transactions, func(tagged string, heartbeat time.Time) bool {
-		return strings.Contains(tagged, h.tag) || !heartbeat.IsZero() && heartbeat.Before(expiry)
+	stale, staleErr := h.free(ctx, locks, transactions, func(tagged string, heartbeat time.Time) bool {
+		return !h.owns(tagged, heartbeat) && !heartbeat.IsZero() && heartbeat.Before(expiry)
 	})
-	if freed > 0 {
-		warn(ctx, fmt.Sprintf("Freed %d lock(s) or transaction(s) that an earlier run of this provider left on the server.", freed))
+	if stale > 0 {
+		warn(ctx, fmt.Sprintf("Freed %d lock(s) or transaction(s) that an earlier run of this provider left on the server.", stale))
 	}
-	if err != nil {
+	strays, err := h.free(ctx, locks, transactions, h.owns)
+	h.strays = max(0, h.strays-strays)
+	if err = errors.Join(staleErr, err); err != nil {
 		tflog.Warn(ctx, "could not free a stale lock", map[string]any{"error": err.Error()})
 	}
-	return slices.DeleteFunc(locks, func(l Lock) bool { return l.ID >= h.lock || !slices.ContainsFunc(targets, l.blocks) }), freed > 0
+	return h.inTheWay(locks, targets), stale+strays > 0
 }
+
+func (h *hold) owns(tagged string, _ time.Time) bool { return strings.Contains(tagged, h.tag) }
 
 func (h *hold) freeStrays(ctx context.Context) error {
 	locks, transactions, err := listLocks(ctx, h.locker)
-	if err == nil {
-		_, err = h.free(ctx, locks, transactions, func(tagged string, _ time.Time) bool { return strings.Contains(tagged, h.tag) })
+	if err != nil {
+		return err
 	}
+	freed, err := h.free(ctx, locks, transactions, h.owns)
+	h.strays = max(0, h.strays-freed)
 	return err
 }
 

@@ -24,6 +24,11 @@ type Locker interface {
 	Heartbeat(ctx context.Context, transaction, lock int64) error
 	// Locks lists every held or awaited lock, one entry for each target.
 	Locks(ctx context.Context) ([]Lock, error)
+	// LocksIn is Locks for one database.
+	LocksIn(ctx context.Context, database string) ([]Lock, error)
+	// GrantsPastLocks reports a server that may grant a table's lock although another is in the way. It does so when
+	// some request, even the same one, is waiting for a shared lock on the table's database.
+	GrantsPastLocks(ctx context.Context) (bool, error)
 	// LockTimeout is how long the server lets a lock go without a heartbeat.
 	LockTimeout(ctx context.Context) (time.Duration, error)
 }

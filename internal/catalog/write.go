@@ -34,7 +34,7 @@ func (c *Client) Write(ctx context.Context, names []meta.Name, body func(*Write)
 
 	write := &Write{client: c}
 	if locker, ok := c.backend.(Locker); ok && c.config.LockMode != LockNone && len(names) > 0 {
-		hold, err := c.acquire(ctx, locker, lockTargets(names))
+		hold, err := c.acquire(ctx, locker, names)
 		if err != nil {
 			return err
 		}

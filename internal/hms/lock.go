@@ -149,8 +149,18 @@ func (c *Client) Heartbeat(ctx context.Context, transaction, lock int64) error {
 	return c.do(ctx, heartbeat, args1(args2(optional(lock), optional(transaction))))
 }
 
+// GrantsPastLocks implements catalog.Locker. Before Hive 4, TxnHandler.checkLock stops looking at the first lock that it
+// may ignore, and it looks at the waiting ones first.
+func (c *Client) GrantsPastLocks(ctx context.Context) (bool, error) {
+	server, err := c.Server(ctx)
+	return !server.DataConnectors, err
+}
+
 // Locks implements catalog.Locker.
-func (c *Client) Locks(ctx context.Context) ([]catalog.Lock, error) {
+func (c *Client) Locks(ctx context.Context) ([]catalog.Lock, error) { return c.LocksIn(ctx, "") }
+
+// LocksIn implements catalog.Locker.
+func (c *Client) LocksIn(ctx context.Context, database string) ([]catalog.Lock, error) {
 	type element struct {
 		ID          int64  `thrift:"1"`
 		Database    string `thrift:"2"`
@@ -164,7 +174,7 @@ func (c *Client) Locks(ctx context.Context) ([]catalog.Lock, error) {
 		Host        string `thrift:"11"`
 		Agent       string `thrift:"13"`
 	}
-	listed, err := call[wrapped[[]element]](ctx, c, showLocks, args1(void{}))
+	listed, err := call[wrapped[[]element]](ctx, c, showLocks, args1(args1(optional(lockText(database)))))
 	locks := make([]catalog.Lock, len(listed.Value))
 	for i, l := range listed.Value {
 		locks[i] = catalog.Lock{

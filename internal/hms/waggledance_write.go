@@ -47,7 +47,7 @@ func (f *Federated) Lock(ctx context.Context, request catalog.LockRequest) (int6
 	for _, target := range request.Targets {
 		name := target.Name.Database
 		switch _, readErr := f.Database(ctx, name); {
-		case errors.Is(readErr, catalog.ErrNotFound) && len(request.Targets) == 1:
+		case errors.Is(readErr, catalog.ErrNotFound) && len(request.Targets) == 1 && target.Name.Object == "":
 			// Such a database can only be created, which the server does atomically.
 			return 0, true, nil
 		case errors.Is(readErr, catalog.ErrNotFound):
