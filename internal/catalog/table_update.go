@@ -102,7 +102,7 @@ func (w *Write) alterSteps(ctx context.Context, before, after *meta.Table, chang
 	backend, options := w.client.backend, AlterOptions{Cascade: cascade, Transaction: w.transaction(), MustSwap: w.mustSwap(before)}
 	return []Step{{
 		Do: func() error {
-			return w.table(after.FullName(), false).sendAlter(ctx, changed, func() error { return backend.AlterTable(ctx, before, after, options) })
+			return w.alterTable(ctx, before, after, changed, options)
 		},
 		Undo: func() error {
 			now, err := backend.Table(ctx, after.FullName())
@@ -116,7 +116,7 @@ func (w *Write) alterSteps(ctx context.Context, before, after *meta.Table, chang
 			if err != nil {
 				return err
 			}
-			return w.table(before.FullName(), false).sendAlter(ctx, reverse, func() error { return backend.AlterTable(ctx, now, restored, options) })
+			return w.alterTable(ctx, now, restored, reverse, options)
 		},
 	}}
 }

@@ -42,7 +42,7 @@ func call[T any](ctx context.Context, c *Client, m method, args any) (T, error) 
 		var none T
 		return none, err
 	}
-	return callAnywhere[T](ctx, c, m, args)
+	return outlastEventRace(ctx, c, func() (T, error) { return callAnywhere[T](ctx, c, m, args) })
 }
 
 // do is call for a method without a result.

@@ -75,6 +75,10 @@ var hints = []struct {
 		"The table's default folder exists already, perhaps from a drop that kept its files. Set location to use those files, or remove the folder",
 	},
 	{
+		regexp.MustCompile(eventRaceWords),
+		"Hive 2.3 can fail to record two changes at once. Plan again, and apply what is left with -parallelism=1",
+	},
+	{
 		regexp.MustCompile(`is not a valid (object|database) name`),
 		`This server takes only ASCII letters, digits and "_" in names`,
 	},
@@ -90,6 +94,8 @@ func (e *serverError) Is(target error) bool {
 		return e.kind == alreadyExists
 	case catalog.ErrUnsupported:
 		return e.kind == unknownMethod
+	case catalog.ErrColumnPositions:
+		return strings.Contains(e.message, "incompatible with the existing columns in their respective positions")
 	case catalog.ErrModified:
 		return strings.Contains(e.message, "The table has been modified. The parameter value for key")
 	}

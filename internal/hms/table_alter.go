@@ -78,10 +78,11 @@ func (c *Client) alter(ctx context.Context, before, after *meta.Table, options c
 		request.Table = table
 		m, args = alterTableReq, args1(request)
 	}
-	if onlyAppends(before.Columns, after.Columns) || before.IsView() {
+	// Hive 2.3, which has no catalogs, accepts the setting that turns its type check off, and ignores it.
+	if onlyAppends(before.Columns, after.Columns) || before.IsView() || !server.Catalogs {
 		return blameLongComment(c.do(ctx, m, args), after)
 	}
-	return blameLongComment(c.doWithoutTypeCheck(ctx, server, m, args), after)
+	return blameLongComment(c.doWithoutTypeCheck(ctx, m, args), after)
 }
 
 // notSent keeps the lost reply of a preparing call from passing for that of the write.
@@ -106,11 +107,8 @@ func onlyAppends(before, after []meta.Column) bool {
 
 // doWithoutTypeCheck turns off the server's check of column types by position, which refuses even a safe drop or insert.
 // The change has been judged by name. The setting lasts as long as the connection, so the call gets one of its own.
-func (c *Client) doWithoutTypeCheck(ctx context.Context, server catalog.Server, m method, args any) error {
-	setting := "metastore.disallow.incompatible.col.type.changes"
-	if !server.Catalogs {
-		setting = "hive." + setting
-	}
+func (c *Client) doWithoutTypeCheck(ctx context.Context, m method, args any) error {
+	const setting = "metastore.disallow.incompatible.col.type.changes"
 	_, err := retry(ctx, c, m, func() (void, error) {
 		return void{}, c.pool.WithConn(ctx, func(conn thriftconn.Caller) error {
 			// A server that refuses the setting may still accept the change, and says why if it does not.

@@ -41,6 +41,11 @@ const comparableParameters = `ALTER TABLE "APP"."TABLE_PARAMS" DROP COLUMN "PARA
 ALTER TABLE "APP"."TABLE_PARAMS" ADD COLUMN "PARAM_VALUE" VARCHAR(32672);
 `
 
+// narrowComments gives the 2.3 line the column comments of an old MySQL schema.
+const narrowComments = `ALTER TABLE "APP"."COLUMNS_V2" DROP COLUMN "COMMENT";
+ALTER TABLE "APP"."COLUMNS_V2" ADD COLUMN "COMMENT" VARCHAR(256);
+`
+
 // commonJars is what every line needs and no archive has. Hadoop's shaded client keeps its Guava apart from Hive's.
 var commonJars = []string{
 	"org.apache.hadoop:hadoop-client-api:3.3.6",
@@ -103,6 +108,7 @@ var distributions = map[string]distribution{
 			"org.apache.logging.log4j:log4j-slf4j-impl:2.17.1",
 		},
 		notifications: true,
+		amendments:    narrowComments,
 	},
 }
 

@@ -1,0 +1,79 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"terraform-provider-metastore/internal/engine"
+	"terraform-provider-metastore/internal/meta"
+)
+
+// ErrColumnPositions is a backend's refusal of an alter because it compared the old and new column types by position.
+var ErrColumnPositions = errors.New("column types differ by position")
+
+// alterTable replaces before with after, which differ in the changed fields.
+func (w *Write) alterTable(ctx context.Context, before, after *meta.Table, changed meta.Fields[meta.Table], options AlterOptions) error {
+	err := w.table(after.FullName(), false).sendAlter(ctx, changed, func() error { return w.client.backend.AlterTable(ctx, before, after, options) })
+	if !errors.Is(err, ErrColumnPositions) {
+		return err
+	}
+	// Hive 2.3 lets no client turn its check off, but it compares only the positions that both lists have. So the columns
+	// are first cut back to those that stay in place. Partitions keep theirs in the meantime.
+	name, kept := before.FullName(), commonTypes(before.Columns, after.Columns)
+	return RunSteps(Step{
+		Do:   func() error { return w.setColumns(ctx, before, before.Columns[:kept], options) },
+		Undo: func() error { return w.restoreColumns(ctx, before, options) },
+	}, Step{
+		Do: func() error {
+			cut, err := w.client.backend.Table(ctx, name)
+			if err != nil {
+				return err
+			}
+			whole := cut.Clone()
+			whole.Columns = before.Columns
+			after, err := engine.Stored(whole, changed.WriteTo(engine.Logical(whole)))
+			if err != nil {
+				return err
+			}
+			return w.Send(ctx, func() error { return w.client.backend.AlterTable(ctx, cut, after, options) }, w.hasColumnCount(ctx, after))
+		},
+	})
+}
+
+// commonTypes counts the leading positions at which both lists have the same type.
+func commonTypes(a, b []meta.Column) int {
+	count := 0
+	for count < min(len(a), len(b)) && a[count].Type == b[count].Type {
+		count++
+	}
+	return count
+}
+
+// setColumns gives the table itself, but none of its partitions, a list of columns of another length.
+func (w *Write) setColumns(ctx context.Context, before *meta.Table, columns []meta.Column, options AlterOptions) error {
+	after := before.Clone()
+	after.Columns, options.Cascade = slices.Clone(columns), false
+	return w.Send(ctx, func() error { return w.client.backend.AlterTable(ctx, before, after, options) }, w.hasColumnCount(ctx, after))
+}
+
+func (w *Write) restoreColumns(ctx context.Context, original *meta.Table, options AlterOptions) error {
+	_, err := untilSwapped(ctx, func() (*meta.Table, error) {
+		now, err := w.client.backend.Table(ctx, original.FullName())
+		if err != nil {
+			return nil, err
+		}
+		return nil, w.setColumns(ctx, now, original.Columns, options)
+	})
+	return err
+}
+
+func (w *Write) hasColumnCount(ctx context.Context, sent *meta.Table) func() (bool, error) {
+	return func() (bool, error) {
+		found, err := w.client.backend.Table(ctx, sent.FullName())
+		if err != nil {
+			return Exists(found, err)
+		}
+		return len(found.Columns) == len(sent.Columns), nil
+	}
+}
