@@ -108,7 +108,7 @@ func newGrantResource() resource.Resource {
 }
 
 func grantID(o tfvalue.Object) string {
-	id := principalID(principalOf(o)) + "/" + securedOf(o).String()
+	id := hmsgrant.PrincipalID(principalOf(o)) + "/" + securedOf(o).String()
 	if columns := policy.FoldedSet(o.Strings("columns")); len(columns) > 0 {
 		id += "(" + strings.Join(columns, ",") + ")"
 	}
@@ -121,7 +121,7 @@ func parseGrantID(id string) (tfvalue.Values, error) {
 		rest, columns = id[:open], policy.FoldedSet(strings.Split(id[open+1:len(id)-1], ","))
 	}
 	last := max(strings.LastIndex(rest, "/"), 0)
-	principal, principalErr := parsePrincipalID(rest[:last])
+	principal, principalErr := hmsgrant.ParsePrincipalID(rest[:last])
 	object, objectErr := parseSecured(strings.TrimSpace(strings.TrimPrefix(rest[last:], "/")))
 	if principalErr != nil || objectErr != nil {
 		return nil, fmt.Errorf("%q is not of the form principal_type/principal/database.table, such as role/analyst/shop.orders", id)

@@ -3,9 +3,6 @@ package provider
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	dataschema "github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -100,10 +97,8 @@ func readRangerPolicy(ctx context.Context, client *ranger.Client, state tfvalue.
 	} else {
 		p, err = client.Policy(ctx, p.ID, p.GUID)
 	}
-	for level := range p.Resource {
-		if !slices.ContainsFunc(ranger.Levels, func(known ranger.Level) bool { return known.Name == level }) {
-			return nil, fmt.Errorf("the policy is on a %s, which a Hive service does not have; only policies of Hive services are managed", strings.ToLower(level))
-		}
+	if err == nil {
+		err = p.CheckManageable()
 	}
 	return rangerPolicyValues(p), err
 }

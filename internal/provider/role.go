@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -77,14 +76,6 @@ func principalValues(p meta.Principal) tfvalue.Values {
 	return tfvalue.Values{"principal": hmsgrant.PrincipalText(p), "principal_type": p.Type}
 }
 
-func principalID(p meta.Principal) string { return p.Type + "/" + hmsgrant.PrincipalText(p) }
-
-// parsePrincipalID reads "type/name", where the name may hold more slashes, as a Kerberos principal does.
-func parsePrincipalID(id string) (meta.Principal, error) {
-	kind, name, _ := strings.Cut(id, "/")
-	return hmsgrant.NewPrincipal(kind, name), errors.Join(hmsgrant.CheckType(kind), hmsgrant.CheckName(name))
-}
-
 func roleMemberOf(o tfvalue.Object) meta.RoleMember {
 	return meta.RoleMember{Role: hmsgrant.RoleName(o.Text("role")), Principal: principalOf(o), AdminOption: o.Flag("with_admin_option")}
 }
@@ -111,16 +102,10 @@ func newRoleMemberResource() resource.Resource {
 		},
 		client: grantClient,
 		naming: []string{"role", "principal", "principal_type"},
-		id: func(o tfvalue.Object) string {
-			return hmsgrant.RoleText(roleMemberOf(o).Role) + "/" + principalID(principalOf(o))
-		},
+		id:     func(o tfvalue.Object) string { return hmsgrant.MemberID(roleMemberOf(o)) },
 		parseID: func(id string) (tfvalue.Values, error) {
-			role, member, _ := strings.Cut(id, "/")
-			principal, err := parsePrincipalID(member)
-			if err != nil {
-				return nil, fmt.Errorf("%q is not of the form role/principal_type/principal, such as analyst/user/ann", id)
-			}
-			return roleMemberValues(meta.RoleMember{Role: hmsgrant.RoleName(role), Principal: principal}), nil
+			member, err := hmsgrant.ParseMemberID(id)
+			return roleMemberValues(member), err
 		},
 		same:     func(a, b tfvalue.Object) bool { return roleMemberOf(a) == roleMemberOf(b) },
 		check:    func(config tfvalue.Object) policy.Problems { return hmsgrant.CheckMember(roleMemberOf(config)) },

@@ -123,6 +123,11 @@ func (e *RemoteError) Is(target error) bool {
 	return target == policy.ErrNotFound && e.Exception == "FileNotFoundException"
 }
 
+// ConcernsPath tells a missing, misspelt or forbidden path from trouble with the NameNode or the login.
+func (e *RemoteError) ConcernsPath() bool {
+	return slices.Contains([]string{"FileNotFoundException", "AccessControlException", "InvalidPathException"}, e.Exception)
+}
+
 // call tries each NameNode once, starting with the one that answered last. It moves on from a write only if the
 // NameNode cannot have carried it out.
 func (c *Client) call(ctx context.Context, method, op, location string, query url.Values, result any) error {

@@ -1,6 +1,7 @@
 package hmsgrant
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,14 @@ func CheckName(name string) error {
 		return fmt.Errorf("the name is longer than the %d characters that the metastore holds", maxPrincipalName)
 	}
 	return nil
+}
+
+// CheckStored refuses a stored principal that no text in a configuration stands for.
+func CheckStored(p meta.Principal) error {
+	if NewPrincipal(p.Type, PrincipalText(p)) != p {
+		return fmt.Errorf("the name %q has space or backticks around it", p.Name)
+	}
+	return errors.Join(CheckType(p.Type), CheckName(PrincipalText(p)))
 }
 
 // CheckType refuses an unknown type of principal.

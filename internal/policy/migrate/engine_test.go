@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-metastore/internal/policy/migrate"
 	"terraform-provider-metastore/internal/testenv"
 )
 
@@ -40,7 +39,7 @@ func TestRangersEngineAllowsWhatSentryDid(t *testing.T) {
 		{"job", "etl", "read", url("hdfs://lake/raw2"), false},
 		{"job", "etl", "read", url("hdfs://lake/archive"), false},
 	}
-	result := migrate.SentryToRanger(site, "server1", "hive")
+	result := convert(t)
 	asked := testenv.RangerCase{Policies: result.Policies, Roles: result.Roles}
 	for _, c := range cases {
 		asked.Questions = append(asked.Questions, testenv.RangerQuestion{User: c.user, Groups: []string{c.group}, Access: c.access, Resource: c.resource})

@@ -1,8 +1,9 @@
 // Package migrate turns the grants of a Sentry site into Ranger roles and policies. Where Ranger cannot say the same,
-// it gives less, or says in a note that it gives more.
+// it gives less, or says that it gives more.
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,23 +16,34 @@ import (
 
 // Result is what Ranger should hold, and what did not carry over.
 type Result struct {
-	Roles    []ranger.Role
-	Policies []ranger.Policy
-	Notes    []string
+	Roles       []ranger.Role
+	Policies    []ranger.Policy
+	Differences []Difference
+}
+
+// Difference is something that Ranger will judge otherwise than Sentry does.
+type Difference struct {
+	What, Reason string
 }
 
 // SentryToRanger converts the privileges on one Sentry server for one Hive service of Ranger. All grants on an object
 // go into one policy, because Ranger allows only one for each resource.
-func SentryToRanger(roles []sentry.Role, server, service string) Result {
-	c := conversion{server: policy.Fold(server), targets: map[string]*target{}}
+func SentryToRanger(roles []sentry.Role, server, service string) (Result, error) {
 	var result Result
+	if err := ranger.CheckService(service); err != nil {
+		return result, err
+	}
+	c := conversion{server: policy.Fold(server), targets: map[string]*target{}}
+	c.note("privileges of single users, and of owners", "they are not read, since Sentry's export holds only those of roles. "+
+		"Sentry 2.1 can have them; in Ranger, name the user or {OWNER} in a policy")
+	c.note("the service's own policies", "a new Ranger service has policies that give more than Sentry does, such as creating databases to everyone")
 	for _, role := range roles {
 		result.Roles = append(result.Roles, ranger.Role{
 			Name: role.Name, Users: ranger.Members(role.Users, nil), Groups: ranger.Members(role.Groups, nil),
 		})
 		if slices.Contains(role.Groups, "public") {
 			result.Roles[len(result.Roles)-1].Groups = ranger.Members(policy.Without(role.Groups, []string{"public"}), nil)
-			c.note(`role %s: the group "public" is left out, because in Ranger it means everyone`, role.Name)
+			c.note("the group public in role "+role.Name, "left out, because in Ranger it means everyone")
 		}
 		for _, privilege := range role.Privileges {
 			c.add(role.Name, privilege.Normal())
@@ -40,14 +52,15 @@ func SentryToRanger(roles []sentry.Role, server, service string) Result {
 	for _, name := range slices.Sorted(maps.Keys(c.targets)) {
 		result.Policies = append(result.Policies, c.targets[name].policy(service, name))
 	}
-	result.Notes = policy.Set(c.notes)
-	return result
+	slices.SortFunc(c.notes, func(a, b Difference) int { return cmp.Or(cmp.Compare(a.What, b.What), cmp.Compare(a.Reason, b.Reason)) })
+	result.Differences = slices.Compact(c.notes)
+	return result, nil
 }
 
 type conversion struct {
 	server  string
 	targets map[string]*target
-	notes   []string
+	notes   []Difference
 }
 
 // target gathers the grants on one Ranger resource.
@@ -58,26 +71,27 @@ type target struct {
 	admins      map[string]bool
 }
 
-func (c *conversion) note(format string, args ...any) {
-	c.notes = append(c.notes, fmt.Sprintf(format, args...))
+func (c *conversion) note(what, reason string) {
+	c.notes = append(c.notes, Difference{what, reason})
 }
 
 func (c *conversion) add(role string, p sentry.Privilege) {
+	what := fmt.Sprintf("role %s, %s", role, p)
 	if reason := c.obstacle(p); reason != "" {
-		c.note("role %s: %s is left out, because %s", role, p, reason)
+		c.note(what, "left out, because "+reason)
 		return
 	}
 	permission := p.Action
 	if permission == sentry.Insert {
 		permission = "update"
-		c.note("insert becomes update, which also allows UPDATE and DELETE")
+		c.note(what, "becomes update, which also allows UPDATE and DELETE")
 	}
 	admin := p.GrantOption && p.Action == sentry.All
 	if p.GrantOption && !admin {
-		c.note("role %s: %s loses the grant option, because Ranger delegates a whole resource, not one permission", role, p)
+		c.note(what, "loses the grant option, because Ranger delegates a whole resource, not one permission")
 	}
 	if p.Scope() == "SERVER" {
-		c.note(`a new Ranger service has "all - ..." policies on the same resources as the server-wide ones here; delete or import those first`)
+		c.note(what, `a new Ranger service has "all - ..." policies on the same resources; delete those, or import them in place of the ones here`)
 	}
 	for name, resource := range resources(p) {
 		t := c.targets[name]

@@ -1,6 +1,7 @@
 package migrate_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -32,8 +33,17 @@ var site = []sentry.Role{
 	}},
 }
 
+func convert(t *testing.T) migrate.Result {
+	t.Helper()
+	result, err := migrate.SentryToRanger(site, "Server1", "hive")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
 func TestOnePolicyForEachResource(t *testing.T) {
-	result := migrate.SentryToRanger(site, "server1", "hive")
+	result := convert(t)
 	var names []string
 	for _, p := range result.Policies {
 		names = append(names, strings.TrimPrefix(p.Name, "sentry "))
@@ -48,8 +58,8 @@ func TestOnePolicyForEachResource(t *testing.T) {
 	if !slices.Equal(names, want) {
 		t.Errorf("policies %q", names)
 	}
-	notes := strings.Join(result.Notes, "\n")
-	for _, want := range []string{`"public" is left out`, "loses the grant option", "{OWNER}", "insert becomes update", "as a pattern", `server "other"`, "all - "} {
+	notes := fmt.Sprint(result.Differences)
+	for _, want := range []string{"public in role analyst left out", "loses the grant option", "{OWNER}", "INSERT on table shop.orders becomes update", "as a pattern", `server "other"`, "all - "} {
 		if !strings.Contains(notes, want) {
 			t.Errorf("no note of %q in:\n%s", want, notes)
 		}

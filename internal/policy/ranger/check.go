@@ -1,6 +1,7 @@
 package ranger
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -48,11 +49,31 @@ func (p Policy) TypeOfRules() PolicyType {
 	return AccessPolicy
 }
 
+// CheckManageable refuses a stored policy that is on something that the Hive service definition lacks.
+func (p Policy) CheckManageable() error {
+	for _, resource := range p.Resources() {
+		for _, level := range slices.Sorted(maps.Keys(resource)) {
+			if !slices.ContainsFunc(Levels, func(known Level) bool { return known.Name == level }) {
+				return fmt.Errorf("the policy is on a %s, which a Hive service does not have; only policies of Hive services are managed", level)
+			}
+		}
+	}
+	return nil
+}
+
+// CheckService refuses what cannot be the name of a service.
+func CheckService(name string) error {
+	if !serviceName.MatchString(name) {
+		return fmt.Errorf("%q is not the name of a Ranger service", name)
+	}
+	return nil
+}
+
 // Check finds what Ranger would refuse, and what it would store and then not enforce.
 func (p Policy) Check() policy.Problems {
 	var problems policy.Problems
-	if !serviceName.MatchString(p.Service) {
-		problems.Refuse(policy.Path{"service"}, "%q is not the name of a Ranger service.", p.Service)
+	if err := CheckService(p.Service); err != nil {
+		problems.Refuse(policy.Path{"service"}, "%s.", err)
 	}
 	if strings.TrimSpace(p.Name) == "" {
 		problems.Refuse(policy.Path{"name"}, "A policy needs a name.")

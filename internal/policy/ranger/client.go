@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -127,7 +129,7 @@ func (c *Client) send(request *http.Request) (*http.Response, error) {
 	if proven {
 		c.login.Unlock()
 	}
-	response, err := c.http.Do(request)
+	response, err := c.do(request)
 	if proven {
 		c.login.Lock()
 	}
@@ -142,6 +144,16 @@ func (c *Client) send(request *http.Request) (*http.Response, error) {
 	}
 	c.loggedIn = c.loggedIn || response.StatusCode < http.StatusInternalServerError
 	return response, nil
+}
+
+func (c *Client) do(request *http.Request) (*http.Response, error) {
+	var connected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	response, err := c.http.Do(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	if err != nil && !connected.Load() {
+		err = fmt.Errorf("%w: %w", errNotSent, err)
+	}
+	return response, err
 }
 
 // list reads every page. Ranger sends no total, so a short page is the last.

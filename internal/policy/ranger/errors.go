@@ -79,8 +79,16 @@ func readFailure(response *http.Response, body io.Reader) error {
 	return failure
 }
 
-// refused reports whether a write certainly did not happen. A gateway's 5xx says nothing about Ranger behind it.
-func refused(err error) bool {
+// IsRefusal reports whether Ranger turned a request down. A gateway's 5xx says nothing about Ranger behind it.
+func IsRefusal(err error) bool {
 	failure, answered := errors.AsType[*Error](err)
-	return errors.Is(err, ErrLogin) || answered && failure.Status < http.StatusInternalServerError
+	return answered && failure.Status < http.StatusInternalServerError
+}
+
+// errNotSent marks a failure to connect or to log in, before any of the request had left.
+var errNotSent = errors.New("Ranger was not reached")
+
+// refused reports whether a write certainly did not happen.
+func refused(err error) bool {
+	return errors.Is(err, ErrLogin) || errors.Is(err, errNotSent) || IsRefusal(err)
 }

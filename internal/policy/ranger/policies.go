@@ -35,6 +35,11 @@ func (c *Client) Policies(ctx context.Context, service, zone string) ([]Policy, 
 	return c.searchPolicies(ctx, service, zone, url.Values{})
 }
 
+// PoliciesInAllZones is Policies for every zone, and outside them.
+func (c *Client) PoliciesInAllZones(ctx context.Context, service string) ([]Policy, error) {
+	return c.searchPolicies(ctx, service, "", url.Values{"fetchZoneAndUnzonePolicies": {"true"}})
+}
+
 // PolicyByName finds a policy through a search, because Ranger's web server refuses a slash in the name as a path.
 func (c *Client) PolicyByName(ctx context.Context, service, zone, name string) (Policy, error) {
 	name = strings.TrimSpace(name)
@@ -50,8 +55,8 @@ func (c *Client) PolicyByName(ctx context.Context, service, zone, name string) (
 }
 
 func (c *Client) searchPolicies(ctx context.Context, service, zone string, query url.Values) ([]Policy, error) {
-	if !serviceName.MatchString(service) {
-		return nil, fmt.Errorf("%q is not the name of a Ranger service", service)
+	if err := CheckService(service); err != nil {
+		return nil, err
 	}
 	if zone != "" {
 		query.Set("zoneName", zone)

@@ -1,6 +1,7 @@
 package ranger
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -71,6 +72,10 @@ type Policy struct {
 	DenyExceptions  []Rule `json:"denyExceptions,omitempty"`
 	Masks           []Rule `json:"dataMaskPolicyItems,omitempty"`
 	RowFilters      []Rule `json:"rowFilterPolicyItems,omitempty"`
+
+	// Schedules and Conditions limit the whole policy. They are not managed, and an update keeps them.
+	Schedules  []json.RawMessage `json:"validitySchedules,omitempty"`
+	Conditions []Condition       `json:"conditions,omitempty"`
 }
 
 // Resource maps each level to the names that it matches.

@@ -59,7 +59,7 @@ func (r Ranger) Client(metastore connection.Settings) (*ranger.Client, error) {
 		Username: cmp.Or(r.Username, os.Getenv("METASTORE_RANGER_USERNAME")), Password: cmp.Or(r.Password, os.Getenv("METASTORE_RANGER_PASSWORD")),
 	}
 	if config.URL == "" {
-		return nil, notSet("ranger", "url", RangerURLVariable)
+		return nil, &UnsetError{"ranger", "url", RangerURLVariable}
 	}
 	kerberos, err := r.Kerberos.resolve("METASTORE_RANGER", metastore.UsesKerberos() && config.Username == "")
 	if err != nil {
@@ -70,9 +70,9 @@ func (r Ranger) Client(metastore connection.Settings) (*ranger.Client, error) {
 		config.Username = ""
 	// A login that is bound to fail still counts towards locking the account.
 	case config.Username == "":
-		return nil, notSet("ranger", "username", "METASTORE_RANGER_USERNAME")
+		return nil, &UnsetError{"ranger", "username", "METASTORE_RANGER_USERNAME"}
 	case config.Password == "":
-		return nil, notSet("ranger", "password", "METASTORE_RANGER_PASSWORD")
+		return nil, &UnsetError{"ranger", "password", "METASTORE_RANGER_PASSWORD"}
 	}
 	if config.Transport, err = kerberos.transport(metastore, cmp.Or(r.CAFile, os.Getenv("METASTORE_RANGER_CA_FILE"))); err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (h HDFS) Client(metastore connection.Settings) (*hdfsacl.Client, error) {
 		URLs: listOr(h.URLs, HDFSURLsVariable), Nameservice: cmp.Or(h.Nameservice, os.Getenv("METASTORE_HDFS_NAMESERVICE")), Timeout: metastore.Timeout,
 	}
 	if len(config.URLs) == 0 {
-		return nil, notSet("hdfs", "urls", HDFSURLsVariable)
+		return nil, &UnsetError{"hdfs", "urls", HDFSURLsVariable}
 	}
 	kerberos, err := h.Kerberos.resolve("METASTORE_HDFS", metastore.UsesKerberos())
 	if err != nil {
@@ -105,7 +105,7 @@ func (h HDFS) Client(metastore connection.Settings) (*hdfsacl.Client, error) {
 func (s Sentry) Client(metastore connection.Settings) (*sentry.Client, error) {
 	config := thriftconn.Config{URIs: listOr(s.URIs, SentryURIsVariable), Service: sentry.Service, Timeout: metastore.Timeout}
 	if len(config.URIs) == 0 {
-		return nil, notSet("sentry", "uris", SentryURIsVariable)
+		return nil, &UnsetError{"sentry", "uris", SentryURIsVariable}
 	}
 	kerberos, err := s.Kerberos.resolve("METASTORE_SENTRY", metastore.UsesKerberos())
 	if err != nil {
@@ -156,6 +156,11 @@ func listOr(list []string, variable string) []string {
 	return strings.Fields(strings.ReplaceAll(os.Getenv(variable), ",", " "))
 }
 
-func notSet(block, attribute, variable string) error {
-	return fmt.Errorf("set %s in the provider's %s block, or %s", attribute, block, variable)
+// UnsetError names a required setting that has no value.
+type UnsetError struct {
+	Block, Attribute, Variable string
+}
+
+func (e *UnsetError) Error() string {
+	return fmt.Sprintf("set %s in the provider's %s block, or %s", e.Attribute, e.Block, e.Variable)
 }

@@ -17,7 +17,8 @@ func (a *Admin) searchPolicies(r *http.Request, _ Object) (any, *failure) {
 	}
 	name := r.FormValue("policyName")
 	return page(r, copies(a.policies, func(p Object) bool {
-		return word(p["zoneName"]) == r.FormValue("zoneName") && (name == "" || p["name"] == name)
+		inZone := word(p["zoneName"]) == r.FormValue("zoneName") || r.FormValue("fetchZoneAndUnzonePolicies") == "true"
+		return inZone && (name == "" || p["name"] == name)
 	})), nil
 }
 

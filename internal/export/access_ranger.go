@@ -1,0 +1,156 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/policy"
+	"terraform-provider-metastore/internal/policy/ranger"
+)
+
+// Ranger returns the policies of Hive services, in all security zones, and the roles that they name, directly or
+// through other roles. Ranger's remaining roles serve other services.
+func Ranger(ctx context.Context, client *ranger.Client, services []string, provider []Attribute) (*Folder, error) {
+	return siteFolder(provider, func(folder *Folder) error {
+		var policies []ranger.Policy
+		for _, service := range policy.Set(services) {
+			listed, err := client.PoliciesInAllZones(ctx, service)
+			if err != nil {
+				return fmt.Errorf("listing the policies of %s: %w", service, err)
+			}
+			policies = append(policies, listed...)
+		}
+		slices.SortFunc(policies, func(a, b ranger.Policy) int { return cmp.Compare(a.Address(), b.Address()) })
+		roles, err := client.Roles(ctx)
+		if ranger.IsRefusal(err) {
+			folder.Skip("roles, which only an administrator may list", err)
+		} else if err != nil {
+			return fmt.Errorf("listing the roles: %w", err)
+		}
+		w := newRangerWriter(folder, roles, true)
+		for _, p := range policies {
+			w.addPolicy(p)
+		}
+		return nil
+	})
+}
+
+type rangerWriter struct {
+	folder *Folder
+	// imports is unset for objects that Ranger does not have yet.
+	imports   bool
+	unwritten map[string]ranger.Role
+	addresses map[string]Expression
+}
+
+func newRangerWriter(folder *Folder, roles []ranger.Role, imports bool) *rangerWriter {
+	w := &rangerWriter{folder: folder, imports: imports, unwritten: map[string]ranger.Role{}, addresses: map[string]Expression{}}
+	for _, role := range roles {
+		w.unwritten[role.Name] = role
+	}
+	return w
+}
+
+func (w *rangerWriter) add(file string, r Resource) Expression {
+	if !w.imports {
+		r.ID = ""
+	}
+	return w.folder.Add(file, r)
+}
+
+// roleList adds the named roles that are not in the folder yet, and refers to their resources, so that Terraform creates
+// them first and destroys them last. A role that closes a circle of memberships stays a plain name.
+func (w *rangerWriter) roleList(names []string) Expression {
+	if len(names) == 0 {
+		return ""
+	}
+	return Expression("[" + strings.Join(each(policy.Set(names), func(name string) string {
+		if w.addRole(name); w.addresses[name] == "" {
+			return quote(name)
+		}
+		return string(w.addresses[name]) + ".name"
+	}), ", ") + "]")
+}
+
+func (w *rangerWriter) addRole(name string) {
+	role, found := w.unwritten[name]
+	if !found {
+		return
+	}
+	delete(w.unwritten, name)
+	if err := refusal(role.Check()); err != nil {
+		w.folder.Skip("Ranger role "+name, err)
+		return
+	}
+	users, adminUsers := ranger.SplitMembers(role.Users)
+	groups, adminGroups := ranger.SplitMembers(role.Groups)
+	roles, adminRoles := ranger.SplitMembers(role.Roles)
+	w.addresses[name] = w.add("roles.tf", Resource{
+		Type: "metastore_ranger_role", Label: name, ID: name,
+		Attributes: []Attribute{
+			{"name", name}, {"description", role.Description},
+			{"users", users}, {"groups", groups}, {"roles", w.roleList(roles)},
+			{"admin_users", adminUsers}, {"admin_groups", adminGroups}, {"admin_roles", w.roleList(adminRoles)},
+		},
+	})
+}
+
+func (w *rangerWriter) addPolicy(p ranger.Policy) {
+	what := "Ranger policy " + p.Address()
+	if err := p.CheckManageable(); err != nil {
+		w.folder.Skip(what, err)
+		return
+	}
+	// A mask or row filter policy that has no rules is declared as an access policy is.
+	p.Type = p.TypeOfRules()
+	if err := refusal(p.Check()); err != nil {
+		w.folder.Skip(what, err)
+		return
+	}
+	if len(p.Schedules)+len(p.Conditions) > 0 {
+		w.folder.Skip("schedules and conditions of "+what, errors.New("they stay in force, but a policy created anew from this configuration would lack them"))
+	}
+	w.add("policies.tf", Resource{
+		Type: "metastore_ranger_policy", Label: strings.Join(strings.FieldsFunc(p.Name, isSeparator), "_"), ID: p.Address(),
+		Attributes: slices.Concat(
+			[]Attribute{
+				{"service", p.Service}, {"zone", p.Zone}, {"name", p.Name}, {"description", p.Description}, {"labels", policy.Set(p.Labels)},
+				{"enabled", unlessDefault(p.Enabled, true)}, {"audit", unlessDefault(p.Audit, true)},
+				{"override", unlessDefault(p.Priority == ranger.OverridePriority, false)}, {"deny_all_else", unlessDefault(p.DenyAllElse, false)},
+			},
+			blocks("resource", p.Resources(), rangerResource),
+			blocks("allow", p.Allow, w.accessRule), blocks("allow_exception", p.AllowExceptions, w.accessRule),
+			blocks("deny", p.Deny, w.accessRule), blocks("deny_exception", p.DenyExceptions, w.accessRule),
+			blocks("mask", p.Masks, func(r ranger.Rule) Block {
+				return w.rule(r, Block{{"type", r.Mask.Type}, {"expression", r.Mask.Expression}, {"condition", r.Mask.Condition}})
+			}),
+			blocks("row_filter", p.RowFilters, func(r ranger.Rule) Block { return w.rule(r, Block{{"filter", &r.RowFilter.Expression}}) })),
+	})
+}
+
+func isSeparator(r rune) bool { return strings.ContainsRune(" -,.:/*", r) }
+
+func rangerResource(resource ranger.Resource) Block {
+	levels := each(ranger.Levels, func(level ranger.Level) Attribute {
+		return Attribute{level.Plural, policy.Set(resource[level.Name].Values)}
+	})
+	return append(levels, Attribute{"excludes", resource.Excluded()}, Attribute{"recursive", unlessDefault(resource[ranger.URL].Recursive, false)})
+}
+
+func (w *rangerWriter) accessRule(r ranger.Rule) Block {
+	return w.rule(r, Block{{"permissions", r.Permissions()}, {"delegate_admin", unlessDefault(r.DelegateAdmin, false)}})
+}
+
+func (w *rangerWriter) rule(r ranger.Rule, effect Block) Block {
+	byType := r.ConditionsByType()
+	conditions := each(slices.Sorted(maps.Keys(byType)), func(kind string) Attribute {
+		return Attribute{quote(kind), Expression(expression(byType[kind]))}
+	})
+	return slices.Concat(Block{{"users", policy.Set(r.Users)}, {"groups", policy.Set(r.Groups)}, {"roles", w.roleList(r.Roles)}},
+		effect, Block{{"conditions", Object(conditions)}})
+}
