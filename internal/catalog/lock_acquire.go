@@ -109,31 +109,46 @@ func (h *hold) request(ctx context.Context, targets []LockTarget, patience time.
 	deadline := time.Now().Add(patience)
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		if err == nil && acquired && h.doubtsGrants {
-			acquired, err = h.isFirst(ctx, targets)
+			acquired, _, err = h.isFirst(ctx, targets)
 		}
 		if err != nil || acquired || !time.Now().Before(deadline) {
 			return acquired && err == nil, err
 		}
 		if err = sleep(ctx, pause); err == nil {
-			acquired, err = h.locker.CheckLock(ctx, h.lock)
+			acquired, err = h.poll(ctx, targets)
 		}
 	}
 }
 
-// isFirst checks a grant against the server's list of locks.
-func (h *hold) isFirst(ctx context.Context, targets []LockTarget) (bool, error) {
-	listed := map[string]bool{}
-	for _, target := range targets {
-		if listed[target.Name.Database] {
-			continue
-		}
-		listed[target.Name.Database] = true
-		locks, err := h.locker.LocksIn(ctx, target.Name.Database)
-		if err != nil || len(h.inTheWay(locks, targets)) > 0 {
-			return false, err
+// poll reports whether a queued request has its turn.
+//
+// Where the server keeps order, the first request in the queue shuts out all later ones, whether it is marked as
+// acquired or not. So the list is enough, and check_lock is avoided: on Derby, Hive 4.0 deadlocks when that call meets
+// another client's lock or commit, and all locking then stops for ten minutes.
+func (h *hold) poll(ctx context.Context, targets []LockTarget) (bool, error) {
+	if !h.doubtsGrants {
+		if first, listed, err := h.isFirst(ctx, targets); listed || !first {
+			return first, err
 		}
 	}
-	return true, nil
+	return h.locker.CheckLock(ctx, h.lock)
+}
+
+// isFirst reports whether the server's list has nothing in the way of the request, and whether it has the request.
+func (h *hold) isFirst(ctx context.Context, targets []LockTarget) (first, listed bool, err error) {
+	asked, listed := map[string]bool{}, true
+	for _, target := range targets {
+		if asked[target.Name.Database] {
+			continue
+		}
+		asked[target.Name.Database] = true
+		locks, err := h.locker.LocksIn(ctx, target.Name.Database)
+		listed = listed && slices.ContainsFunc(locks, func(l Lock) bool { return l.ID == h.lock })
+		if err != nil || len(h.inTheWay(locks, targets)) > 0 {
+			return false, listed, err
+		}
+	}
+	return true, listed, nil
 }
 
 // The lock calls declare no general exception, so a server without lock tables says only "Internal error".

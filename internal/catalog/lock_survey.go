@@ -58,7 +58,7 @@ func (l Lock) String() string {
 
 func (l Lock) blocks(target LockTarget) bool {
 	overlaps := l.Name.Database == target.Name.Database &&
-		(l.Name.Object == target.Name.Object || l.Name.Object == "" && l.Type == "exclusive" || target.Name.Object == "" && target.Exclusive)
+		(l.Name.Object == target.Name.Object || l.Name.Object == "" && l.Type != "shared_read" || target.Name.Object == "" && target.Exclusive)
 	return overlaps && (target.Exclusive || l.Type == "exclusive")
 }
 
