@@ -50,6 +50,12 @@ func (p *Proxy) relay(ctx context.Context, client net.Conn, address string) {
 
 // exchange carries out the action, and reports whether the client got a whole answer.
 func (l link) exchange(ctx context.Context, request message, action Action) bool {
+	if action.Fault == StrandRequest {
+		_ = l.client.Close()
+	}
+	if action.Request != nil {
+		request.raw = action.Request
+	}
 	if action.BeforeRequest != nil {
 		action.BeforeRequest()
 	}

@@ -30,6 +30,9 @@ const (
 	// DelayRequest forwards the request after Action.Delay, even if the client has gone by then.
 	DelayRequest Fault = "delay request"
 	DelayReply   Fault = "delay reply"
+	// StrandRequest ends the client's connection at once, and forwards the request all the same, after
+	// Action.BeforeRequest. To the client that is a timeout without the wait.
+	StrandRequest Fault = "strand request"
 	// Refuse answers with an application exception, and does not forward the request.
 	Refuse Fault = "refuse"
 	// UnknownMethod answers as a server that lacks the method does.
@@ -42,6 +45,8 @@ type Action struct {
 	Delay time.Duration
 	// Silent leaves the connection open after a loss or a cut, so that the client runs into its timeout.
 	Silent bool
+	// Request takes the place of the client's, unless it is nil.
+	Request []byte
 	// BeforeRequest runs before the server sees the request, and BeforeReply once the server has answered. They hold up
 	// this connection alone.
 	BeforeRequest, BeforeReply func()

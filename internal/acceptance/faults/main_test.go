@@ -1,0 +1,52 @@
+// Package faults_test makes calls fail, and applies die, in the middle of a write. The tests behind the build tag faults
+// add every fault on every call, real signals and a server that restarts.
+package faults_test
+
+import (
+	"context"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+
+	. "terraform-provider-metastore/internal/acctest"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/provider"
+	"terraform-provider-metastore/internal/release"
+	"terraform-provider-metastore/internal/testenv"
+)
+
+// TestMain serves the provider when Terraform starts this program under its name.
+func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) != release.Program {
+		testenv.Main(m)
+	} else if err := providerserver.Serve(context.Background(), provider.New("test"), providerserver.ServeOpts{Address: release.Address}); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// eventually waits for as long as the test may run.
+func eventually(t *testing.T, holds func() bool) {
+	t.Helper()
+	for !holds() {
+		if deadline, ok := t.Deadline(); ok && time.Until(deadline) < time.Minute {
+			t.Fatal("the test ran out of time")
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+}
+
+func isQueued(lake *Lake) bool {
+	return slices.ContainsFunc(lake.Locks(), func(lock catalog.Lock) bool { return lock.Ours() && !lock.Acquired })
+}
+
+func says(t *testing.T, output string, phrases ...string) {
+	t.Helper()
+	if !Says(phrases...).MatchString(output) {
+		t.Errorf("%q is missing from: %s", phrases, output)
+	}
+}
