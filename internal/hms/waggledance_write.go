@@ -90,22 +90,23 @@ func (f *Federated) DropConstraint(ctx context.Context, constraint catalog.Table
 	return f.Client.DropConstraint(ctx, constraint)
 }
 
-// checkConstrainable offers a key on a column that cannot exist. The refusal tells whether the table was found.
+// checkConstrainable refuses a table that may not be the primary's under that very name, since Waggle Dance sends every
+// new constraint there unchanged.
 func (f *Federated) checkConstrainable(ctx context.Context, table meta.Name) error {
 	if proxied, err := f.IsWaggleDance(ctx); !proxied {
 		return err
 	}
-	err := f.Client.AddConstraint(ctx, catalog.TableConstraint{
-		Table: table, Constraint: meta.Constraint{Type: meta.PrimaryKey, Name: noSuchName, Columns: []string{noSuchName}},
-	})
-	if unanswered(err) {
-		return notSent(err)
+	refusal := fmt.Errorf("this change involves the constraints of %s, but Waggle Dance can add constraints only in a primary store "+
+		"without a prefix. If the table is there, add a waggle_dance block, which lets the provider see that. Otherwise use a "+
+		"provider that connects to the table's own store", table)
+	if f.admin == nil {
+		return refusal
 	}
-	if strings.Contains(fmt.Sprint(err), "table not found") {
-		return fmt.Errorf("this change involves the constraints of %s, but Waggle Dance can add constraints only in a primary "+
-			"store without a prefix. Use a provider that connects to the table's own store", table)
+	stores, err := f.admin.Stores(ctx)
+	if slices.ContainsFunc(stores, func(s waggledance.Store) bool { return (!s.Primary || s.Prefix != "") && s.MayServe(table.Database) }) {
+		return refusal
 	}
-	return nil
+	return err
 }
 
 // ReferencesTo implements catalog.ConstraintStore. Waggle Dance routes this call by the referring table, so it cannot

@@ -20,9 +20,6 @@ type Postgres struct {
 // StartPostgres starts a server and creates the schema of a metastore line in it.
 func StartPostgres(ctx context.Context, line string) (p *Postgres, err error) {
 	p = &Postgres{line: line}
-	if p.prefix, err = Conda(ctx, "postgresql=18"); err != nil {
-		return nil, err
-	}
 	if p.dir, err = os.MkdirTemp("", "postgres-"); err != nil {
 		return nil, err
 	}
@@ -43,10 +40,8 @@ func (p *Postgres) start(ctx context.Context) error {
 		return err
 	}
 	p.port = strconv.Itoa(port)
-	if os.Geteuid() == 0 {
-		if err := p.useUnprivilegedCopy(); err != nil {
-			return err
-		}
+	if err := p.install(ctx); err != nil {
+		return err
 	}
 	if err := runQuietly(p.server(ctx, "initdb", "--username=hive", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")); err != nil {
 		return err
@@ -66,12 +61,15 @@ func (p *Postgres) start(ctx context.Context) error {
 	return nil
 }
 
-// useUnprivilegedCopy is for root, as whom PostgreSQL refuses to run, and whose cache other users cannot read.
-func (p *Postgres) useUnprivilegedCopy() error {
-	const nobody = 65534
-	installed := p.prefix
+// install gives root a copy outside its cache, since PostgreSQL refuses to run as root and others cannot read that cache.
+func (p *Postgres) install(ctx context.Context) (err error) {
+	const spec, nobody = "postgresql=18", 65534
+	if os.Geteuid() != 0 {
+		p.prefix, err = Conda(ctx, spec)
+		return err
+	}
 	p.prefix, p.user = filepath.Join(p.dir, "prefix"), &syscall.Credential{Uid: nobody, Gid: nobody}
-	if err := os.CopyFS(p.prefix, os.DirFS(installed)); err != nil {
+	if err := condaInstall(ctx, p.prefix, spec); err != nil {
 		return err
 	}
 	return os.Chown(p.dir, nobody, nobody)

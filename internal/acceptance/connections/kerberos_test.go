@@ -85,6 +85,8 @@ func withTLS(files testenv.Certificates, config map[string]string) map[string]st
 	maps.Copy(config, map[string]string{
 		"metastore.use.SSL": "true", "metastore.keystore.path": files.Keystore,
 		"metastore.keystore.password": testenv.KeystorePassword, "metastore.keystore.type": "PKCS12",
+		// Over HTTP, 4.0.1 does not start without this.
+		"metastore.keymanagerfactory.algorithm": "SunX509",
 	})
 	return config
 }

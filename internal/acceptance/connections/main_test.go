@@ -37,7 +37,12 @@ func start(t *testing.T, options testenv.MetastoreOptions) *testenv.Metastore {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(server.Stop)
+	t.Cleanup(func() {
+		if log, _ := os.ReadFile(filepath.Join(server.Dir, "metastore.log")); t.Failed() {
+			t.Logf("the server's log ends:\n%s", log[max(0, len(log)-6000):])
+		}
+		server.Stop()
+	})
 	return server
 }
 

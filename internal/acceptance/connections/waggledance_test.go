@@ -4,6 +4,7 @@ package connections_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -66,6 +67,7 @@ func TestWaggleDance(t *testing.T) {
 			check(t, "--uris "+proxy.URI+" --waggle-dance-url "+proxy.AdminURL, 0, "Waggle Dance", "Locks supported", "east is up")
 
 			t.Run("primary", func(t *testing.T) { lifecycle(t, On(t, primary), block, "ann") })
+			t.Run("constraints", func(t *testing.T) { constraintsInPrimaryOnly(t, block, On(t, primary), mode.prefix+east.DB) })
 			t.Run("federated", func(t *testing.T) { federatedLifecycle(t, bare, mode.prefix, east, readOnly) })
 			if mode.prefix != "" {
 				t.Run("federation", func(t *testing.T) { federationLifecycle(t, block, proxy, On(t, remote)) })
@@ -73,6 +75,19 @@ func TestWaggleDance(t *testing.T) {
 			}
 		})
 	}
+}
+
+func constraintsInPrimaryOnly(t *testing.T, provider string, primary *Lake, federatedDatabase string) {
+	keyed := provider + primary.Expand(shop+strings.Replace(orders, "columns ", `constraints = [{ type = "primary_key", columns = ["id"] }]`+"\ncolumns ", 1))
+	Run(t,
+		resource.TestStep{
+			Config:      strings.Replace(keyed, "metastore_database.shop.name", strconv.Quote(federatedDatabase), 1),
+			ExpectError: Says("can add constraints only in a primary store"),
+		},
+		resource.TestStep{Config: keyed, Check: Then(func() {
+			Equal(t, "the number of constraints", len(must(primary.Outside.Constraints(t.Context(), primary.Name("orders")))), 1)
+		})},
+	)
 }
 
 func federatedLifecycle(t *testing.T, provider, prefix string, east, readOnly *Lake) {
@@ -114,7 +129,7 @@ resource "metastore_table" "loaded" {
 		resource.TestStep{Config: store() + table, Check: Then(func() { must(west.Outside.Table(t.Context(), meta.NewName("sales_staging", "loaded"))) })},
 		resource.TestStep{ResourceName: "metastore_federation.west", ImportState: true, ImportStateKind: resource.ImportBlockWithID},
 		resource.TestStep{Config: store() + table + strings.Replace(shop, "$db", "west_sales_new", 1), ExpectError: Says("creates databases only in the primary")},
-		resource.TestStep{Config: changed + readers, Check: resource.ComposeTestCheckFunc(
+		resource.TestStep{Config: changed + "\n" + readers, Check: resource.ComposeTestCheckFunc(
 			resource.TestCheckResourceAttr("data.metastore_federation.west", "available", "true"),
 			resource.TestCheckResourceAttr("data.metastore_federations.all", "names.#", "3"),
 			Then(func() {
