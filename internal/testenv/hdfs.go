@@ -18,7 +18,7 @@ const (
 	HDFSNameservice = "lake"
 )
 
-// HDFS is a pair of NameNodes with ACLs switched on, and no Kerberos. The user ann is in the group analysts, and the
+// HDFS is a pair of NameNodes with ACLs switched on. The user ann is in the group analysts, and the
 // user bob in the group ops.
 type HDFS struct {
 	// URLs are the web addresses of both NameNodes, and Active that of the one that is not standing by.
@@ -30,9 +30,22 @@ type HDFS struct {
 	replies  *os.File
 }
 
-// StartHDFS runs a MiniDFSCluster until the test ends.
-func StartHDFS(t testing.TB) *HDFS {
+// StartHDFS runs a MiniDFSCluster until the test ends. Unless kdc is nil, WebHDFS demands SPNEGO for HTTP/localhost.
+func StartHDFS(t testing.TB, kdc *KDC) *HDFS {
 	t.Helper()
+	core := map[string]string{"hadoop.user.group.static.mapping.overrides": "ann=analysts;bob=ops;" + HDFSSuperuser + "=supergroup"}
+	site := map[string]string{
+		"dfs.namenode.acls.enabled":     "true",
+		"dfs.webhdfs.rest-csrf.enabled": "true",
+		// By default the filter asks only browsers for its header.
+		"dfs.webhdfs.rest-csrf.browser-useragents-regex": ".*",
+	}
+	if kdc != nil {
+		core["hadoop.security.authentication"], core["hadoop.http.authentication.type"] = "kerberos", "kerberos"
+		core["hadoop.http.authentication.kerberos.principal"], core["hadoop.http.authentication.kerberos.keytab"] = addService(t, kdc, "HTTP")
+		site["dfs.namenode.kerberos.principal"], site["dfs.namenode.keytab.file"] = addService(t, kdc, HDFSSuperuser)
+		site["dfs.block.access.token.enable"] = "true"
+	}
 	h := &HDFS{}
 	server := launcher{
 		class: "HdfsLauncher", source: hdfsLauncherSource, args: []string{HDFSNameservice},
@@ -41,14 +54,7 @@ func StartHDFS(t testing.TB) *HDFS {
 			"org.apache.hadoop:hadoop-client-runtime:3.3.6", "org.slf4j:slf4j-api:1.7.25", "org.slf4j:slf4j-log4j12:1.7.25",
 			"log4j:log4j:1.2.16", "commons-logging:commons-logging:1.2", "junit:junit:4.13.2", "org.mockito:mockito-core:2.28.2",
 		},
-		files: map[string]string{"core-site.xml": SiteXML(map[string]string{
-			"hadoop.user.group.static.mapping.overrides": "ann=analysts;bob=ops;" + HDFSSuperuser + "=supergroup",
-		}), "hdfs-site.xml": SiteXML(map[string]string{
-			"dfs.namenode.acls.enabled":     "true",
-			"dfs.webhdfs.rest-csrf.enabled": "true",
-			// By default the filter asks only browsers for its header.
-			"dfs.webhdfs.rest-csrf.browser-useragents-regex": ".*",
-		})},
+		files: map[string]string{"core-site.xml": SiteXML(core), "hdfs-site.xml": SiteXML(site)}, kdc: kdc,
 	}
 	for range 2 {
 		port := freePort(t)

@@ -19,7 +19,7 @@ log4j.appender.stderr.layout.ConversionPattern=%d %p %c{1}: %m%n
 
 // launcherCommand compiles a main class against jars, and returns the command line that runs it. The folders come
 // first on its class path.
-func launcherCommand(ctx context.Context, class, source string, jars []string, folders ...string) ([]string, error) {
+func launcherCommand(ctx context.Context, class, source string, jars, folders []string, jvmArgs ...string) ([]string, error) {
 	jdk, err := Java(ctx, metastoreJava)
 	if err != nil {
 		return nil, err
@@ -28,7 +28,7 @@ func launcherCommand(ctx context.Context, class, source string, jars []string, f
 	if err != nil {
 		return nil, err
 	}
-	return LoopbackJava(ctx, []string{"-Xmx512m"}, slices.Concat(folders, []string{classes}, jars), class)
+	return LoopbackJava(ctx, append(jvmArgs, "-Xmx512m"), slices.Concat(folders, []string{classes}, jars), class)
 }
 
 // launcher is a Java server that is started through a main class of ours.
@@ -38,6 +38,8 @@ type launcher struct {
 	// files go into the server's folder, which is on its class path.
 	files map[string]string
 	args  []string
+	// kdc may be nil.
+	kdc *KDC
 	// stdin and stdout may be nil.
 	stdin, stdout *os.File
 }
@@ -54,7 +56,11 @@ func (l launcher) start(t testing.TB) *Process {
 	if err != nil {
 		t.Fatal(err)
 	}
-	argv, err := launcherCommand(t.Context(), l.class, l.source, jars, dir)
+	var jvmArgs []string
+	if l.kdc != nil {
+		jvmArgs = append(jvmArgs, l.kdc.JVMArg())
+	}
+	argv, err := launcherCommand(t.Context(), l.class, l.source, jars, []string{dir}, jvmArgs...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,6 +77,16 @@ func (l launcher) start(t testing.TB) *Process {
 	}
 	t.Cleanup(process.Kill)
 	return process
+}
+
+// addService creates the principal of a service on localhost, and returns its full name and its keytab.
+func addService(t testing.TB, kdc *KDC, service string) (principal, keytab string) {
+	t.Helper()
+	keytab, err := kdc.AddPrincipal(t.Context(), service+"/localhost")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return service + "/localhost@" + Realm, keytab
 }
 
 func freePort(t testing.TB) int {

@@ -47,7 +47,7 @@ func JudgeWithRanger(ctx context.Context, c RangerCase) (RangerVerdict, error) {
 	if err != nil {
 		return verdict, err
 	}
-	argv, err := launcherCommand(ctx, "RangerJudge", rangerJudgeSource, jars)
+	argv, err := launcherCommand(ctx, "RangerJudge", rangerJudgeSource, jars, nil)
 	if err != nil {
 		return verdict, err
 	}

@@ -34,27 +34,30 @@ var sentryArtifacts = []string{
 	"org.apache.zookeeper:zookeeper:3.4.6", "javax.servlet:javax.servlet-api:3.1.0",
 }
 
-// StartSentry runs a Sentry service without Kerberos until the test ends, and returns its thrift:// URI.
-func StartSentry(t testing.TB) string {
+// StartSentry runs a Sentry service until the test ends, and returns its thrift:// URI. Unless kdc is nil, it runs as
+// sentry/localhost, and lets only SentryAdmin connect.
+func StartSentry(t testing.TB, kdc *KDC) string {
 	t.Helper()
 	port := freePort(t)
+	site := map[string]string{
+		"sentry.service.security.mode":        "none",
+		"sentry.service.server.rpc-address":   loopback,
+		"sentry.service.server.rpc-port":      strconv.Itoa(port),
+		"sentry.service.admin.group":          "admins",
+		"sentry.service.processor.factories":  "org.apache.sentry.provider.db.service.thrift.SentryPolicyStoreProcessorFactory",
+		"sentry.store.jdbc.url":               "jdbc:derby:memory:sentry;create=true",
+		"sentry.store.jdbc.password":          "unused",
+		"sentry.verify.schema.version":        "false",
+		"sentry.store.group.mapping":          "org.apache.sentry.provider.file.LocalGroupMappingService",
+		"sentry.store.group.mapping.resource": "users.ini",
+	}
+	if kdc != nil {
+		site["sentry.service.security.mode"], site["sentry.service.allow.connect"] = "kerberos", SentryAdmin
+		site["sentry.service.server.principal"], site["sentry.service.server.keytab"] = addService(t, kdc, "sentry")
+	}
 	process := launcher{
-		class: "SentryLauncher", source: sentryLauncherSource, artifacts: sentryArtifacts, args: []string{"--conffile", "sentry-site.xml"},
-		files: map[string]string{
-			"users.ini": "[users]\n" + SentryAdmin + " = admins\nann = analysts\n",
-			"sentry-site.xml": SiteXML(map[string]string{
-				"sentry.service.security.mode":        "none",
-				"sentry.service.server.rpc-address":   loopback,
-				"sentry.service.server.rpc-port":      strconv.Itoa(port),
-				"sentry.service.admin.group":          "admins",
-				"sentry.service.processor.factories":  "org.apache.sentry.provider.db.service.thrift.SentryPolicyStoreProcessorFactory",
-				"sentry.store.jdbc.url":               "jdbc:derby:memory:sentry;create=true",
-				"sentry.store.jdbc.password":          "unused",
-				"sentry.verify.schema.version":        "false",
-				"sentry.store.group.mapping":          "org.apache.sentry.provider.file.LocalGroupMappingService",
-				"sentry.store.group.mapping.resource": "users.ini",
-			}),
-		},
+		class: "SentryLauncher", source: sentryLauncherSource, artifacts: sentryArtifacts, args: []string{"--conffile", "sentry-site.xml"}, kdc: kdc,
+		files: map[string]string{"users.ini": "[users]\n" + SentryAdmin + " = admins\nann = analysts\n", "sentry-site.xml": SiteXML(site)},
 	}.start(t)
 	if err := process.WaitReady(t.Context(), Listening(LoopbackAddr(port))); err != nil {
 		t.Fatal(err)

@@ -24,7 +24,7 @@ func examples(t *testing.T, folders ...string) string {
 	t.Helper()
 	var text strings.Builder
 	for _, folder := range folders {
-		files, err := filepath.Glob(filepath.Join("..", "..", "..", "examples", folder, "*.tf"))
+		files, err := filepath.Glob(acctest.InRepository(t, "examples", folder, "*.tf"))
 		if err != nil || len(files) != 1 {
 			t.Fatalf("%s holds %v: %v", folder, files, err)
 		}

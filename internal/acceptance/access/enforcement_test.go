@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
 	"terraform-provider-metastore/internal/acctest"
+	"terraform-provider-metastore/internal/policy/ranger/rangertest"
 	"terraform-provider-metastore/internal/testenv"
 )
 
@@ -56,18 +57,41 @@ resource "metastore_ranger_policy" "landing" {
   }
 }`
 
+type rangerCase struct {
+	user, groups, access string
+	resource             map[string]string
+	want                 testenv.RangerAnswer
+}
+
+func column(database, table, name string) map[string]string {
+	return map[string]string{"database": database, "table": table, "column": name}
+}
+
+// expectAnswers puts what the stand-in holds before Ranger's own validator and policy engine.
+func expectAnswers(t *testing.T, admin *rangertest.Admin, cases []rangerCase) {
+	t.Helper()
+	asked := testenv.RangerCase{Policies: admin.Policies(), Roles: admin.Roles()}
+	for _, c := range cases {
+		asked.Questions = append(asked.Questions, testenv.RangerQuestion{User: c.user, Groups: strings.Fields(c.groups), Access: c.access, Resource: c.resource})
+	}
+	verdict, err := testenv.JudgeWithRanger(t.Context(), asked)
+	if refusals := strings.Join(verdict.Refusals, ""); err != nil || refusals != "" {
+		t.Fatal(err, refusals)
+	}
+	for i, c := range cases {
+		if verdict.Answers[i] != c.want {
+			t.Errorf("%+v is answered %+v", c, verdict.Answers[i])
+		}
+	}
+}
+
 func TestRangersEngineEnforcesWhatWasApplied(t *testing.T) {
 	t.Parallel()
 	admin, provider := startRanger(t)
 	type on = map[string]string
 	type answer = testenv.RangerAnswer
-	column := func(database, table, name string) on { return on{"database": database, "table": table, "column": name} }
 	orders := on{"database": "shop", "table": "orders"}
-	cases := []struct {
-		user, groups, access string
-		resource             on
-		want                 answer
-	}{
+	cases := []rangerCase{
 		{"ann", "analysts", "select", column("shop", "orders", "id"), answer{Allowed: true}},
 		{"ann", "analysts", "select", column("shop", "orders_2026", "id"), answer{Allowed: true}},
 		{"ann", "analysts", "select", column("shop", "customers", "id"), answer{}},
@@ -89,19 +113,7 @@ func TestRangersEngineEnforcesWhatWasApplied(t *testing.T) {
 	acctest.Run(t, resource.TestStep{
 		Config: provider + examples(t, "resources/metastore_ranger_policy", "resources/metastore_ranger_role") + rolesAndExceptions,
 		Check: acctest.Then(func() {
-			asked := testenv.RangerCase{Policies: admin.Policies(), Roles: admin.Roles()}
-			for _, c := range cases {
-				asked.Questions = append(asked.Questions, testenv.RangerQuestion{User: c.user, Groups: strings.Fields(c.groups), Access: c.access, Resource: c.resource})
-			}
-			verdict, err := testenv.JudgeWithRanger(t.Context(), asked)
-			if refusals := strings.Join(verdict.Refusals, ""); err != nil || refusals != "" {
-				t.Fatal(err, refusals)
-			}
-			for i, c := range cases {
-				if verdict.Answers[i] != c.want {
-					t.Errorf("%+v is answered %+v", c, verdict.Answers[i])
-				}
-			}
+			expectAnswers(t, admin, cases)
 		}),
 	})
 }

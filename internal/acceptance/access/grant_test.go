@@ -134,7 +134,7 @@ func TestObjectGrantsAreAuthoritative(t *testing.T) {
 	lake := newGrantLake(t)
 	lake.grant("ops", "UPDATE")
 	lake.grant("payroll_job", "select")
-	local := strings.NewReplacer(`"hr"`, `"$db"`, `"payroll"`, `"orders"`, `"auditor"`, "metastore_role.auditor.name")
+	local := strings.NewReplacer(`"hr"`, `"$db"`, `= "payroll"`, `= "orders"`, `"auditor"`, "metastore_role.auditor.name")
 	config := lake.Config(`resource "metastore_role" "auditor" { name = "$db" }`, local.Replace(examples(t, "resources/metastore_object_grants")))
 	declared := lake.hold("orders", "$db SELECT", "payroll_job DELETE+", "payroll_job INSERT+", "payroll_job SELECT+", "payroll_job UPDATE+")
 	var heard warnings

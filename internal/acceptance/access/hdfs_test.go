@@ -15,28 +15,37 @@ import (
 	"terraform-provider-metastore/internal/testenv"
 )
 
+// webHDFS calls the active NameNode as any other client would.
+type webHDFS struct {
+	*testenv.HDFS
+	t *testing.T
+}
+
+func (h webHDFS) call(method, user, pathAndQuery string) (int, string) {
+	request, err := http.NewRequestWithContext(h.t.Context(), method, h.Active+"/webhdfs/v1"+pathAndQuery+"&user.name="+user, http.NoBody)
+	if err != nil {
+		h.t.Fatal(err)
+	}
+	request.Header.Set("X-XSRF-Header", "true")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		h.t.Fatal(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, _ := io.ReadAll(response.Body)
+	return response.StatusCode, string(body)
+}
+
+func (h webHDFS) put(pathAndQuery string) {
+	if status, body := h.call(http.MethodPut, testenv.HDFSSuperuser, pathAndQuery); status != http.StatusOK {
+		h.t.Fatal(body)
+	}
+}
+
 func TestPathACL(t *testing.T) {
 	t.Parallel()
-	hdfs := testenv.StartHDFS(t)
-	call := func(method, user, pathAndQuery string) (int, string) {
-		request, err := http.NewRequestWithContext(t.Context(), method, hdfs.Active+"/webhdfs/v1"+pathAndQuery+"&user.name="+user, http.NoBody)
-		if err != nil {
-			t.Fatal(err)
-		}
-		request.Header.Set("X-XSRF-Header", "true")
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer func() { _ = response.Body.Close() }()
-		body, _ := io.ReadAll(response.Body)
-		return response.StatusCode, string(body)
-	}
-	put := func(pathAndQuery string) {
-		if status, body := call(http.MethodPut, testenv.HDFSSuperuser, pathAndQuery); status != http.StatusOK {
-			t.Fatal(body)
-		}
-	}
+	hdfs := webHDFS{testenv.StartHDFS(t, nil), t}
+	call, put := hdfs.call, hdfs.put
 	const shop = "/warehouse/shop.db"
 	listers := func(path string, want ...string) {
 		t.Helper()

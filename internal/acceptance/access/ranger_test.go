@@ -80,11 +80,14 @@ func TestRangerLifecycle(t *testing.T) {
   name    = "second"
   resource {
     databases = ["Shop"]
-    tables    = ["orders_*", "orders"]
-    columns   = ["*"]
+    tables    = ["orders"]
+  }
+  row_filter {
+    users  = ["ann"]
+    filter = ""
   }
 }`,
-			ExpectError: acctest.Says(`policy "shop/orders" already holds exactly this resource`),
+			ExpectError: acctest.Says(`policy "orders by region" already holds exactly this resource`),
 		},
 	)
 	acctest.Equal(t, "the number of objects left", len(admin.Policies())+len(admin.Roles()), 0)

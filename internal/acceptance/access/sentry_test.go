@@ -17,7 +17,7 @@ import (
 
 func TestSentryRole(t *testing.T) {
 	t.Parallel()
-	uri := testenv.StartSentry(t)
+	uri := testenv.StartSentry(t, nil)
 	outside, err := reach.Sentry{URIs: []string{uri}, User: testenv.SentryAdmin}.Client(acctest.Settings(t, uri))
 	if err != nil {
 		t.Fatal(err)

@@ -23,7 +23,7 @@ type roundTripper func(*http.Request) (*http.Response, error)
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
 func TestNameNodes(t *testing.T) {
-	hdfs := testenv.StartHDFS(t)
+	hdfs := testenv.StartHDFS(t, nil)
 	ctx := t.Context()
 	closed, err := testenv.FreePort()
 	if err != nil {

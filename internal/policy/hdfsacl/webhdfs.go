@@ -189,10 +189,12 @@ func (c *Client) exchange(ctx context.Context, method string, address *url.URL, 
 	}
 	var failure struct{ RemoteException *RemoteError }
 	switch {
+	case response.StatusCode == http.StatusUnauthorized && c.config.User != "":
+		return fmt.Errorf("%s: the NameNode wants a Kerberos login; set kerberos = true in the provider's hdfs block", response.Status)
 	case reply.Decode(&failure) == nil && failure.RemoteException != nil:
 		return failure.RemoteException
-	case response.StatusCode == http.StatusUnauthorized:
-		return fmt.Errorf("%s: the NameNode wants a login; set the provider's kerberos block, or user in its hdfs block", response.Status)
+	case c.config.User == "" && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden):
+		return fmt.Errorf("%s: the NameNode refused the Kerberos login; check service_principal in the provider's hdfs block, and the clocks", response.Status)
 	}
 	return fmt.Errorf("%s, which is not a reply of WebHDFS; check the URL", response.Status)
 }

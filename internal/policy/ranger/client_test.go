@@ -169,6 +169,15 @@ func TestLostRepliesAreReadBack(t *testing.T) {
 	}
 }
 
+func TestAWriteThatNeverLeftIsNotInDoubt(t *testing.T) {
+	closed := httptest.NewServer(http.NotFoundHandler())
+	closed.Close()
+	_, err := connect(t, ranger.Config{URL: closed.URL}).CreatePolicy(t.Context(), tablePolicy("orders"))
+	if err == nil || errors.Is(err, policy.ErrUnconfirmed) || !strings.Contains(err.Error(), "was not reached") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOnlyRangerCanSayDeleted(t *testing.T) {
 	_, client := start(t)
 	created := create(t, client, tablePolicy("orders"))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"terraform-provider-metastore/internal/policy"
 	"terraform-provider-metastore/internal/thriftconn"
@@ -30,6 +31,9 @@ func call[Response response, Request any](ctx context.Context, c *Client, method
 	}
 	err := c.caller.Call(ctx, method, args, &result)
 	switch status := result.Response.status(); {
+	// These are Java's words for a valid login that the server's own check turns away.
+	case err != nil && strings.Contains(err.Error(), "Problem with callback handler"):
+		err = fmt.Errorf("Sentry lets only the users in sentry.service.allow.connect log in; have yours added: %w", err)
 	case err != nil:
 	case status == nil:
 		err = fmt.Errorf("the reply to %s has no status; check that the URI is Sentry's", method)

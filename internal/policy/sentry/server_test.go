@@ -64,7 +64,7 @@ func gives(role sentry.Role, group string, p sentry.Privilege) bool {
 }
 
 func TestSentry(t *testing.T) {
-	pool, err := thriftconn.NewPool(thriftconn.Config{URIs: []string{testenv.StartSentry(t)}, Service: sentry.Service})
+	pool, err := thriftconn.NewPool(thriftconn.Config{URIs: []string{testenv.StartSentry(t, nil)}, Service: sentry.Service})
 	if err != nil {
 		t.Fatal(err)
 	}
