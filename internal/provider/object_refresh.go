@@ -58,6 +58,8 @@ func trackedPart[T any](attribute string, prior tfvalue.Object, actual any, drif
 		return entries
 	case columnValues:
 		return trackedColumns(prior.Objects(attribute), actual)
+	case icebergColumnValues:
+		return actual.tracked(prior)
 	case constraintValues:
 		return trackedConstraints(prior.Objects(attribute), actual)
 	}

@@ -32,7 +32,7 @@ func (p *metastoreProvider) Schema(_ context.Context, _ provider.SchemaRequest, 
 		MarkdownDescription: "Keeps a data lake's catalog in git: databases, tables, views, functions and access policies in " +
 			"Apache Hive Metastore and the systems around it. Every setting is optional, and connections open on first use.",
 		Attributes: merged(connectionAttributes(), behaviourAttributes()),
-		Blocks:     merged(connectionBlocks(), behaviourBlocks(), accessBlocks()),
+		Blocks:     merged(connectionBlocks(), behaviourBlocks(), accessBlocks(), storageBlocks()),
 	}
 }
 

@@ -28,10 +28,11 @@ type providerData struct {
 	settings func() (connection.Settings, error)
 	catalog  func() (*catalog.Client, error)
 	access   accessClients
+	files    catalog.Files
 }
 
 func newProviderData(config tfvalue.Object, known bool) *providerData {
-	data := &providerData{config: config, known: known, ignore: config.Strings("ignore_properties")}
+	data := &providerData{config: config, known: known, ignore: config.Strings("ignore_properties"), files: newFiles(config)}
 	data.settings = sync.OnceValues(func() (connection.Settings, error) {
 		if !known {
 			return connection.Settings{}, errSettingsUnknown

@@ -5,6 +5,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 )
 
-func icebergResources() []func() resource.Resource { return nil }
+func icebergResources() []func() resource.Resource {
+	return []func() resource.Resource{newIcebergTableResource}
+}
 
-func icebergDataSources() []func() datasource.DataSource { return nil }
+func icebergDataSources() []func() datasource.DataSource {
+	return []func() datasource.DataSource{newIcebergTableDataSource}
+}

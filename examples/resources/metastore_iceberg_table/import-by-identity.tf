@@ -1,0 +1,4 @@
+import {
+  to       = metastore_iceberg_table.events
+  identity = { database = "shop", name = "events" }
+}

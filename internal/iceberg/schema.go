@@ -1,0 +1,155 @@
+package iceberg
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	ice "github.com/apache/iceberg-go"
+)
+
+// primitiveText spells one of iceberg-go's types as a Column has it.
+func primitiveText(stored ice.Type) string {
+	switch t := stored.(type) {
+	case ice.Int64Type:
+		return "bigint"
+	case ice.TimestampTzType:
+		return zonedTimestamp
+	case ice.DecimalType:
+		return fmt.Sprintf("decimal(%d,%d)", t.Precision(), t.Scale())
+	case ice.FixedType:
+		return fmt.Sprintf("fixed(%d)", t.Len())
+	default:
+		return stored.String()
+	}
+}
+
+var icebergNames = map[string]string{"bigint": "long", zonedTimestamp: "timestamptz"}
+
+// storedPrimitive reverses primitiveText. iceberg-go parses a type only as part of a field.
+func storedPrimitive(text string) (ice.Type, error) {
+	if strings.HasPrefix(text, "fixed") {
+		text = strings.NewReplacer("(", "[", ")", "]").Replace(text)
+	}
+	encoded, err := json.Marshal(map[string]any{"id": 1, "name": "field", "required": false, "type": cmp.Or(icebergNames[text], text)})
+	if err != nil {
+		return nil, err
+	}
+	var field ice.NestedField
+	err = json.Unmarshal(encoded, &field)
+	return field.Type, err
+}
+
+func columnsOf(fields []ice.NestedField) []Column {
+	columns := make([]Column, len(fields))
+	for i, f := range fields {
+		c := Column{ID: f.ID, Name: f.Name, Required: f.Required}
+		if f.Doc != "" {
+			c.Comment = &f.Doc
+		}
+		switch t := f.Type.(type) {
+		case *ice.StructType:
+			c.Type, c.Fields = structType, columnsOf(t.Fields())
+		case *ice.ListType:
+			c.Type, c.Fields = arrayType, columnsOf(t.Fields())
+		case *ice.MapType:
+			c.Type, c.Fields = mapType, columnsOf(t.Fields())
+		default:
+			c.Type = primitiveText(t)
+		}
+		columns[i] = c
+	}
+	return columns
+}
+
+func storedFields(columns []Column) ([]ice.NestedField, error) {
+	fields := make([]ice.NestedField, len(columns))
+	for i, c := range columns {
+		inner, err := storedFields(c.Fields)
+		if err != nil {
+			return nil, err
+		}
+		f := ice.NestedField{ID: c.ID, Name: c.Name, Required: c.Required, Doc: c.comment(), InitialDefault: c.initialDefault, WriteDefault: c.writeDefault}
+		switch c.Type {
+		case structType:
+			f.Type = &ice.StructType{FieldList: inner}
+		case arrayType:
+			f.Type = &ice.ListType{ElementID: inner[0].ID, Element: inner[0].Type, ElementRequired: inner[0].Required}
+		case mapType:
+			f.Type = &ice.MapType{KeyID: inner[0].ID, KeyType: inner[0].Type, ValueID: inner[1].ID, ValueType: inner[1].Type, ValueRequired: inner[1].Required}
+		default:
+			if f.Type, err = storedPrimitive(c.Type); err != nil {
+				return nil, fmt.Errorf("column %s: %w", c.Name, err)
+			}
+		}
+		fields[i] = f
+	}
+	return fields, nil
+}
+
+// decodeSchema takes the default values from the text itself, since iceberg-go would round a large bigint.
+func decodeSchema(text json.RawMessage) (*ice.Schema, []Column, error) {
+	schema := new(ice.Schema)
+	if err := json.Unmarshal(text, schema); err != nil {
+		return nil, nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	var tree any
+	if err := decoder.Decode(&tree); err != nil {
+		return nil, nil, err
+	}
+	columns := columnsOf(schema.Fields())
+	copyDefaults(tree, columns)
+	return schema, columns, nil
+}
+
+// copyDefaults walks a nested type's JSON beside its fields.
+func copyDefaults(tree any, columns []Column) {
+	node, _ := tree.(map[string]any)
+	fields, _ := node["fields"].([]any)
+	for i := range columns {
+		c := &columns[i]
+		inner := node[c.Name]
+		if i < len(fields) {
+			field, _ := fields[i].(map[string]any)
+			c.initialDefault, c.writeDefault, inner = field["initial-default"], field["write-default"], field["type"]
+		}
+		copyDefaults(inner, c.Fields)
+	}
+}
+
+// updatedNameMapping teaches a table's name mapping its new and renamed fields. Data files that were added from
+// outside have no field ids, and are read through it.
+func updatedNameMapping(text string, before, after fieldIndex) (string, error) {
+	var mapping ice.NameMapping
+	if err := json.Unmarshal([]byte(text), &mapping); err != nil {
+		return "", err
+	}
+	const topLevel = -1
+	renamed, added := map[int]ice.NestedField{}, map[int][]ice.NestedField{}
+	for _, field := range after.all {
+		parent := topLevel
+		if field.parent != nil {
+			parent = field.parent.ID
+		}
+		switch old := before.byID[field.ID]; {
+		case old != nil && old.Name != field.Name:
+			renamed[field.ID] = ice.NestedField{ID: field.ID, Name: field.Name}
+		case old == nil && (parent == topLevel || before.byID[parent] != nil):
+			stored, err := storedFields([]Column{*field.Column})
+			if err != nil {
+				return "", err
+			}
+			added[parent] = append(added[parent], stored...)
+		}
+	}
+	mapping, err := ice.UpdateNameMapping(mapping, renamed, added)
+	if err != nil {
+		return "", err
+	}
+	encoded, err := json.Marshal(mapping)
+	return string(encoded), err
+}
