@@ -87,7 +87,7 @@ func (w *Write) takenNames(ctx context.Context, names []meta.Name) (map[meta.Nam
 }
 
 func (w *Write) sendTable(ctx context.Context, spec meta.TableSpec) error {
-	client, table := w.client, spec.New(w.client.config.User)
+	client, table := w.client, engine.StoredNew(spec.New(w.client.config.User))
 	if err := client.CheckConstraintTypes(ctx, table.Constraints); err != nil {
 		return err
 	}

@@ -26,6 +26,9 @@ func (s *Statement) Patch(table *meta.Table) string {
 	if patched, err := ParseRecorded(text, s.Spec.FullName()); err == nil && len(patched.Fields().Differing(table)) == 0 {
 		return text
 	}
+	if s.Using != "" && s.Using == table.Storage.Format() {
+		return printUsing(p.actual, s.Using)
+	}
 	return Print(p.actual)
 }
 

@@ -1,13 +1,11 @@
 package ddl
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/engine"
 	"terraform-provider-metastore/internal/hiveql"
 	"terraform-provider-metastore/internal/hivetype"
 	"terraform-provider-metastore/internal/meta"
@@ -15,7 +13,10 @@ import (
 
 // Print writes a spec as a Hive statement with one column or property a line. It leaves out the database, so that the
 // text serves any, and the owner, for which SQL has no clause.
-func Print(spec meta.TableSpec) string {
+func Print(spec meta.TableSpec) string { return printUsing(spec, "") }
+
+// printUsing writes Spark's form if it is given a datasource.
+func printUsing(spec meta.TableSpec, datasource string) string {
 	text := "CREATE " + printKind(spec) + "TABLE " + hiveql.QuoteName(spec.Name)
 	body := printColumns(spec.Columns, spec)
 	for _, c := range spec.Constraints {
@@ -26,45 +27,19 @@ func Print(spec meta.TableSpec) string {
 	if len(spec.Columns) > 0 {
 		text += printList("", body)
 	}
-	clauses := []string{text}
+	clauses, storage := []string{text}, printStorage(spec)
+	if datasource != "" {
+		clauses, storage = append(clauses, "USING "+datasource, printProperties("OPTIONS", spec.SerdeProperties)), ""
+	}
 	if spec.Comment != nil && *spec.Comment != "" {
 		clauses = append(clauses, "COMMENT "+hiveql.QuoteString(*spec.Comment))
 	}
-	clauses = append(clauses, printList("PARTITIONED BY", printColumns(spec.PartitionKeys, spec)), printBucketing(spec.Bucketing), printStorage(spec))
+	clauses = append(clauses, printList("PARTITIONED BY", printColumns(spec.PartitionKeys, spec)), printBucketing(spec.Bucketing), storage)
 	if spec.Location != nil {
 		clauses = append(clauses, "LOCATION "+hiveql.QuoteString(*spec.Location))
 	}
 	clauses = append(clauses, printProperties("TBLPROPERTIES", spec.Properties))
 	return lines(clauses...) + ";\n"
-}
-
-// Expressible returns the reason why a table set cannot hold the table, or nil if Print(table.Adopt(ignore)) says all
-// that a metastore_table would, but for the owner. The table is a logical one, with its constraints.
-func Expressible(table *meta.Table, ignore meta.IgnorePatterns) error {
-	switch kind := engine.KindOf(table); {
-	case kind == engine.View:
-		return errors.New("it is a view")
-	case kind == engine.Iceberg || kind == engine.Delta || kind == engine.Hudi:
-		return fmt.Errorf("its %s metadata defines it, not the metastore", kind)
-	case table.Properties["storage_handler"] != "":
-		return errors.New("it has a storage handler")
-	case table.Skewed:
-		return errors.New("it has a SKEWED BY clause")
-	}
-	if err := meta.CheckObjectName(table.Name); err != nil {
-		return err
-	}
-	spec := table.Adopt(ignore)
-	statement, err := Parse(Print(spec), table.FullName())
-	if fault, ok := errors.AsType[*Error](err); ok {
-		return fmt.Errorf("its statement would be refused: %s", fault.Reason)
-	}
-	spec.Owner = nil
-	rebuilt := statement.Spec.New("")
-	if lost := spec.Fields().Differing(rebuilt); len(lost) > 0 {
-		return fmt.Errorf("a statement cannot give its %s", lost[0].ID)
-	}
-	return nil
 }
 
 func lines(parts ...string) string {

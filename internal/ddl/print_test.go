@@ -62,7 +62,7 @@ func TestPrintThenParse(t *testing.T) {
 		if lost := table.Spec().Fields().Differing(statement.Spec.New("")); len(lost) > 0 {
 			t.Fatalf("%s\nloses %s", printed, lost[0].ID)
 		}
-		if err := ddl.Expressible(table, nil); err != nil || statement.Patch(table) != printed {
+		if _, err := ddl.Describe(table, &meta.Database{}, nil); err != nil || statement.Patch(table) != printed {
 			t.Fatalf("%s\ndoes not hold: %v", printed, err)
 		}
 	})
@@ -144,13 +144,14 @@ func TestTablesThatSQLCannotExpress(t *testing.T) {
 		"view":            func(t *meta.Table) { t.Type = meta.VirtualView },
 		"iceberg":         func(t *meta.Table) { t.Properties["table_type"] = "ICEBERG" },
 		"storage handler": func(t *meta.Table) { t.Properties["storage_handler"] = "com.example.Handler" },
+		"jdbc":            func(t *meta.Table) { t.Properties["spark.sql.sources.provider"] = "jdbc" },
 		"SKEWED":          func(t *meta.Table) { t.Skewed = true },
 		"expected a type": func(t *meta.Table) { t.Columns[0].Type = "variant" },
 		"sort_columns":    func(t *meta.Table) { t.Bucketing.SortBy = []meta.SortColumn{{Name: "a"}} },
 	} {
 		table := mustParse(t, "CREATE TABLE orders (a int)").Spec.New("ann")
 		change(table)
-		if err := ddl.Expressible(table, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ddl.Describe(table, &meta.Database{}, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

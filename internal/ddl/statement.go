@@ -68,6 +68,27 @@ func (s *Statement) Fields() meta.Fields[meta.Table] {
 	return append(fields, either(both[1], both[0]))
 }
 
+// CreateSpec is Spec with the collection delimiter under both of its spellings.
+func (s *Statement) CreateSpec() meta.TableSpec {
+	spec := s.Spec
+	spec.SerdeProperties = s.Fields().WriteTo(&meta.Table{}).SerdeProperties
+	return spec
+}
+
+// HasForeignKeys reports whether the table depends on another.
+func (s *Statement) HasForeignKeys() bool {
+	return slices.ContainsFunc(s.Spec.Constraints, isForeignKey)
+}
+
+// WithoutForeignKeys is the statement of a table that can be created before those that it refers to.
+func (s *Statement) WithoutForeignKeys() (*Statement, error) {
+	table := s.Spec.New("")
+	table.Constraints = slices.DeleteFunc(table.Constraints, func(c meta.Constraint) bool { return c.Type == meta.ForeignKey })
+	return ParseRecorded(s.Patch(table), s.Spec.FullName())
+}
+
+func isForeignKey(c meta.ConstraintSpec) bool { return c.Type == meta.ForeignKey }
+
 // either is written under both names, and read from the first that the table has.
 func either(first, second meta.Field[meta.Table]) meta.Field[meta.Table] {
 	return meta.Field[meta.Table]{

@@ -11,10 +11,7 @@ import (
 	"strings"
 )
 
-const (
-	skippedFile = "skipped.txt"
-	sqlFolder   = "tables"
-)
+const skippedFile = "skipped.txt"
 
 // ErrOccupied means that a folder has files already.
 var ErrOccupied = errors.New("is not empty")
@@ -107,5 +104,3 @@ func removeEarlierExport(path string) error {
 	}
 	return nil
 }
-
-const tableSetFile = "table_set.tf"

@@ -41,6 +41,8 @@ type exporter struct {
 	client   *catalog.Client
 	database *meta.Database
 	folder   *Folder
+	// tableSet is the set's address, once it has a table.
+	tableSet Expression
 }
 
 // Database reads a database and all that is in it. An object that cannot be read or declared is skipped, but an outage
@@ -87,7 +89,7 @@ func (e *exporter) readTables(ctx context.Context) error {
 			return err
 		}
 		for i, result := range results {
-			e.addEntry(meta.NewName(e.database.Name, step[i]), result)
+			e.addEntry(ctx, meta.NewName(e.database.Name, step[i]), result)
 		}
 		if done += len(step); e.Progress != nil {
 			e.Progress(done, len(names))
@@ -122,7 +124,7 @@ func (e *exporter) readConstraints(ctx context.Context, results []catalog.TableR
 	return group.Wait()
 }
 
-func (e *exporter) addEntry(name meta.Name, result catalog.TableResult) {
+func (e *exporter) addEntry(ctx context.Context, name meta.Name, result catalog.TableResult) {
 	noun, err := "table", result.Err
 	var owner Expression
 	switch {
@@ -130,6 +132,8 @@ func (e *exporter) addEntry(name meta.Name, result catalog.TableResult) {
 	case engine.KindOf(result.Table) == engine.View:
 		noun = "view"
 		owner, err = e.addView(result.Table)
+	case e.SQL && e.addStatement(ctx, result.Table):
+		owner = e.tableSet
 	default:
 		owner, err = e.addTable(result.Table)
 	}

@@ -2,7 +2,6 @@ package export
 
 import (
 	"errors"
-	"slices"
 
 	"terraform-provider-metastore/internal/engine"
 	"terraform-provider-metastore/internal/meta"
@@ -18,30 +17,11 @@ func (e *exporter) addTable(t *meta.Table) (Expression, error) {
 	if t.Type != meta.ManagedTable && t.Type != meta.ExternalTable {
 		return "", errors.New("its type is " + string(t.Type) + ", which only its engine can manage")
 	}
-	spec := e.declared(t)
+	spec := t.Essentials(e.database, e.Ignore)
 	resource := Resource{
 		Type: "metastore_table", Label: t.Name, ID: t.FullName().String(), Note: ownedNotes[engine.KindOf(t)], Attributes: e.tableAttributes(spec),
 	}
 	return e.addValid("tables.tf", spec.Problems(), resource)
-}
-
-// declared is what an import adopts, without what a reader can do without: the classes of a known format, and the
-// location that the server chose for a managed table.
-func (e *exporter) declared(t *meta.Table) meta.TableSpec {
-	spec := t.Adopt(e.Ignore)
-	if usual, _ := meta.StorageOf(t.Storage.Format()); spec.Format != nil && usual == t.Storage {
-		spec.Serde, spec.InputFormat, spec.OutputFormat = nil, nil, nil
-	}
-	inDatabase := slices.ContainsFunc([]string{e.database.Location, e.database.ManagedLocation}, func(parent string) bool {
-		return meta.SameLocation(parent+"/"+t.Name, t.Location)
-	})
-	if !t.IsExternal() {
-		delete(spec.Properties, meta.PropertyPurge)
-		if inDatabase {
-			spec.Location = nil
-		}
-	}
-	return spec
 }
 
 func (e *exporter) tableAttributes(spec meta.TableSpec) []Attribute {

@@ -4,4 +4,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 )
 
-func sqlResources() []func() resource.Resource { return nil }
+func sqlResources() []func() resource.Resource {
+	return []func() resource.Resource{newTableSetResource}
+}

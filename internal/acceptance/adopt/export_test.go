@@ -16,6 +16,7 @@ func TestAnExportImportsWithNoChange(t *testing.T) {
 	lake := oddLake(t)
 	styles := map[string][]string{
 		"hcl": {"table._2024_sales", "table._2024_sales_2", "table.aux", "table.events", "table.lines", "table.orders"},
+		"sql": {"table.events", "table_set.$db"},
 	}
 	for style, tables := range styles {
 		t.Run(style, func(t *testing.T) {

@@ -1,0 +1,4 @@
+import {
+  to       = metastore_table_set.logs
+  identity = { database = "shop" }
+}

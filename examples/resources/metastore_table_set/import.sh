@@ -1,0 +1,1 @@
+terraform import metastore_table_set.logs shop

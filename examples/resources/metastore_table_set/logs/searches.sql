@@ -1,0 +1,3 @@
+CREATE TABLE searches (visitor BIGINT, terms ARRAY<STRING>, dt STRING)
+USING json
+PARTITIONED BY (dt);

@@ -1,0 +1,21 @@
+package meta
+
+import "slices"
+
+// Essentials is Adopt without what a reader can do without: the classes of a known format, and the location that the
+// server chose for a managed table in the database.
+func (t *Table) Essentials(database *Database, ignore IgnorePatterns) TableSpec {
+	spec := t.Adopt(ignore)
+	if usual, _ := StorageOf(t.Storage.Format()); spec.Format != nil && usual == t.Storage {
+		spec.Serde, spec.InputFormat, spec.OutputFormat = nil, nil, nil
+	}
+	if t.IsExternal() {
+		return spec
+	}
+	delete(spec.Properties, PropertyPurge)
+	holdsTable := func(parent string) bool { return SameLocation(parent+"/"+t.Name, t.Location) }
+	if slices.ContainsFunc([]string{database.Location, database.ManagedLocation}, holdsTable) {
+		spec.Location = nil
+	}
+	return spec
+}

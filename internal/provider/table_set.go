@@ -1,0 +1,150 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/tableset"
+	"terraform-provider-metastore/internal/tfvalue"
+)
+
+type tableSetResource struct{ configured }
+
+var _ interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithValidateConfig
+	resource.ResourceWithModifyPlan
+	resource.ResourceWithImportState
+	resource.ResourceWithIdentity
+} = (*tableSetResource)(nil)
+
+func newTableSetResource() resource.Resource { return &tableSetResource{} }
+
+func (*tableSetResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = typeName + "_table_set"
+	resp.ResourceBehavior.MutableIdentity = true
+}
+
+// set is usable offline even with the error.
+func (r *tableSetResource) set() (tableset.Set, error) {
+	client, err := r.data.catalog()
+	return r.setOn(client), err
+}
+
+func (r *tableSetResource) offline() tableset.Set { return r.setOn(nil) }
+
+func (r *tableSetResource) setOn(client *catalog.Client) tableset.Set {
+	return tableset.Set{Client: client, Ignore: r.data.ignore}
+}
+
+// apply returns nil if nothing was written.
+func (r *tableSetResource) apply(ctx context.Context, summary string, plan func(tableset.Set) *tableset.Plan, diags *diag.Diagnostics) *tableset.Result {
+	set, err := r.set()
+	var result *tableset.Result
+	if err == nil {
+		result, err = set.Apply(collectWarnings(ctx, diags), plan(set))
+	}
+	addError(diags, summary, err)
+	return result
+}
+
+func (r *tableSetResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	planned := tfvalue.ObjectOf(req.Plan.Raw)
+	config := tableSetConfig(planned)
+	summary := "Cannot create table set " + config.Database
+	result := r.apply(ctx, summary, func(set tableset.Set) *tableset.Plan { return set.Plan(tableset.State{}, config) }, &resp.Diagnostics)
+	if result == nil {
+		return
+	}
+	if len(result.Faults) == 0 {
+		saveTableSet(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, planned, result.State, 0)
+		return
+	}
+	// State must stay unset after an error: Terraform would taint the set, and the next apply would drop its tables.
+	set, _ := r.set()
+	faults := append(result.Faults, set.Undo(collectWarnings(ctx, &resp.Diagnostics), result)...)
+	addFaults(&resp.Diagnostics, "Cannot create table", config, faults)
+	outcome := errors.New("the set is not in state, and none of the tables that it created remain. Their folders do")
+	for _, cause := range []error{catalog.ErrExists, catalog.ErrLeftBehind} {
+		if slices.ContainsFunc(faults, func(f tableset.Fault) bool { return errors.Is(f, cause) }) {
+			outcome = withImportAdvice(fmt.Errorf("a table of the set: %w", cause), "table_set", config.Database)
+		}
+	}
+	addError(&resp.Diagnostics, summary, outcome)
+}
+
+func (r *tableSetResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	prior := tfvalue.ObjectOf(req.State.Raw)
+	setIdentity(ctx, resp.Identity, prior)
+	state, memory := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	set, err := r.set()
+	// The import has only just read the tables.
+	if err == nil && memory.Import < importCountdown {
+		state, err = set.Refresh(ctx, state)
+	}
+	if !addError(&resp.Diagnostics, "Cannot read table set "+state.Database, err) {
+		saveTableSet(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, prior, state, max(memory.Import-1, 0))
+	}
+}
+
+func (r *tableSetResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	prior, planned := tfvalue.ObjectOf(req.State.Raw), tfvalue.ObjectOf(req.Plan.Raw)
+	setIdentity(ctx, resp.Identity, prior)
+	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	config := tableSetConfig(planned)
+	plan := func(set tableset.Set) *tableset.Plan { return set.Plan(state, config) }
+	result := r.apply(ctx, "Cannot update table set "+config.Database, plan, &resp.Diagnostics)
+	if result == nil {
+		return
+	}
+	addFaults(&resp.Diagnostics, "Cannot change table", config, result.Faults)
+	if result.State.Database != config.Database {
+		return
+	}
+	if planned.KnownAt("undeclared") {
+		result.State.Undeclared = planned.Strings("undeclared")
+	}
+	saveTableSet(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, planned, result.State, 0)
+}
+
+func (r *tableSetResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	prior := tfvalue.ObjectOf(req.State.Raw)
+	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	plan := func(set tableset.Set) *tableset.Plan { return set.PlanDestroy(state) }
+	if result := r.apply(ctx, "Cannot destroy table set "+state.Database, plan, &resp.Diagnostics); result != nil && len(result.Faults) > 0 {
+		addFaults(&resp.Diagnostics, "Cannot drop table", tableset.Config{Settings: state.Settings}, result.Faults)
+		saveTableSet(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, prior, result.State, 0)
+	}
+}
+
+func (r *tableSetResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	database := req.ID
+	if database == "" && req.Identity != nil {
+		database = tfvalue.ObjectOf(req.Identity.Raw).Text("database")
+	}
+	database = strings.ToLower(strings.TrimSpace(database))
+	if addError(&resp.Diagnostics, "Invalid import id", meta.CheckDatabaseName(database)) {
+		return
+	}
+	set, err := r.set()
+	var state tableset.State
+	if err == nil {
+		state, err = set.Import(ctx, database)
+	}
+	if errors.Is(err, catalog.ErrNotFound) {
+		err = fmt.Errorf("the server has no such database. Check the name, and the provider's uris and catalog: %w", err)
+	}
+	if addError(&resp.Diagnostics, "Cannot import table set "+database, err) {
+		return
+	}
+	values := tfvalue.Encode(resp.State.Raw.Type(), tfvalue.Values{"database": database, "exclusive": state.Exclusive, "cascade": state.Cascade})
+	saveTableSet(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, tfvalue.ObjectOf(values), state, importCountdown)
+}

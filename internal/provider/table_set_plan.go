@@ -1,0 +1,164 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/tableset"
+	"terraform-provider-metastore/internal/tfvalue"
+)
+
+// ModifyPlan decides the planned values offline, as objectResource does.
+func (r *tableSetResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	prior, planned := tfvalue.ObjectOf(req.State.Raw), maps.Clone(tfvalue.ObjectOf(req.Plan.Raw))
+	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	// A provider that cannot connect says so in the refresh or the apply.
+	set, _ := r.set()
+	if planned == nil {
+		judgeTableSet(ctx, set, set.PlanDestroy(state), tableset.Config{Settings: state.Settings}, &resp.Diagnostics)
+		return
+	}
+	config := tableSetConfig(planned)
+	if prior != nil && config.Database == "" {
+		config.Database = state.Database
+	}
+	if config.Database != state.Database && len(state.Tables) > 0 {
+		resp.Diagnostics.AddAttributeError(path.Root("database"), "Cannot move table set "+state.Database,
+			"A set stays in its database. Declare another set for "+config.Database+", and destroy this one when its tables are no longer needed.")
+		return
+	}
+	if config.Database != state.Database {
+		state.Undeclared = nil
+	}
+	changes := true
+	if planned["tables"].IsKnown() {
+		plan := set.Plan(state, config)
+		if changes = plan.ChangesTables(); planned.KnownAt("drop") {
+			judgeTableSet(ctx, set, plan, config, &resp.Diagnostics)
+		}
+	}
+	planTableSetValues(prior, planned, changes)
+	resp.Plan.Raw = planned.Value(req.Plan.Raw.Type())
+}
+
+// planTableSetValues keeps the state's spelling unless some table really changes. Terraform allows that for the whole map only.
+func planTableSetValues(prior, planned tfvalue.Object, changesTables bool) {
+	if database := planned.String("database"); database != nil {
+		if planned.Set("id", strings.ToLower(*database)); strings.EqualFold(*database, prior.Text("database")) {
+			planned["database"] = prior["database"]
+		}
+	}
+	if prior != nil && !changesTables {
+		planned["tables"] = prior["tables"]
+	}
+	same := func(attribute string) bool { return planned[attribute].Equal(prior[attribute]) }
+	settled := prior != nil && !changesTables && len(prior.Strings("undeclared")) == 0 && same("database") && same("exclusive") && same("release")
+	// An unknown list is what makes an undeclared table show as drift.
+	planned["undeclared"] = tfvalue.Unknown(planned["undeclared"].Type())
+	if settled || planned.KnownAt("exclusive") && !planned.Flag("exclusive") {
+		planned.Set("undeclared", []string{})
+	}
+}
+
+func judgeTableSet(ctx context.Context, set tableset.Set, plan *tableset.Plan, config tableset.Config, diags *diag.Diagnostics) {
+	database := config.Database
+	if plan.Writes() && addError(diags, "Cannot change table set "+database, catalog.CheckChangeable(meta.Name{Database: database})) {
+		return
+	}
+	if len(plan.Unclaimed) > 0 {
+		diags.AddAttributeError(path.Root("tables"), "Tables are missing from table set "+database, fmt.Sprintf(
+			"These are in state and no longer in tables: %s.\n\nIf that is a mistake, such as a wrong path, restore them. Otherwise add each "+
+				"name to drop, which drops the table and keeps its files, or to release, which leaves it on the server.", someOf(plan.Unclaimed)))
+		return
+	}
+	verdict := set.Judge(ctx, plan)
+	if addFaults(diags, "Cannot change table", config, verdict.Errors); diags.HasError() {
+		return
+	}
+	if summary := summarize(verdict); summary != "" {
+		diags.AddWarning("Changes to table set "+database, summary)
+	}
+	if len(verdict.Taken) > 0 {
+		diags.AddWarning("Tables of table set "+database+" exist already", "The apply will fail unless it drops or renames these first: "+
+			someOf(verdict.Taken)+". Nothing is adopted unasked. To manage them here, add their names to adopt.")
+	}
+	if undeclared := plan.Undeclared(); len(undeclared) > 0 {
+		diags.AddWarning("Undeclared tables in "+database, "The set is exclusive, and nothing declares these: "+someOf(undeclared)+".\n\n"+
+			"An apply leaves them alone, and each plan shows them until they are in tables and adopt, in release, or in drop.")
+	}
+}
+
+// summarize is empty for a plan that only creates, which Terraform's own diff shows truly.
+func summarize(v tableset.Verdict) string {
+	var lines []string
+	list := func(label string, names []string) {
+		if len(names) > 0 {
+			lines = append(lines, label+": "+someOf(names))
+		}
+	}
+	list("dropped, keeping their files", v.Dropped)
+	list("dropped with their partitions and grants, and created anew", v.Replaced)
+	list("no longer managed, and left on the server", v.Released)
+	list("adopted", v.Adopted)
+	list("only spelled differently, so not written", v.Respelled)
+	if lines = append(lines, v.Changes...); len(lines)+len(v.Warnings) == 0 {
+		return ""
+	}
+	list("created", v.Created)
+	paragraphs := []string{"  " + strings.Join(lines, "\n  ")}
+	for _, warning := range v.Warnings {
+		paragraphs = append(paragraphs, warning.Table+": "+sentence(withSetAdvice(warning)))
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+// mostShown keeps an outage in a set of thousands from printing an error for each table.
+const mostShown = 20
+
+func someOf(names []string) string {
+	if len(names) > mostShown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostShown], ", "), len(names)-mostShown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// addFaults reports each table's fault under a summary such as "Cannot change table", which it ends with the name.
+func addFaults(diags *diag.Diagnostics, summary string, config tableset.Config, faults []tableset.Fault) {
+	var rest []string
+	for i, fault := range faults {
+		name := strings.TrimPrefix(config.Database+"."+fault.Table, ".")
+		switch entry, declared := config.Tables[strings.ToLower(fault.Table)]; {
+		case i >= mostShown:
+			rest = append(rest, fault.Table)
+		case declared:
+			diags.AddAttributeError(path.Root("tables").AtMapKey(entry.Key), summary+" "+name, sentence(withSetAdvice(fault)))
+		default:
+			diags.AddError(summary+" "+name, sentence(withSetAdvice(fault)))
+		}
+	}
+	if len(rest) > 0 {
+		diags.AddError(fmt.Sprintf("%d more tables have errors", len(rest)), someOf(rest)+".")
+	}
+}
+
+// withSetAdvice puts in a set's terms the way out that an error gives in those of metastore_table.
+func withSetAdvice(fault tableset.Fault) error {
+	if errors.Is(fault, catalog.ErrExists) || errors.Is(fault, catalog.ErrLeftBehind) {
+		return fmt.Errorf("%w. Nothing is adopted unasked. To manage the server's table here, add %q to adopt", fault.Err, fault.Table)
+	}
+	settings := []string{"allow_breaking_changes", "force_destroy"}
+	if i := slices.IndexFunc(settings, func(setting string) bool { return strings.Contains(fault.Err.Error(), setting) }); i >= 0 {
+		return fmt.Errorf("%s In a table set that is a list of names: %s = [%q]", sentence(fault.Err), settings[i], fault.Table)
+	}
+	return fault.Err
+}
