@@ -22,6 +22,7 @@ type exportRun struct {
 	settings  connection.Settings
 	options   export.Options
 	additions []exportAddition
+	access    accessExport
 	patterns  []string
 	out       string
 	force     bool
@@ -41,7 +42,8 @@ func exportCommand(flags *flag.FlagSet) action {
 	flags.BoolVar(&r.options.Constraints, "constraints", true, "read constraints, at one to six calls for each table")
 	flags.Func("ignore-properties", "`pattern` of property keys to leave out, as the provider's ignore_properties", appendTo((*[]string)(&r.options.Ignore)))
 	r.settings.BindFlags(flags)
-	r.additions = accessAdditions(flags)
+	r.access.bindFlags(flags)
+	r.additions = append(r.additions, r.access.extend)
 	return r.run
 }
 
@@ -53,7 +55,7 @@ func appendTo(list *[]string) func(string) error {
 }
 
 func (r *exportRun) run(ctx context.Context, stdout, stderr io.Writer) error {
-	if len(r.patterns) == 0 || r.out == "" {
+	if len(r.patterns) == 0 && !r.access.needsNoDatabase() || r.out == "" {
 		return usageError("export needs --database and --out, as in: export --database shop --out lake")
 	}
 	if err := r.resolve(); err != nil {
@@ -61,6 +63,9 @@ func (r *exportRun) run(ctx context.Context, stdout, stderr io.Writer) error {
 	}
 	databases, err := r.selectDatabases(ctx)
 	if err != nil {
+		return err
+	}
+	if err := r.exportSites(ctx, stdout, stderr); err != nil {
 		return err
 	}
 	var failures []error
@@ -96,6 +101,9 @@ func (r *exportRun) open() (*catalog.Client, error) {
 
 // selectDatabases also checks every folder, so that an occupied one stops the export before it writes any.
 func (r *exportRun) selectDatabases(ctx context.Context) ([]string, error) {
+	if len(r.patterns) == 0 {
+		return nil, nil
+	}
 	client, err := r.open()
 	if err != nil {
 		return nil, err
@@ -109,14 +117,21 @@ func (r *exportRun) selectDatabases(ctx context.Context) ([]string, error) {
 		return nil, fmt.Errorf("no database that the server shows to %s matches %s", client.User(), strings.Join(r.patterns, ", "))
 	}
 	for _, database := range databases {
-		switch err := export.CheckVacant(export.Path(r.out, database)); {
-		case errors.Is(err, export.ErrOccupied) && !r.force:
-			return nil, fmt.Errorf("%w, so nothing was written. Choose another --out, or add --force to replace an earlier export", err)
-		case err != nil && !errors.Is(err, export.ErrOccupied):
-			return nil, fmt.Errorf("--out: %w", err)
+		if err := r.checkFolder(export.Path(r.out, database)); err != nil {
+			return nil, err
 		}
 	}
 	return databases, nil
+}
+
+func (r *exportRun) checkFolder(path string) error {
+	switch err := export.CheckVacant(path); {
+	case errors.Is(err, export.ErrOccupied) && !r.force:
+		return fmt.Errorf("%w, so nothing was written. Choose another --out, or add --force to replace an earlier export", err)
+	case err != nil && !errors.Is(err, export.ErrOccupied):
+		return fmt.Errorf("--out: %w", err)
+	}
+	return nil
 }
 
 // exportDatabase has a client of its own, since a client keeps all that it has read.
@@ -134,13 +149,16 @@ func (r *exportRun) exportDatabase(ctx context.Context, database string, stdout,
 	if err != nil {
 		return err
 	}
-	path := export.Path(r.out, database)
+	return r.write(folder, export.Path(r.out, database), stdout, stderr)
+}
+
+func (r *exportRun) write(folder *export.Folder, path string, stdout, stderr io.Writer) error {
 	if err := folder.Write(path, r.force); err != nil {
 		return err
 	}
 	for _, skip := range folder.Skipped {
 		fmt.Fprintln(stderr, "Skipped", skip)
 	}
-	_, err = fmt.Fprintf(stdout, "Wrote %s: %s\n", path, folder.Summary())
+	_, err := fmt.Fprintf(stdout, "Wrote %s: %s\n", path, folder.Summary())
 	return err
 }

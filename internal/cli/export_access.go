@@ -1,6 +1,180 @@
 package cli
 
-import "flag"
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
 
-// accessAdditions declares the flags that add grants and policies to an export.
-func accessAdditions(*flag.FlagSet) []exportAddition { return nil }
+	"terraform-provider-metastore/internal/connection"
+	"terraform-provider-metastore/internal/export"
+	"terraform-provider-metastore/internal/policy/migrate"
+	"terraform-provider-metastore/internal/policy/reach"
+	"terraform-provider-metastore/internal/policy/sentry"
+)
+
+// accessExport holds the flags that add grants and policies to an export.
+type accessExport struct {
+	grants, pathACLs, roles, sentryRoles bool
+	rangerServices                       []string
+	migrationService, sentryServer       string
+
+	ranger reach.Ranger
+	sentry reach.Sentry
+	hdfs   reach.HDFS
+}
+
+func (a *accessExport) bindFlags(flags *flag.FlagSet) {
+	flags.BoolVar(&a.grants, "grants", false, "add the metastore's grants on each database and table, at one call for each column")
+	flags.BoolVar(&a.pathACLs, "path-acls", false, "add the HDFS permissions of each database's and table's directory")
+	flags.BoolVar(&a.roles, "roles", false, "write the metastore's roles and their members to access-roles")
+	flags.Func("ranger", "write the policies of a Hive `service` in Ranger, and their roles, to access-ranger; repeat it for several", func(service string) error {
+		a.rangerServices = append(a.rangerServices, service)
+		return nil
+	})
+	flags.BoolVar(&a.sentryRoles, "sentry", false, "write Sentry's roles to access-sentry")
+	flags.StringVar(&a.migrationService, "sentry-to-ranger", "", "write Sentry's roles as new policies of a Hive `service` in Ranger, to access-sentry-to-ranger")
+	flags.StringVar(&a.sentryServer, "sentry-server", sentry.DefaultServer, "`name` of the server in Sentry whose privileges --sentry-to-ranger converts")
+
+	flags.StringVar(&a.ranger.URL, "ranger-url", "", "`URL` of Ranger Admin (or "+reach.RangerURLVariable+")")
+	flags.StringVar(&a.ranger.Username, "ranger-username", "", "`name` to log in to Ranger with (or METASTORE_RANGER_USERNAME); its password is METASTORE_RANGER_PASSWORD")
+	flags.StringVar(&a.ranger.CAFile, "ranger-ca-file", "", "`path` of the CA certificates to trust for Ranger (or METASTORE_RANGER_CA_FILE)")
+	bindKerberosFlags(flags, "ranger", "Ranger", "METASTORE_RANGER", &a.ranger.Kerberos)
+
+	flags.Func("sentry-uris", "Sentry's `URIs`, separated by commas (or "+reach.SentryURIsVariable+")", appendTo(&a.sentry.URIs))
+	flags.StringVar(&a.sentry.User, "sentry-user", "", "`name` of an administrator of Sentry (or METASTORE_SENTRY_USER)")
+	bindKerberosFlags(flags, "sentry", "Sentry", "METASTORE_SENTRY", &a.sentry.Kerberos)
+
+	flags.Func("hdfs-urls", "web `URLs` of the NameNodes, separated by commas (or "+reach.HDFSURLsVariable+")", appendTo(&a.hdfs.URLs))
+	flags.StringVar(&a.hdfs.Nameservice, "hdfs-nameservice", "", "`name` of the file system in hdfs:// locations (or METASTORE_HDFS_NAMESERVICE)")
+	flags.StringVar(&a.hdfs.User, "hdfs-user", "", "`name` to act as on HDFS without Kerberos (or METASTORE_HDFS_USER)")
+	flags.StringVar(&a.hdfs.CAFile, "hdfs-ca-file", "", "`path` of the CA certificates to trust for HDFS (or METASTORE_HDFS_CA_FILE)")
+	bindKerberosFlags(flags, "hdfs", "HDFS", "METASTORE_HDFS", &a.hdfs.Kerberos)
+}
+
+func bindKerberosFlags(flags *flag.FlagSet, prefix, system, variables string, k *reach.Kerberos) {
+	flags.BoolFunc(prefix+"-kerberos", fmt.Sprintf("log in to %s with Kerberos (or %s_KERBEROS)", system, variables), func(text string) error {
+		enabled, err := strconv.ParseBool(text)
+		k.Enabled = &enabled
+		return err
+	})
+	flags.StringVar(&k.ServicePrincipal, prefix+"-service-principal", "", fmt.Sprintf("`principal` of %s (or %s_SERVICE_PRINCIPAL)", system, variables))
+}
+
+// needsNoDatabase reports whether the flags ask for site-wide folders, and for nothing that goes into a database's.
+func (a *accessExport) needsNoDatabase() bool {
+	return !a.grants && !a.pathACLs && (a.roles || a.sentryRoles || len(a.rangerServices) > 0 || a.migrationService != "")
+}
+
+// extend is an exportAddition.
+func (a *accessExport) extend(settings connection.Settings, options *export.Options) error {
+	if a.grants {
+		options.Extensions = append(options.Extensions, export.Grants)
+	}
+	if a.pathACLs {
+		client, err := a.hdfs.Client(settings)
+		if err != nil {
+			return withFlagAdvice(err)
+		}
+		options.Provider = append(options.Provider, export.HDFSSettings(a.hdfs))
+		options.Extensions = append(options.Extensions, export.PathACLs(client))
+	}
+	return nil
+}
+
+func withFlagAdvice(err error) error {
+	if unset, ok := errors.AsType[*reach.UnsetError](err); ok {
+		if unset.Attribute == "password" {
+			return usageError("set " + unset.Variable)
+		}
+		return usageError(fmt.Sprintf("set --%s-%s or %s", unset.Block, unset.Attribute, unset.Variable))
+	}
+	return err
+}
+
+// siteExport is a folder of access rules that belong to no one database.
+type siteExport struct {
+	folder string
+	wanted bool
+	read   func(context.Context, io.Writer) (*export.Folder, error)
+}
+
+// exportSites writes nothing unless every folder is free and every system answers.
+func (r *exportRun) exportSites(ctx context.Context, stdout, stderr io.Writer) error {
+	sites := slices.DeleteFunc([]siteExport{
+		{"access-roles", r.access.roles, r.readRoles},
+		{"access-ranger", len(r.access.rangerServices) > 0, r.readRanger},
+		{"access-sentry", r.access.sentryRoles, r.readSentry},
+		{"access-sentry-to-ranger", r.access.migrationService != "", r.readMigration},
+	}, func(site siteExport) bool { return !site.wanted })
+	folders := make([]*export.Folder, len(sites))
+	for i, site := range sites {
+		err := r.checkFolder(filepath.Join(r.out, site.folder))
+		if err != nil {
+			return err
+		}
+		if folders[i], err = site.read(ctx, stderr); err != nil {
+			return fmt.Errorf("%s was not exported: %w", site.folder, withFlagAdvice(err))
+		}
+	}
+	for i, site := range sites {
+		if err := r.write(folders[i], filepath.Join(r.out, site.folder), stdout, stderr); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *exportRun) providerWith(block export.Attribute) []export.Attribute {
+	return append(slices.Clone(r.options.Provider), block)
+}
+
+func (r *exportRun) readRoles(ctx context.Context, _ io.Writer) (*export.Folder, error) {
+	client, err := r.open()
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	return export.Roles(ctx, client, r.options.Provider)
+}
+
+func (r *exportRun) readRanger(ctx context.Context, _ io.Writer) (*export.Folder, error) {
+	client, err := r.access.ranger.Client(r.settings)
+	if err != nil {
+		return nil, err
+	}
+	return export.Ranger(ctx, client, r.access.rangerServices, r.providerWith(export.RangerSettings(r.access.ranger)))
+}
+
+func (r *exportRun) sentrySite(ctx context.Context) ([]sentry.Role, error) {
+	client, err := r.access.sentry.Client(r.settings)
+	if err != nil {
+		return nil, err
+	}
+	return client.Site(ctx)
+}
+
+func (r *exportRun) readSentry(ctx context.Context, _ io.Writer) (*export.Folder, error) {
+	roles, err := r.sentrySite(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return export.Sentry(roles, r.providerWith(export.SentrySettings(r.access.sentry)))
+}
+
+func (r *exportRun) readMigration(ctx context.Context, stderr io.Writer) (*export.Folder, error) {
+	roles, err := r.sentrySite(ctx)
+	if err != nil {
+		return nil, err
+	}
+	converted, err := migrate.SentryToRanger(roles, r.access.sentryServer, r.access.migrationService)
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(stderr, "Ranger cannot say all that Sentry does: read %s before you apply\n", export.DifferencesFile)
+	return export.Migration(converted, r.providerWith(export.RangerSettings(r.access.ranger)))
+}
