@@ -6,6 +6,7 @@ import (
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/connection"
+	"terraform-provider-metastore/internal/glue"
 	"terraform-provider-metastore/internal/hms"
 )
 
@@ -14,6 +15,10 @@ const longestSettle = 15 * time.Second
 
 // Open takes resolved settings. It makes no call.
 func Open(settings connection.Settings, config catalog.Config) (*catalog.Client, error) {
+	config.User, config.Settle = settings.User, min(settings.Timeout, longestSettle)
+	if settings.UsesGlue() {
+		return catalog.New(glue.New(settings), config), nil
+	}
 	metastore, err := hms.New(settings)
 	if err != nil {
 		return nil, err
@@ -22,6 +27,5 @@ func Open(settings connection.Settings, config catalog.Config) (*catalog.Client,
 	if err != nil {
 		return nil, err
 	}
-	config.User, config.Settle = settings.User, min(settings.Timeout, longestSettle)
 	return catalog.New(hms.Federate(metastore, admin), config), nil
 }

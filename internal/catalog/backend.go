@@ -21,7 +21,7 @@ type Backend interface {
 	CreateDatabase(ctx context.Context, database *meta.Database) error
 	// AlterDatabase writes an edited copy of what Database returned.
 	AlterDatabase(ctx context.Context, database *meta.Database) error
-	// DropDatabase never deletes files.
+	// DropDatabase never deletes files. Without cascade it refuses a database that has tables or functions.
 	DropDatabase(ctx context.Context, name string, cascade bool) error
 
 	// TableNames lists tables and views. ViewNames lists only the views, plain and materialized.
@@ -66,6 +66,8 @@ type Server struct {
 	// CompareAndSwap is set where an alter never ignores the expected version. Hive 2.3.10 does not either, but cannot
 	// be told from earlier releases.
 	CompareAndSwap bool
+	// KeepsFiles is set where no drop deletes files.
+	KeepsFiles bool
 	// PurgesExternalTables is set where a drop can delete the files of an external table that has purge on.
 	PurgesExternalTables bool
 	// AltersFunctionResources is set where AlterFunction does not ignore the resources.
@@ -89,6 +91,12 @@ type ConstraintStore interface {
 type TableConstraint struct {
 	Table meta.Name
 	meta.Constraint
+}
+
+// Limited is a Backend that stores less than Hive Metastore does.
+type Limited interface {
+	// Unstorable is Client.Unstorable. The backend's writes refuse the same.
+	Unstorable(before, after any) []meta.Problem
 }
 
 // EventCounter is a Backend whose server numbers its changes.

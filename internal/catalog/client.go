@@ -97,6 +97,15 @@ func (c *Client) EventID(ctx context.Context) (int64, error) {
 	return 0, nil
 }
 
+// Unstorable lists what the server cannot store of a change to a *meta.Database, *meta.Table, *meta.View or
+// *meta.Function, a new name included. For a create, before points at the zero value. It makes no call.
+func (c *Client) Unstorable(before, after any) []meta.Problem {
+	if limited, ok := c.backend.(Limited); ok {
+		return limited.Unstorable(before, after)
+	}
+	return nil
+}
+
 // forget drops all that is cached about an object, or about a database and its objects.
 func (c *Client) forget(name meta.Name) {
 	c.databases.drop(name)

@@ -24,6 +24,9 @@ func checkCommand(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
+		if settings.UsesGlue() {
+			return checkGlue(ctx, settings, stdout)
+		}
 		admin, err := settings.WaggleDanceAdmin()
 		if err != nil {
 			return err
@@ -44,12 +47,8 @@ type checkup struct {
 	admin    *waggledance.Admin
 }
 
-// report prints each finding as it is made, and stops at the first failure. A feature that is missing is no failure.
 func (c checkup) report(ctx context.Context, stdout io.Writer) error {
-	for _, step := range []struct {
-		label string
-		find  func(context.Context) (string, error)
-	}{
+	return runChecks(ctx, stdout, []checkStep{
 		{"Server", c.server},
 		{"URIs", c.uris},
 		{"Login", func(context.Context) (string, error) { return c.settings.DescribeLogin(), nil }},
@@ -57,7 +56,17 @@ func (c checkup) report(ctx context.Context, stdout io.Writer) error {
 		{"Locks", c.locks},
 		{"Events", c.events},
 		{"Stores", c.stores},
-	} {
+	})
+}
+
+type checkStep struct {
+	label string
+	find  func(context.Context) (string, error)
+}
+
+// runChecks prints each finding as it is made, and stops at the first failure. A feature that is missing is no failure.
+func runChecks(ctx context.Context, stdout io.Writer, steps []checkStep) error {
+	for _, step := range steps {
 		finding, err := step.find(ctx)
 		if err != nil {
 			return err

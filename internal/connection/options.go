@@ -19,13 +19,15 @@ type option struct {
 }
 
 func (s *Settings) options() []option {
-	k, t, a := &s.Kerberos, &s.TLS, &s.Auth
+	k, t, a, g := &s.Kerberos, &s.TLS, &s.Auth, &s.Glue
+	hasGlue := s.UsesGlue()
+	hasMetastore := !hasGlue && (len(s.URIs) > 0 || s.HiveSite != "")
 	hasKerberosSecret := k.Keytab+k.KeytabBase64+k.Password+k.Cache != ""
 	hasAuth := *a != Auth{}
 	return []option{
-		{"uris", "HIVE_METASTORE_URIS", "metastore `URIs`, separated by commas", &s.URIs, false},
+		{"uris", "HIVE_METASTORE_URIS", "metastore `URIs`, separated by commas", &s.URIs, hasGlue},
 		{"user", "METASTORE_USER", "`name` of the user", &s.User, false},
-		{"catalog", "METASTORE_CATALOG", "`name` of the catalog", &s.Catalog, false},
+		{"catalog", "METASTORE_CATALOG", "`name` of the catalog", &s.Catalog, hasGlue},
 		{"hive-site", "METASTORE_HIVE_SITE", "`path` of a hive-site.xml or metastore-site.xml", &s.HiveSite, false},
 		{"timeout", "METASTORE_TIMEOUT", "longest `time` for one call, such as 90s", &s.Timeout, false},
 		{"framed", "METASTORE_FRAMED", "use framed transport", &s.Framed, false},
@@ -52,6 +54,13 @@ func (s *Settings) options() []option {
 		{"token-file", "METASTORE_TOKEN_FILE", "`path` of a file that holds a JWT", &a.TokenFile, hasAuth},
 
 		{"waggle-dance-url", "METASTORE_WAGGLE_DANCE_URL", "`URL` of Waggle Dance's admin API", &s.WaggleDance.URL, false},
+
+		{"glue", "METASTORE_GLUE", "use the AWS Glue Data Catalog", &g.Enabled, hasGlue || hasMetastore},
+		{"glue-region", "METASTORE_GLUE_REGION", "AWS `region` of the Glue catalog", &g.Region, hasMetastore},
+		{"glue-profile", "METASTORE_GLUE_PROFILE", "`name` of the AWS profile", &g.Profile, hasMetastore},
+		{"glue-catalog-id", "METASTORE_GLUE_CATALOG_ID", "`id` of the Glue catalog, which is its AWS account's", &g.CatalogID, hasMetastore},
+		{"glue-endpoint", "METASTORE_GLUE_ENDPOINT", "`URL` to send Glue's calls to", &g.Endpoint, hasMetastore},
+		{"glue-warehouse", "METASTORE_GLUE_WAREHOUSE", "parent `folder` of Glue databases without a location", &g.Warehouse, hasMetastore},
 	}
 }
 

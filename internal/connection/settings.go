@@ -14,7 +14,7 @@ import (
 	"terraform-provider-metastore/internal/thriftconn"
 )
 
-// Settings say how to reach a metastore. A zero field is not set.
+// Settings say how to reach a metastore, or Glue. A zero field is not set.
 type Settings struct {
 	URIs                    []string
 	User, Catalog, HiveSite string
@@ -24,6 +24,7 @@ type Settings struct {
 	Kerberos                Kerberos
 	Auth                    Auth
 	WaggleDance             WaggleDance
+	Glue                    Glue
 
 	// Login is the one Kerberos login for every service. Resolve sets it even where the metastore does not use
 	// Kerberos, and it touches no file or KDC until it is used.
@@ -54,6 +55,9 @@ func CheckURI(uri string) error {
 // Resolve fills what is not set from the environment, then from the HiveSite file, then from defaults.
 func (s Settings) Resolve() (Settings, error) {
 	if err := s.fillFromEnvironment(); err != nil {
+		return s, err
+	}
+	if err := s.checkGlue(); err != nil {
 		return s, err
 	}
 	if s.TLS.Enabled == nil && s.TLS != (TLS{}) {

@@ -40,9 +40,25 @@ func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyP
 	if change.state == nil || change.config == nil || !change.edit.Empty() {
 		addError(&resp.Diagnostics, r.cannot("change", name), catalog.CheckChangeable(name, nameOf(change.state)))
 	}
+	if client != nil && change.config != nil && (change.state == nil || !change.edit.Empty()) {
+		r.checkLimits(client, change, &resp.Diagnostics)
+	}
 	if kind, ok := r.kind.(planGuard[T]); ok && !resp.Diagnostics.HasError() {
 		resp.RequiresReplace = kind.guard(ctx, client, change, &resp.Diagnostics)
 	}
+}
+
+// checkLimits refuses what this kind of server cannot store.
+func (r *objectResource[T]) checkLimits(client *catalog.Client, change plannedChange[T], diags *diag.Diagnostics) {
+	before, after := new(T), new(T)
+	if change.state == nil {
+		r.kind.fields(change.config).WriteTo(after)
+	} else {
+		recorded := r.kind.fields(change.state)
+		recorded.WriteTo(before)
+		change.edit.Changes.WriteTo(recorded.WriteTo(after))
+	}
+	addProblems(diags, change.config, client.Unstorable(before, after))
 }
 
 func (r *objectResource[T]) planCreate(config, plan tfvalue.Object) {

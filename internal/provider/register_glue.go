@@ -4,4 +4,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 )
 
-func glueDataSources() []func() datasource.DataSource { return nil }
+func glueDataSources() []func() datasource.DataSource {
+	return []func() datasource.DataSource{newGluePolicyDataSource}
+}

@@ -82,6 +82,7 @@ func connectionBlocks() map[string]schema.Block {
 					notWith("password", "token")),
 			},
 		},
+		"glue": glueBlock(),
 		"waggle_dance": schema.SingleNestedBlock{
 			MarkdownDescription: "The admin API of the Waggle Dance that `uris` points at. `metastore_federation` needs it, and it lets a plan " +
 				"tell a store that is down from databases that were deleted.",
@@ -134,6 +135,7 @@ func connectionSettings(config tfvalue.Object) connection.Settings {
 		},
 		Auth:        connection.Auth{Password: auth.Text("password"), Token: auth.Text("token"), TokenFile: auth.Text("token_file")},
 		WaggleDance: connection.WaggleDance{URL: waggle.Text("url"), CAFile: waggle.Text("ca_file")},
+		Glue:        glueSettings(tfvalue.ObjectOf(config["glue"])),
 	}
 }
 

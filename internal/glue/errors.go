@@ -1,0 +1,110 @@
+package glue
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"terraform-provider-metastore/internal/catalog"
+)
+
+const (
+	entityNotFound         = "EntityNotFoundException"
+	alreadyExists          = "AlreadyExistsException"
+	concurrentModification = "ConcurrentModificationException"
+)
+
+// serviceFaults say that Glue failed, and not whether it acted first.
+var serviceFaults = []string{"InternalServiceException", "InternalFailure", "OperationTimeoutException", "FederationSourceRetryableException"}
+
+// badLogin concerns every call, so it must not pass for a refusal of one object.
+var badLogin = []string{"UnrecognizedClientException", "InvalidSignatureException", "ExpiredTokenException", "ExpiredToken", "InvalidClientTokenId"}
+
+var hints = map[string]string{
+	"AccessDeniedException": "IAM must allow the action on the catalog, the database and the object; metastore_glue_policy_document writes such " +
+		"a policy. Lake Formation, where it is on, must allow it too, and gives this answer also for an object that does not exist",
+	"ResourceNumberLimitExceededException": "An account quota is used up. For an update it is usually that of table versions: delete old ones, or have it raised",
+}
+
+// errEmptyReply keeps a reply without its object from reading as "deleted".
+var errEmptyReply = errors.New("the reply holds no result. Check that the endpoint is Glue's")
+
+// callError is the failure of a request, or of one item in a batch.
+type callError struct {
+	operation string
+	// code is empty if Glue gave no answer.
+	code, message string
+	status        int
+	sent          bool
+}
+
+func newCallError(err error, sent bool) *callError {
+	e := &callError{message: err.Error(), sent: sent}
+	if failed, ok := errors.AsType[*smithy.OperationError](err); ok {
+		e.operation, e.message = failed.OperationName, failed.Err.Error()
+	}
+	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok {
+		e.status = response.HTTPStatusCode()
+	}
+	if answer, ok := errors.AsType[smithy.APIError](err); ok {
+		e.code, e.message = answer.ErrorCode(), answer.ErrorMessage()
+	}
+	return e
+}
+
+func (e *callError) Error() string {
+	text := fmt.Sprintf("Glue answered %s with %s: %.1500s", e.operation, e.code, e.message)
+	switch {
+	case !e.sent:
+		return fmt.Sprintf("%s was not sent to Glue: %s. Check the region, the endpoint and the network", e.operation, e.message)
+	case e.throttled():
+		return text + "\n\nGlue kept throttling for the whole timeout. Raise the provider's timeout, or lower Terraform's -parallelism"
+	case e.code == "":
+		return fmt.Sprintf("%s got no usable reply from Glue: %s", e.operation, e.message)
+	case slices.Contains(badLogin, e.code):
+		return text + "\n\nRenew or correct the AWS credentials, and check this machine's clock"
+	case hints[e.code] != "":
+		return text + "\n\n" + hints[e.code]
+	}
+	return text
+}
+
+// throttled reports a request that was turned away unread.
+func (e *callError) throttled() bool {
+	_, listed := retry.DefaultThrottleErrorCodes[e.code]
+	return listed || e.status == http.StatusTooManyRequests
+}
+
+// undecided reports a request that Glue may have acted on.
+func (e *callError) undecided() bool {
+	return e.sent && !e.throttled() && (e.code == "" || e.status >= http.StatusInternalServerError || slices.Contains(serviceFaults, e.code))
+}
+
+func (e *callError) Is(target error) bool {
+	switch target {
+	case catalog.ErrRefused:
+		return e.sent && !e.undecided() && !e.throttled() && !slices.Contains(badLogin, e.code)
+	case catalog.ErrReplyLost:
+		return e.undecided()
+	case catalog.ErrNotFound:
+		return e.code == entityNotFound
+	case catalog.ErrExists:
+		return e.code == alreadyExists
+	case catalog.ErrModified:
+		return e.code == concurrentModification
+	}
+	return false
+}
+
+// noneIfMissing makes the list of a missing database's objects empty.
+func noneIfMissing(names []string, err error) ([]string, error) {
+	if errors.Is(err, catalog.ErrNotFound) {
+		return nil, nil
+	}
+	return names, err
+}
