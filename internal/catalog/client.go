@@ -97,8 +97,8 @@ func (c *Client) EventID(ctx context.Context) (int64, error) {
 	return 0, nil
 }
 
-// Unstorable lists what the server cannot store of a change to a *meta.Database, *meta.Table, *meta.View or
-// *meta.Function, a new name included. For a create, before points at the zero value. It makes no call.
+// Unstorable lists what the server cannot store of a change to a database, table, view, function or Iceberg table, a new
+// name included. Both arguments point at such an object; for a create, before is its zero value. It makes no call.
 func (c *Client) Unstorable(before, after any) []meta.Problem {
 	if limited, ok := c.backend.(Limited); ok {
 		return limited.Unstorable(before, after)

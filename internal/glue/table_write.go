@@ -13,14 +13,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/glue/types"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/engine"
 	"terraform-provider-metastore/internal/glue/limits"
 	"terraform-provider-metastore/internal/meta"
 )
 
 // CreateTable implements catalog.Backend.
 func (c *Client) CreateTable(ctx context.Context, table *meta.Table) (err error) {
-	table = table.Clone()
-	table.Constraints = nil
+	table = forGlue(table)
 	if table.Location == "" && !table.IsView() {
 		if table.Location, err = c.defaultLocation(ctx, table.FullName()); err != nil {
 			return err
@@ -35,6 +35,22 @@ func (c *Client) CreateTable(ctx context.Context, table *meta.Table) (err error)
 	}
 	stampDDLTime(input)
 	return do(ctx, c, addsOrRemoves, (*sdk.Client).CreateTable, &sdk.CreateTableInput{CatalogId: c.catalogID, DatabaseName: &table.Database, TableInput: input})
+}
+
+// forGlue copies a table without what Glue need not hold: constraints, and of an Iceberg table, whose columns are only a
+// copy of its metadata, the comments that do not fit.
+func forGlue(table *meta.Table) *meta.Table {
+	table = table.Clone()
+	table.Constraints = nil
+	if engine.KindOf(table) != engine.Iceberg {
+		return table
+	}
+	for i, column := range table.Columns {
+		if !limits.FitsColumnComment(column.Comment) {
+			table.Columns[i].Comment = ""
+		}
+	}
+	return table
 }
 
 func (c *Client) defaultLocation(ctx context.Context, name meta.Name) (string, error) {
@@ -61,8 +77,7 @@ func stampDDLTime(input *types.TableInput) {
 
 // AlterTable implements catalog.Backend.
 func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, options catalog.AlterOptions) error {
-	after = after.Clone()
-	after.Constraints = nil
+	after = forGlue(after)
 	if err := refuse(limits.Check(before, after)); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-metastore/internal/catalog"
@@ -40,16 +41,24 @@ func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyP
 	if change.state == nil || change.config == nil || !change.edit.Empty() {
 		addError(&resp.Diagnostics, r.cannot("change", name), catalog.CheckChangeable(name, nameOf(change.state)))
 	}
-	if client != nil && change.config != nil && (change.state == nil || !change.edit.Empty()) {
-		r.checkLimits(client, change, &resp.Diagnostics)
+	if client != nil && change.config != nil {
+		r.checkLimits(ctx, client, change, &resp.Diagnostics)
 	}
 	if kind, ok := r.kind.(planGuard[T]); ok && !resp.Diagnostics.HasError() {
 		resp.RequiresReplace = kind.guard(ctx, client, change, &resp.Diagnostics)
 	}
 }
 
-// checkLimits refuses what this kind of server cannot store.
-func (r *objectResource[T]) checkLimits(client *catalog.Client, change plannedChange[T], diags *diag.Diagnostics) {
+// checkLimits refuses what this kind of server cannot store or do.
+func (r *objectResource[T]) checkLimits(ctx context.Context, client *catalog.Client, change plannedChange[T], diags *diag.Diagnostics) {
+	if change.plan.Flag("delete_data") {
+		if server, err := client.Server(ctx); err == nil && server.KeepsFiles {
+			addInvalid(diags, path.Root("delete_data"), errors.New("this catalog never deletes files, so remove delete_data. After a drop, delete them yourself"))
+		}
+	}
+	if change.state != nil && change.edit.Empty() {
+		return
+	}
 	before, after := new(T), new(T)
 	if change.state == nil {
 		r.kind.fields(change.config).WriteTo(after)

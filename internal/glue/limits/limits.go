@@ -3,6 +3,7 @@
 package limits
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"terraform-provider-metastore/internal/engine"
+	"terraform-provider-metastore/internal/iceberg"
 	"terraform-provider-metastore/internal/meta"
 )
 
@@ -36,8 +38,8 @@ var (
 	viewTextShape    = shape{longest: 409_600, anyControl: true}
 )
 
-// Check lists what Glue cannot store of a change to a *meta.Database, *meta.Table, *meta.View or *meta.Function. For a
-// create, before points at the zero value. What before has already is no problem.
+// Check lists what Glue cannot store of a change to a *meta.Database, *meta.Table, *meta.View, *meta.Function or
+// *iceberg.Table. For a create, before points at the zero value. What before has already is no problem.
 func Check(before, after any) []meta.Problem {
 	was, known := inspect(before)
 	is, found := inspect(after)
@@ -57,7 +59,14 @@ func Rename(from, to meta.Name) []meta.Problem {
 		attribute = "database"
 	}
 	return []meta.Problem{{Path: []any{attribute}, Err: fmt.Errorf("Glue cannot rename %s to %s: it has no rename. Declare a second resource "+
-		"under the new name (for a table, with the same location), apply, and then remove this one", from, to)}}
+		"under the new name, apply, and then remove this one. A plain table keeps its rows if both have the same location", from, to)}}
+}
+
+// FitsColumnComment reports whether Glue can store the text as a column's comment.
+func FitsColumnComment(comment string) bool {
+	var found problems
+	found.text(commentShape, "comment", comment)
+	return len(found) == 0
 }
 
 type problems []meta.Problem
@@ -72,6 +81,10 @@ func inspect(object any) (name meta.Name, found problems) {
 	case *meta.View:
 		name = o.FullName()
 		found.view(*o)
+	case *iceberg.Table:
+		// The schema and the comments are in the metadata file.
+		name = meta.NewName(o.Database, o.Name)
+		found.table(&meta.Table{Name: o.Name, Owner: o.Owner, Location: o.Location, Properties: o.Properties})
 	case *meta.Function:
 		name = o.FullName()
 		found.function(o)
@@ -148,9 +161,7 @@ func (ps *problems) table(t *meta.Table) {
 
 // view judges the table that would hold the view. A view that cannot be encoded fails on every server.
 func (ps *problems) view(v meta.View) {
-	if v.Dialect == "" {
-		v.Dialect = meta.DialectHive
-	}
+	v.Dialect = cmp.Or(v.Dialect, meta.DialectHive)
 	if table, err := engine.EncodeView(&v, nil); err == nil {
 		ps.table(table)
 	}
