@@ -92,9 +92,13 @@ func inspect(object any) (name meta.Name, found problems) {
 	return name, found
 }
 
-func (ps *problems) add(err error, path ...any) {
-	*ps = append(*ps, meta.Problem{Path: path, Err: err})
+// add takes the reason apart from the way out, which only a configuration's author needs.
+func (ps *problems) add(reason error, remedy string, path ...any) {
+	*ps = append(*ps, meta.Problem{Path: path, Err: fmt.Errorf("%w. %s", reason, remedy)})
 }
+
+// Reason is a problem's error without the advice on changing a configuration.
+func Reason(problem meta.Problem) error { return cmp.Or(errors.Unwrap(problem.Err), problem.Err) }
 
 func (ps *problems) text(s shape, what, text string, path ...any) {
 	forbidden := func(r rune) bool {
@@ -102,13 +106,13 @@ func (ps *problems) text(s shape, what, text string, path ...any) {
 	}
 	switch length, at := utf8.RuneCountInString(text), strings.IndexFunc(text, forbidden); {
 	case length > s.longest:
-		ps.add(fmt.Errorf("the %s has %d characters, and Glue holds %d. Shorten it", what, length, s.longest), path...)
+		ps.add(fmt.Errorf("the %s has %d characters, and Glue holds %d", what, length, s.longest), "Shorten it", path...)
 	case at < 0:
 	case text[at] == '\n' || text[at] == '\r':
-		ps.add(fmt.Errorf("the %s has a line break, and Glue holds one line there. Join the lines", what), path...)
+		ps.add(fmt.Errorf("the %s has a line break, and Glue holds one line there", what), "Join the lines", path...)
 	default:
 		char, _ := utf8.DecodeRuneInString(text[at:])
-		ps.add(fmt.Errorf("the %s has the character %U, which Glue does not take there. Remove it", what, char), path...)
+		ps.add(fmt.Errorf("the %s has the character %U, which Glue does not take there", what, char), "Remove it", path...)
 	}
 }
 
@@ -130,7 +134,7 @@ func (ps *problems) columns(attribute string, columns []meta.Column) {
 func (ps *problems) database(d *meta.Database) {
 	for _, lacking := range [][2]string{{"managed_location", d.ManagedLocation}, {"owner", d.Owner}, {"owner_type", d.OwnerType}} {
 		if attribute, value := lacking[0], lacking[1]; value != "" {
-			ps.add(fmt.Errorf("a Glue database has no %s. Remove it", attribute), attribute)
+			ps.add(fmt.Errorf("a Glue database has no %s", attribute), "Remove it", attribute)
 		}
 	}
 	ps.text(descriptionShape, "comment", d.Comment, "comment")
@@ -140,10 +144,10 @@ func (ps *problems) database(d *meta.Database) {
 
 func (ps *problems) table(t *meta.Table) {
 	if t.IsTransactional() {
-		ps.add(errors.New("Glue has no transactions, so it cannot hold a Hive ACID table. Use an Iceberg table instead"), "properties", meta.PropertyTransactional)
+		ps.add(errors.New("Glue has no transactions, so it cannot hold a Hive ACID table"), "Use an Iceberg table instead", "properties", meta.PropertyTransactional)
 	}
 	for i, c := range t.Constraints {
-		ps.add(fmt.Errorf("Glue has no constraints. Remove %s", c.Key()), "constraints", i)
+		ps.add(fmt.Errorf("Glue has no constraints, so it cannot hold %s", c.Key()), "Remove it", "constraints", i)
 	}
 	ps.text(nameShape, "name", t.Name, "name")
 	ps.text(nameShape, "owner", t.Owner, "owner")
