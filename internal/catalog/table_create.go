@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -51,7 +52,7 @@ func (w *Write) createTables(ctx context.Context, specs []meta.TableSpec) []Tabl
 	}
 	var created []meta.Name
 	for i, spec := range specs {
-		switch results[i].Err = errors.Join(err, context.Cause(ctx)); {
+		switch results[i].Err = cmp.Or(err, context.Cause(ctx)); {
 		case results[i].Err != nil:
 		case taken[names[i]]:
 			results[i].Err = ErrExists

@@ -73,7 +73,10 @@ func (w *Write) Begin(ctx context.Context) (context.Context, error) {
 	if w.hold != nil && ctx.Err() == nil {
 		w.hold.beat(ctx)
 	}
-	if err := errors.Join(context.Cause(ctx), w.lockError()); err != nil {
+	if ctx.Err() != nil {
+		return nil, fmt.Errorf("interrupted; nothing more was written: %w", context.Cause(ctx))
+	}
+	if err := w.lockError(); err != nil {
 		return nil, err
 	}
 	return context.WithoutCancel(ctx), nil

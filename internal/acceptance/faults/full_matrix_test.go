@@ -18,7 +18,7 @@ func TestEveryFaultOnEveryCall(t *testing.T) {
 			faultproxy.LoseRequest, faultproxy.LoseReply, faultproxy.CutRequest, faultproxy.CutReply,
 			faultproxy.DelayRequest, faultproxy.DelayReply, faultproxy.Refuse,
 		},
-		picks: func(string) bool { return true }, timeout: *callTimeout, width: 8,
+		picks: func(string) bool { return true }, timeout: *callTimeout, width: 16,
 	}
 	m.run(t, stories()...)
 }

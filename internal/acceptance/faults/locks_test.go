@@ -43,17 +43,13 @@ func TestAnInterruptLeavesNoLock(t *testing.T) {
 			return m.apply(ctx, m.plan(orders), faultproxy.On(method, 1, faultproxy.Action{BeforeReply: interrupt}))
 		}
 		release := m.HoldLock("orders")
-		poll := "check_lock"
-		if m.Server.Line == testenv.Line40 {
-			poll = "show_locks"
-		}
-		for _, method := range []string{"lock", poll} {
+		for _, method := range []string{"lock", pollMethod(m.Lake)} {
 			says(t, interruptAt(method).errors, "nterrupted while waiting for a lock; nothing was written")
 			Equal(t, "locks and transactions after an interrupt at "+method, []int{len(m.Locks()), len(m.Transactions())}, []int{1, 0})
 		}
 		release()
 
-		Equal(t, "whether an interrupt before the write fails", interruptAt("heartbeat").errors != "", true)
+		says(t, interruptAt("heartbeat").errors, "nterrupted; nothing more was written")
 		Equal(t, "writes", m.writes(), nil)
 		m.NothingHeld()
 

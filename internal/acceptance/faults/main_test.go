@@ -7,14 +7,12 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
 	. "terraform-provider-metastore/internal/acctest"
-	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/provider"
 	"terraform-provider-metastore/internal/release"
 	"terraform-provider-metastore/internal/testenv"
@@ -40,8 +38,12 @@ func eventually(t *testing.T, holds func() bool) {
 	}
 }
 
-func isQueued(lake *Lake) bool {
-	return slices.ContainsFunc(lake.Locks(), func(lock catalog.Lock) bool { return lock.Ours() && !lock.Acquired })
+// pollMethod is the call with which the provider learns whether its turn has come.
+func pollMethod(lake *Lake) string {
+	if lake.Server.Line == testenv.Line40 {
+		return "show_locks"
+	}
+	return "check_lock"
 }
 
 func says(t *testing.T, output string, phrases ...string) {

@@ -22,7 +22,7 @@ type matrix struct {
 	picks func(method string) bool
 	// timeout is the provider's. A delay outlasts it, and a request that is lost is watched for as long.
 	timeout time.Duration
-	// width is how many tellings of one story run at once.
+	// width is how many tellings run at once.
 	width int
 
 	succeeded, failed atomic.Int64
@@ -79,36 +79,35 @@ func (m *matrix) learn(t *testing.T, s story) []chapter {
 }
 
 func (m *matrix) run(t *testing.T, stories ...story) {
-	t.Cleanup(func() {
+	// Most of a telling's time is spent waiting, so more run at once than -parallel would allow.
+	var tellings errgroup.Group
+	tellings.SetLimit(m.width)
+	defer func() {
+		_ = tellings.Wait()
 		t.Logf("%d faulted applies succeeded, and %d failed with an error", m.succeeded.Load(), m.failed.Load())
-	})
+	}()
 	for _, s := range stories {
-		t.Run(s.name, func(t *testing.T) {
-			t.Parallel()
-			chapters := m.learn(t, s)
-			longest := slices.MaxFunc(chapters, func(a, b chapter) int { return len(a.calls) - len(b.calls) })
-			// Most of a telling's time is spent waiting, so more run at once than -parallel would allow.
-			var tellings errgroup.Group
-			tellings.SetLimit(m.width)
-			for position := range longest.calls {
-				for _, fault := range m.faults {
-					tellings.Go(func() error {
-						t.Run(fmt.Sprint(fault, " ", position), func(t *testing.T) {
-							told := s.begin(t, fmt.Sprintf("timeout = %q", m.timeout))
-							for n, c := range chapters {
-								if position < len(c.calls) {
-									m.check(told, told.config(n), c, c.calls[position], fault)
-								} else {
-									told.converge(told.config(n))
-								}
-							}
-						})
-						return nil
-					})
-				}
+		chapters := m.learn(t, s)
+		longest := slices.MaxFunc(chapters, func(a, b chapter) int { return len(a.calls) - len(b.calls) })
+		for position := range longest.calls {
+			for _, fault := range m.faults {
+				tellings.Go(func() error {
+					t.Run(fmt.Sprint(s.name, "/", fault, "/", position), func(t *testing.T) { m.tell(t, s, chapters, position, fault) })
+					return nil
+				})
 			}
-			_ = tellings.Wait()
-		})
+		}
+	}
+}
+
+func (m *matrix) tell(t *testing.T, s story, chapters []chapter, position int, fault faultproxy.Fault) {
+	told := s.begin(t, fmt.Sprintf("timeout = %q", m.timeout))
+	for n, c := range chapters {
+		if position < len(c.calls) {
+			m.check(told, told.config(n), c, c.calls[position], fault)
+		} else {
+			told.converge(told.config(n))
+		}
 	}
 }
 
@@ -126,7 +125,8 @@ func (m *matrix) check(told telling, config string, c chapter, call faultproxy.C
 		fail("the call was never made")
 	case !failed && seen != c.after:
 		fail("the apply succeeded, but the server has %q", seen)
-	case !failed && !slices.Equal(told.writes(), c.writes):
+	// Where setMetaConf is refused, so is the alter after it, and the change takes the two calls of Hive 2.3.
+	case !failed && !slices.Equal(told.writes(), c.writes) && (call.Method != "setMetaConf" || fault != faultproxy.Refuse):
 		fail("the writes were not %v", c.writes)
 	case !failed:
 		m.succeeded.Add(1)
@@ -158,14 +158,14 @@ func (m *matrix) check(told telling, config string, c chapter, call faultproxy.C
 
 func TestEveryWriteSurvivesALostReplyAndARefusal(t *testing.T) {
 	t.Parallel()
-	m := matrix{faults: []faultproxy.Fault{faultproxy.LoseReply, faultproxy.Refuse}, picks: isWrite, timeout: 10 * time.Second, width: 4}
+	m := matrix{faults: []faultproxy.Fault{faultproxy.LoseReply, faultproxy.Refuse}, picks: isWrite, timeout: 10 * time.Second, width: 6}
 	m.run(t, stories()...)
 }
 
 func TestLockCallsSurviveALostReplyAndARefusal(t *testing.T) {
 	t.Parallel()
 	m := matrix{
-		faults: []faultproxy.Fault{faultproxy.LoseReply, faultproxy.Refuse}, timeout: 10 * time.Second, width: 4,
+		faults: []faultproxy.Fault{faultproxy.LoseReply, faultproxy.Refuse}, timeout: 10 * time.Second, width: 6,
 		picks: func(method string) bool {
 			return slices.Contains([]string{"open_txns", "lock", "heartbeat", "commit_txn", "unlock"}, method)
 		},

@@ -32,6 +32,8 @@ const (
 	id, note   = `{ name = "id", type = "bigint" }`, `{ name = "note", type = "string" }`
 	qty        = `{ name = "qty", type = "int" }`
 	lockAlone  = `locking = { mode = "lock" }`
+	acid       = inDatabase + `external = false, format = "orc", force_destroy = true, bucket_count = 2, bucket_columns = ["id"]
+		properties = { transactional = "true" },`
 )
 
 func table(name string, columns ...string) string {
@@ -73,9 +75,7 @@ func stories() []story {
 			configs: []string{table("orders", id), table("orders", id) + `properties = { tier = "gold" }`},
 		},
 		{
-			name: "ACID table", kind: "table", prepare: withDatabase, observe: observeTables,
-			common: inDatabase + `external = false, format = "orc", force_destroy = true, bucket_count = 2, bucket_columns = ["id"]
-				properties = { transactional = "true" }`,
+			name: "ACID table", kind: "table", prepare: withDatabase, observe: observeTables, common: acid,
 			configs: []string{table("orders", id), table("orders", id, note)},
 		},
 		{

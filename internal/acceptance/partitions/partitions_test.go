@@ -1,6 +1,7 @@
 package partitions_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -83,12 +84,11 @@ func TestLifecycle(t *testing.T) {
 	lake.Must(err)
 }
 
-// engineMade is how many partitions others have added in TestReadsOnlyWhatItDeclares.
-var engineMade = 250
+var othersPartitions = flag.Int("partitions", 250, "how many partitions engines have added in TestReadsOnlyWhatItDeclares")
 
 func TestReadsOnlyWhatItDeclares(t *testing.T) {
 	t.Parallel()
-	lake := withOrders(t)
+	lake, engineMade := withOrders(t), *othersPartitions
 	lake.AddPartitions("orders", days(engineMade)...)
 	proxy := faultproxy.Start(t, lake.Server.Addr)
 	lake.URI = proxy.URI
