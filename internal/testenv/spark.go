@@ -25,6 +25,8 @@ var sparkSource string
 type Spark struct {
 	dir     string
 	process *Process
+	// jars and flags add to the usual ones.
+	jars, flags []string
 
 	mutex    sync.Mutex
 	requests *json.Encoder
@@ -33,6 +35,10 @@ type Spark struct {
 
 // StartSpark starts Spark and waits until it has read the metastore. ctx bounds only the start.
 func StartSpark(ctx context.Context, metastore *Metastore) (*Spark, error) {
+	return startSparkWith(ctx, metastore, nil, nil)
+}
+
+func startSparkWith(ctx context.Context, metastore *Metastore, jars, flags []string) (*Spark, error) {
 	if metastore.Line == Line40 {
 		return nil, fmt.Errorf("the Hive client of Spark cannot use metastore %s: set METASTORE_TEST_LINE=%s", Line40, SparkLine)
 	}
@@ -40,7 +46,7 @@ func StartSpark(ctx context.Context, metastore *Metastore) (*Spark, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Spark{dir: dir}
+	s := &Spark{dir: dir, jars: jars, flags: flags}
 	if err := s.start(ctx, metastore); err != nil {
 		s.Stop()
 		return nil, fmt.Errorf("starting Spark: %w", err)
@@ -60,7 +66,7 @@ func (s *Spark) start(ctx context.Context, metastore *Metastore) error {
 	if err := WriteFiles(s.dir, map[string]string{"log4j2.properties": logConfig}); err != nil {
 		return err
 	}
-	args := slices.Concat(LightJVM(), sparkFlags(s.dir, metastore), []string{"-cp", Classpath(append(classpath, s.dir)...), "SparkSql"})
+	args := slices.Concat(LightJVM(), sparkFlags(s.dir, metastore), s.flags, []string{"-cp", Classpath(slices.Concat(classpath, s.jars, []string{s.dir})...), "SparkSql"})
 	cmd := exec.Command(jdk.Tool("java"), args...)
 	cmd.Dir = s.dir
 	cmd.Env = append(os.Environ(), "SPARK_LOCAL_IP="+loopback, "SPARK_LOCAL_HOSTNAME=localhost", "AWS_EC2_METADATA_DISABLED=true")
