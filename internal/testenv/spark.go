@@ -152,6 +152,16 @@ func (s *Spark) SQL(ctx context.Context, statement string) ([][]string, error) {
 	return reply.Rows, nil
 }
 
+// MustSQL is SQL that ends the test on an error.
+func (s *Spark) MustSQL(t testing.TB, statement string) [][]string {
+	t.Helper()
+	rows, err := s.SQL(t.Context(), statement)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows
+}
+
 // Stop ends the session and deletes its scratch files.
 func (s *Spark) Stop() {
 	if s.process != nil {
