@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/meta"
@@ -42,7 +43,7 @@ func (r *tableSetResource) set() (tableset.Set, error) {
 func (r *tableSetResource) offline() tableset.Set { return r.setOn(nil) }
 
 func (r *tableSetResource) setOn(client *catalog.Client) tableset.Set {
-	return tableset.Set{Client: client, Ignore: r.data.ignore}
+	return tableset.Set{Client: client, Ignore: r.data.ignore, FollowEvents: r.data.config.Text("refresh") == refreshByEvents}
 }
 
 // apply returns nil if nothing was written.
@@ -52,7 +53,9 @@ func (r *tableSetResource) apply(ctx context.Context, summary string, plan func(
 	if err == nil {
 		result, err = set.Apply(collectWarnings(ctx, diags), plan(set))
 	}
-	addError(diags, summary, err)
+	if !addError(diags, summary, err) && len(result.Faults) == 0 && len(result.State.Tables) > 0 {
+		result.State = set.Settle(ctx, result.State)
+	}
 	return result
 }
 
@@ -86,12 +89,26 @@ func (r *tableSetResource) Read(ctx context.Context, req resource.ReadRequest, r
 	setIdentity(ctx, resp.Identity, prior)
 	state, memory := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
 	set, err := r.set()
-	// The import has only just read the tables.
-	if err == nil && memory.Import < importCountdown {
+	// An import has only just read the tables, but has no place in the log.
+	if err == nil && (memory.Import < importCountdown || set.FollowEvents) {
 		state, err = set.Refresh(ctx, state)
 	}
+	explainFullRead(ctx, state, &resp.Diagnostics)
 	if !addError(&resp.Diagnostics, "Cannot read table set "+state.Database, err) {
 		saveTableSet(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, prior, state, max(memory.Import-1, 0))
+	}
+}
+
+// explainFullRead warns where the cause will last until someone acts.
+func explainFullRead(ctx context.Context, state tableset.State, diags *diag.Diagnostics) {
+	switch reason := state.Unproven; {
+	case errors.Is(reason, catalog.ErrNoLog):
+		diags.AddWarning(`refresh = "events" has no effect`, "Every table was read. "+sentence(reason))
+	case errors.Is(reason, catalog.ErrRefused):
+		diags.AddWarning(`refresh = "events" has no effect`, "Every table was read. "+sentence(reason)+" With "+
+			"hive.metastore.event.db.notification.api.auth, which is on by default, only a Hadoop proxy user may read the log.")
+	case reason != nil:
+		tflog.Info(ctx, "reading every table", map[string]any{"database": state.Database, "reason": reason.Error()})
 	}
 }
 

@@ -19,7 +19,10 @@ const tablesPerStep = 100
 
 // Refresh returns the state with the server's drift in its statements, and without the tables that are gone.
 func (s Set) Refresh(ctx context.Context, state State) (State, error) {
-	names := sortedKeys(state.Tables)
+	names, err := s.outdated(ctx, &state)
+	if err != nil {
+		return state, err
+	}
 	entries, err := inSteps(ctx, names, func(ctx context.Context, step []string, entries []*Entry) error {
 		for i, result := range s.Client.Tables(ctx, state.Database, step) {
 			var err error
@@ -34,6 +37,11 @@ func (s Set) Refresh(ctx context.Context, state State) (State, error) {
 	}
 	state.Tables = maps.Clone(state.Tables)
 	record(state.Tables, names, entries)
+	for i, entry := range entries {
+		if entry != nil && entry.constrained && s.FollowEvents {
+			state.Cursor.Recheck = append(state.Cursor.Recheck, names[i])
+		}
+	}
 	state.Undeclared, err = s.undeclared(ctx, state.Config)
 	return state, err
 }
@@ -48,7 +56,7 @@ func (s Set) refreshEntry(ctx context.Context, entry Entry, read catalog.TableRe
 		return nil, err
 	}
 	refreshed, err := s.formatOf(recorded).Refresh(ctx, recorded, entry.Memory, read.Table)
-	refreshed.Key = entry.Key
+	refreshed.Key, refreshed.constrained = entry.Key, len(recorded.Spec.Constraints) > 0
 	return &refreshed, err
 }
 

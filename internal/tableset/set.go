@@ -20,6 +20,8 @@ type Set struct {
 	// Client may be nil for Validate, Plan and Judge, which then does what it can offline.
 	Client *catalog.Client
 	Ignore meta.IgnorePatterns
+	// FollowEvents has a refresh read only the tables that the server's log shows to have changed.
+	FollowEvents bool
 	// Formats are asked in order before the plain format, which takes all other statements.
 	Formats []Format
 }
@@ -32,6 +34,9 @@ type Entry struct {
 	Memory meta.Memory
 	// Unknown marks a configured entry whose text is known only during the apply.
 	Unknown bool
+
+	// constrained is set by a refresh for a statement with constraints.
+	constrained bool
 }
 
 // Settings are a set's attributes beside its tables.
@@ -58,6 +63,9 @@ type State struct {
 	Undeclared []string
 	// Imported is set during the run that imports the set, whose tables no configuration has declared yet.
 	Imported bool
+	Cursor   Cursor
+	// Unproven is why the refresh that gave this state read every table although it follows events.
+	Unproven error
 }
 
 // Fault is a failure or a refusal that concerns one table.

@@ -23,7 +23,7 @@ func TestAnExportImportsWithNoChange(t *testing.T) {
 			t.Parallel()
 			s := newShell(t, lake)
 			args := []string{"--database", strings.ToUpper(s.DB), "--style", style, "--ignore-properties", "etl.*"}
-			s.says(s.export(0, args...), "read 9 of 9", `Skipped table $db.broken: columns: the column name "a,b"`, "2 metastore_view, 1 skipped")
+			s.says(s.export(0, args...), "read 9 of 9", `Skipped table $db.broken: columns: the column name "a,b"`, "2 metastore_view", "1 skipped")
 			first := s.files()
 			s.export(0, append(args, "--force")...)
 			acctest.Equal(t, "the second export", s.files(), first)
@@ -122,7 +122,7 @@ func TestAnOddTableIsSkippedButAnOutageIsAnError(t *testing.T) {
 		}
 		return faultproxy.Action{}
 	})
-	s.says(s.export(0, "--database", s.DB), "Skipped table $db.denied", "Skipped table $db.garbled", "1 metastore_table, 2 skipped")
+	s.says(s.export(0, "--database", s.DB, "--timeout", "3s"), "Skipped table $db.denied", "Skipped table $db.garbled", "1 metastore_table, 2 skipped")
 	complete := s.files()
 
 	down := false
@@ -132,6 +132,6 @@ func TestAnOddTableIsSkippedButAnOutageIsAnError(t *testing.T) {
 		}
 		return faultproxy.Action{}
 	})
-	s.says(s.export(1, "--database", s.DB, "--force"), "database $db was not exported")
+	s.says(s.export(1, "--database", s.DB, "--force", "--timeout", "3s"), "database $db was not exported")
 	acctest.Equal(t, "files", s.files(), complete)
 }

@@ -22,6 +22,7 @@ type runs struct {
 	proxy  *faultproxy.Proxy
 	state  tableset.State
 	config tableset.Config
+	events bool
 }
 
 func newRuns(t *testing.T) *runs {
@@ -39,7 +40,7 @@ func (r *runs) set() tableset.Set {
 	client, err := backend.Open(acctest.Settings(r.t, r.URI), catalog.Config{})
 	r.Must(err)
 	r.t.Cleanup(client.Close)
-	return tableset.Set{Client: client}
+	return tableset.Set{Client: client, FollowEvents: r.events}
 }
 
 // declare gives a table the statement `CREATE TABLE name rest`.

@@ -1,0 +1,157 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/meta"
+)
+
+// EventLog is a Backend whose server can list its changes.
+type EventLog interface {
+	EventCounter
+	// LogID tells this log from any other. It returns ErrNoLog if changes are not being logged.
+	LogID(ctx context.Context) (string, error)
+	// Events returns up to limit events that follow the given one, in order.
+	Events(ctx context.Context, after int64, limit int) ([]Event, error)
+}
+
+// Event is one change in a server's log.
+type Event struct {
+	ID int64
+	// Type is like "ALTER_TABLE".
+	Type string
+	// Table is the name after the change. It is empty, or lacks the object, for a change to something else.
+	Table meta.Name
+	// Digest tells the event from one that has its number in another history, as after a restore from a backup.
+	Digest string
+}
+
+// Version is a place in a server's log. It is kept in Terraform's private state. The zero value is no place.
+type Version struct {
+	Log    string `json:"log"`
+	Event  int64  `json:"event"`
+	Digest string `json:"digest"`
+}
+
+// The reasons why a log cannot prove what has changed, beside a failure to read it.
+var (
+	ErrNoLog  = errors.New("the server has no usable log of changes")
+	ErrLogGap = errors.New("the log does not lead from the version in state to the present")
+)
+
+// Changes is what a log says about one database.
+type Changes struct {
+	// Now is a version that every later read is at least as new as. It is zero if the log is of no use.
+	Now Version
+	// Tables names those whose definitions may have changed. A table that was renamed is there under its new name only.
+	Tables map[string]bool
+	// Unproven, if set, is why any other table may have changed too.
+	Unproven error
+}
+
+const eventsPerRead = 1000
+
+// dataEvents change no table's definition.
+var dataEvents = []string{"ADD_PARTITION", "ALTER_PARTITION", "DROP_PARTITION", "INSERT"}
+
+// ChangesSince follows the log over at most limit events. It does not show changes to constraints, which servers log
+// only in part.
+func (c *Client) ChangesSince(ctx context.Context, database string, since Version, limit int64) Changes {
+	// What is cached may be older than the version.
+	defer c.forget(meta.Name{Database: database})
+	log, ok := c.backend.(EventLog)
+	if !ok {
+		return Changes{Unproven: ErrNoLog}
+	}
+	id, err := log.LogID(ctx)
+	if err != nil {
+		return Changes{Unproven: err}
+	}
+	latest, err := log.EventID(ctx)
+	if err != nil {
+		return Changes{Unproven: err}
+	}
+	now := Version{Log: id, Event: latest}
+	var unproven error
+	switch {
+	case since == Version{}:
+		unproven = errors.New("the state has no version yet")
+	case since.Log != id:
+		unproven = errors.New("the version in state is another server's")
+	case latest < since.Event:
+		unproven = ErrLogGap
+	case latest-since.Event > limit:
+		unproven = fmt.Errorf("reading the %d events since the version in state would take longer", latest-since.Event)
+	}
+	if unproven != nil {
+		since = now
+	}
+	events, err := readLog(ctx, log, since.Event, latest)
+	if err != nil {
+		return Changes{Unproven: err}
+	}
+	changes := Changes{Unproven: unproven}
+	// If the latest event has expired, there is no version until the next change.
+	if now.Digest = digestAt(events, latest); now.Digest != "" {
+		changes.Now = now
+	}
+	if unproven == nil {
+		changes.Tables, changes.Unproven = changedTables(events, database, since, latest)
+	}
+	return changes
+}
+
+// readLog returns the events from first to at least last, as far as the log has them.
+//
+// Concurrent changes can get the same number (on Hive 2.3, and on 3.1 with Derby), so a page that is full may lack
+// some of its last number's events, and the next one starts with that number.
+func readLog(ctx context.Context, log EventLog, first, last int64) ([]Event, error) {
+	const roomForRepeats = 100
+	var events []Event
+	for first <= last {
+		limit := int(min(last-first+roomForRepeats, eventsPerRead))
+		page, err := log.Events(ctx, first-1, limit)
+		if err != nil || len(page) < limit {
+			return append(events, page...), err
+		}
+		next := page[len(page)-1].ID
+		if next <= first {
+			return nil, ErrLogGap
+		}
+		events, first = append(events, slices.DeleteFunc(page, func(e Event) bool { return e.ID == next })...), next
+	}
+	return events, nil
+}
+
+// digestAt covers every event of the number, so that one that commits late spoils a version. It is empty for none.
+func digestAt(events []Event, id int64) string {
+	var digests []string
+	for _, event := range events {
+		if event.ID == id {
+			digests = append(digests, event.Digest)
+		}
+	}
+	slices.Sort(digests)
+	return strings.Join(digests, " ")
+}
+
+// changedTables needs the version's own event, which shows that none since has expired and that the history is the same.
+func changedTables(events []Event, database string, since Version, latest int64) (map[string]bool, error) {
+	tables, reached := map[string]bool{}, since.Event
+	for _, event := range events {
+		if event.ID > reached+1 {
+			return nil, ErrLogGap
+		}
+		if reached = event.ID; event.ID > since.Event && event.Table.Database == database && !slices.Contains(dataEvents, event.Type) {
+			tables[event.Table.Object] = true
+		}
+	}
+	if reached < latest || digestAt(events, since.Event) != since.Digest {
+		return nil, ErrLogGap
+	}
+	return tables, nil
+}
