@@ -135,7 +135,7 @@ func (e *exporter) addEntry(ctx context.Context, name meta.Name, result catalog.
 	case e.SQL && e.addStatement(ctx, result.Table):
 		owner = e.tableSet
 	default:
-		owner, err = e.addTable(result.Table)
+		owner, err = e.addTable(ctx, result.Table)
 	}
 	if err != nil {
 		e.folder.Skip(noun+" "+name.String(), err)

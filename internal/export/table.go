@@ -1,6 +1,7 @@
 package export
 
 import (
+	"context"
 	"errors"
 
 	"terraform-provider-metastore/internal/engine"
@@ -13,7 +14,7 @@ var ownedNotes = map[engine.Kind]string{
 	engine.Hudi:    "A Hudi table: change its schema in an engine, and then copy it here.",
 }
 
-func (e *exporter) addTable(t *meta.Table) (Expression, error) {
+func (e *exporter) addTable(ctx context.Context, t *meta.Table) (Expression, error) {
 	if t.Type != meta.ManagedTable && t.Type != meta.ExternalTable {
 		return "", errors.New("its type is " + string(t.Type) + ", which only its engine can manage")
 	}
