@@ -41,6 +41,7 @@ func exportCommand(flags *flag.FlagSet) action {
 	flags.BoolVar(&r.force, "force", false, "replace the files of an earlier export; state and other files stay")
 	flags.BoolVar(&r.options.Constraints, "constraints", true, "read constraints, at one to six calls for each table")
 	flags.Func("ignore-properties", "`pattern` of property keys to leave out, as the provider's ignore_properties", appendTo((*[]string)(&r.options.Ignore)))
+	r.bindTarget(flags)
 	r.settings.BindFlags(flags)
 	r.access.bindFlags(flags)
 	r.additions = append(r.additions, r.access.extend)
@@ -84,6 +85,11 @@ func (r *exportRun) run(ctx context.Context, stdout, stderr io.Writer) error {
 // resolve keeps the flags' settings for the provider block. What comes from the environment stays there.
 func (r *exportRun) resolve() (err error) {
 	r.options.Provider = export.ProviderSettings(r.settings)
+	if r.options.ForGlue {
+		if err := r.aimAtGlue(); err != nil {
+			return err
+		}
+	}
 	if r.settings, err = r.settings.Resolve(); err != nil {
 		return err
 	}

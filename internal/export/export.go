@@ -22,6 +22,8 @@ const (
 type Options struct {
 	// SQL puts the tables that SQL can express into a table set.
 	SQL bool
+	// ForGlue writes a configuration that creates the objects in Glue, without what Glue cannot hold.
+	ForGlue bool
 	// Constraints costs one call for each table, and up to six before Hive 4.
 	Constraints bool
 	Ignore      meta.IgnorePatterns
@@ -57,6 +59,9 @@ func Database(ctx context.Context, client *catalog.Client, name string, options 
 	}
 	e := &exporter{Options: options, client: client, database: database, folder: newFolder(database.Name, options.Provider)}
 	e.folder.Configure(Attribute{"ignore_properties", []string(options.Ignore)})
+	if e.ForGlue {
+		e.fitDatabaseToGlue()
+	}
 	e.addDatabase()
 	if err := e.readTables(ctx); err != nil {
 		return nil, fmt.Errorf("reading its tables: %w", err)
@@ -84,6 +89,9 @@ func (e *exporter) readTables(ctx context.Context) error {
 		results, err := e.client.SurveyTables(ctx, e.database.Name, step)
 		if err == nil && e.Constraints {
 			err = e.readConstraints(ctx, results)
+		}
+		if err == nil && e.ForGlue {
+			err = e.fitTablesToGlue(ctx, results)
 		}
 		if err != nil {
 			return err
@@ -154,6 +162,9 @@ func (e *exporter) readFunctions(ctx context.Context) error {
 		function, err := e.client.Function(ctx, name)
 		if outage := e.client.Outage(ctx, err); outage != nil {
 			return outage
+		}
+		if err == nil && e.ForGlue {
+			err = e.checkFunctionFitsGlue(function)
 		}
 		if err == nil {
 			err = e.addFunction(function)

@@ -29,6 +29,8 @@ type Folder struct {
 	owners    map[meta.Name]Expression
 	provider  []Attribute
 	counts    map[string]int
+	// createsAnew leaves out the import blocks.
+	createsAnew bool
 }
 
 // Skip is an object, or a part of one, that was not exported.
@@ -77,7 +79,7 @@ func (f *Folder) Add(file string, r Resource) Expression {
 		opening = "# " + r.Note + "\n" + opening
 	}
 	f.addBlock(file, opening, r.Attributes)
-	if r.ID != "" {
+	if r.ID != "" && !f.createsAnew {
 		f.addBlock("imports.tf", "import", []Attribute{{"to", address}, {"id", r.ID}})
 	}
 	f.counts[r.Type]++

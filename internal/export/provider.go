@@ -26,6 +26,7 @@ func ProviderSettings(s connection.Settings) []Attribute {
 			{"keytab", absolute(s.Kerberos.Keytab)}, {"min_qop", s.Kerberos.MinQOP},
 		})},
 		{"auth", blockIfSet(Block{{"token_file", absolute(s.Auth.TokenFile)}})},
+		GlueSettings(s.Glue),
 	}
 }
 

@@ -78,6 +78,15 @@ func (plain) Compare(change Change) Comparison {
 }
 
 func (p plain) Judge(ctx context.Context, change Change) (report evolve.Report, err error) {
+	if p.client != nil {
+		before := &meta.Table{}
+		if change.Recorded != nil {
+			change.Recorded.Fields().WriteTo(before)
+		}
+		if problems := p.client.Unstorable(before, change.Planned.Fields().WriteTo(before.Clone())); len(problems) > 0 {
+			return report, problems[0].Err
+		}
+	}
 	if p.client != nil && len(change.Planned.Spec.Constraints) > 0 {
 		if err := p.client.CheckConstraintTypes(ctx, change.Planned.Spec.New("").Constraints); errors.Is(err, catalog.ErrUnsupported) {
 			return report, err
