@@ -43,8 +43,9 @@ func loadModel(models string) (*apiModel, error) {
 	return loaded, json.NewDecoder(text).Decode(loaded)
 }
 
-func (m *apiModel) checkRequest(operation string, request Object) error {
-	return m.check(operation, m.Operations[operation].Input, map[string]any(request))
+// CheckRequest returns what the API model has against a request.
+func CheckRequest(operation string, request Object) error {
+	return model.check(operation, model.Operations[operation].Input, map[string]any(request))
 }
 
 func (m *apiModel) check(path string, name shapeName, value any) error {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"log"
 	"net/http"
+	"net/url"
 	"testing"
 
 	"terraform-provider-metastore/internal/connection"
@@ -123,22 +124,37 @@ func post(operation string, request Object) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	call, err := http.NewRequest(http.MethodPost, moto.URL, bytes.NewReader(body))
-	if err != nil {
-		return reply{}, err
-	}
-	call.Header.Set("Content-Type", contentType)
-	call.Header.Set("X-Amz-Target", targetPrefix+operation)
-	// moto reads the service and the region from the signature, and checks nothing.
-	call.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=testing/20260101/eu-west-1/glue/aws4_request, SignedHeaders=host, Signature=0")
-	response, err := http.DefaultClient.Do(call)
-	if err != nil {
-		return reply{}, err
-	}
-	defer response.Body.Close()
-	answer := reply{response.StatusCode, Object{}}
-	if body, err = io.ReadAll(response.Body); err == nil && len(body) > 0 {
+	answer := reply{body: Object{}}
+	answer.status, body, err = exchange("glue", http.Header{"Content-Type": {contentType}, "X-Amz-Target": {targetPrefix + operation}}, body)
+	if err == nil && len(body) > 0 {
 		err = json.Unmarshal(body, &answer.body)
 	}
 	return answer, err
+}
+
+// CheckPolicy has moto's IAM judge a policy document.
+func CheckPolicy(document string) error {
+	form := url.Values{"Action": {"CreatePolicy"}, "Version": {"2010-05-08"}, "PolicyName": {testenv.UniqueName("policy")}, "PolicyDocument": {document}}
+	status, answer, err := exchange("iam", http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}, []byte(form.Encode()))
+	if err == nil && status != http.StatusOK {
+		err = fmt.Errorf("IAM refused the policy: %s", answer)
+	}
+	return err
+}
+
+func exchange(service string, header http.Header, body []byte) (status int, answer []byte, err error) {
+	call, err := http.NewRequest(http.MethodPost, moto.URL, bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	call.Header = header
+	// moto reads the service and the region from the signature, and checks nothing.
+	call.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=testing/20260101/eu-west-1/"+service+"/aws4_request, SignedHeaders=host, Signature=0")
+	response, err := http.DefaultClient.Do(call)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	answer, err = io.ReadAll(response.Body)
+	return response.StatusCode, answer, err
 }

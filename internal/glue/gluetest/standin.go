@@ -100,7 +100,7 @@ func (s *StandIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	call := Call{Operation: strings.TrimPrefix(r.Header.Get("X-Amz-Target"), targetPrefix)}
 	err := json.NewDecoder(r.Body).Decode(&call.Request)
 	if err == nil {
-		err = model.checkRequest(call.Operation, call.Request)
+		err = CheckRequest(call.Operation, call.Request)
 	}
 	var answer reply
 	fault := s.decide(call)
