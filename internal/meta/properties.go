@@ -34,6 +34,7 @@ var engineProperties = []string{
 	PropertyMetadataLocation, "previous_metadata_location", "uuid", "current-schema", "current-snapshot-*",
 	"snapshot-count", "default-partition-spec", "default-sort-order",
 	"delta.lastUpdateVersion", "delta.lastCommitTimestamp", "last_commit_time_sync", "last_commit_completion_time_sync",
+	"UPDATED_BY_CRAWLER", "CRAWL_RUN_ID", "CrawlerSchema*", "averageRecordSize", "objectCount", "recordCount", "sizeKey",
 }
 
 // engineDefaultProperties are set by engines unasked, but may be declared too.
