@@ -52,7 +52,7 @@ func TableOf(entry *meta.Table, m *Metadata) (*Table, error) {
 	}
 	maps.Copy(table.Properties, m.Properties)
 	delete(table.Properties, meta.PropertyComment)
-	delete(table.Properties, propertyNameMapping)
+	delete(table.Properties, PropertyNameMapping)
 	return table, nil
 }
 
@@ -93,7 +93,7 @@ func CopyProperties(entry *meta.Table, before, after map[string]string) {
 		switch value, stays := after[key]; {
 		case key == meta.PropertyComment:
 			entry.Comment = value
-		case key == propertyNameMapping:
+		case key == PropertyNameMapping:
 			copyDescription(entry, key, value)
 		case stays:
 			entry.Properties[entryKey(key)] = value

@@ -190,8 +190,8 @@ func (e *evolution) addSchema(columns []Column) error {
 	}
 	text, err := json.Marshal(next.schema)
 	next.Schemas, next.CurrentSchemaID = append(next.Schemas, text), id
-	if mapping, has := next.Properties[propertyNameMapping]; has && err == nil {
-		next.Properties[propertyNameMapping], err = updatedNameMapping(mapping, e.old, e.now)
+	if mapping, has := next.Properties[PropertyNameMapping]; has && err == nil {
+		next.Properties[PropertyNameMapping], err = updatedNameMapping(mapping, e.old, e.now)
 	}
 	return err
 }

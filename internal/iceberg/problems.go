@@ -19,8 +19,9 @@ const NewestFormatVersion = 3
 const (
 	// PropertyHiveEngine gives the metastore's entry the classes that Hive needs to query the table.
 	PropertyHiveEngine = "engine.hive.enabled"
+	// PropertyNameMapping gives field ids to the columns of data files that were written outside Iceberg.
+	PropertyNameMapping = "schema.name-mapping.default"
 
-	propertyNameMapping  = "schema.name-mapping.default"
 	propertyCollection   = "gc.enabled"
 	propertyMetadataPath = "write.metadata.path"
 	propertyCodec        = "write.metadata.compression-codec"
@@ -36,12 +37,12 @@ var refusedProperties = map[string]string{
 	keyStorageHandler:          `is set through the property "` + PropertyHiveEngine + `"`,
 	meta.PropertyExternal:      "is set on every Iceberg table: remove it",
 	meta.PropertyTransactional: "belongs to Hive's ACID tables: remove it",
-	propertyNameMapping:        "follows the columns by itself: remove it",
+	PropertyNameMapping:        "follows the columns by itself: remove it",
 	propertyEncryption:         "makes an encrypted table, which only an engine can create and change",
 }
 
-// CheckPropertyKey refuses a key that cannot be declared.
-func CheckPropertyKey(key string) error {
+// checkPropertyKey refuses a key that cannot be declared.
+func checkPropertyKey(key string) error {
 	if reason, refused := refusedProperties[key]; refused {
 		return fmt.Errorf("%q %s", key, reason)
 	}
@@ -63,7 +64,7 @@ func (s Spec) Problems() []meta.Problem {
 		add(fmt.Errorf("the format version must be from 1 to %d", NewestFormatVersion), "format_version")
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Properties)) {
-		add(errors.Join(CheckPropertyKey(key), checkPropertyValue(key, s.Properties[key])), "properties", key)
+		add(errors.Join(checkPropertyKey(key), checkPropertyValue(key, s.Properties[key])), "properties", key)
 	}
 	if s.Columns != nil && len(s.Columns) == 0 {
 		add(errors.New("a table needs at least one column"), "columns")

@@ -3,7 +3,6 @@ package iceberg
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"terraform-provider-metastore/internal/meta"
 )
@@ -43,6 +42,17 @@ func (s ColumnSpec) column() Column {
 	}
 	column.Name, column.Required, column.Comment = s.Name, s.Required, s.Comment
 	return column
+}
+
+// TypeIn spells the column's type as a statement of the dialect must.
+func (s ColumnSpec) TypeIn(dialect Dialect) string {
+	columns := []Column{s.column()}
+	for _, field := range flatten(columns) {
+		if name, differs := sparkNames[field.Type]; differs && dialect == Spark {
+			field.Type = name
+		}
+	}
+	return columns[0].TypeText()
 }
 
 func declaredColumns(specs []ColumnSpec) []Column {
@@ -149,42 +159,4 @@ func commentField(declared *placed) meta.Field[Table] {
 		Write: func(t *Table) { set(t, declared.Comment) },
 		Clear: func(t *Table) { set(t, nil) },
 	}
-}
-
-// TrackedColumns cuts the actual columns down to what the recorded ones track: a comment stays only where they have one.
-// What has not changed keeps its recorded spelling.
-func TrackedColumns(recorded, actual []ColumnSpec) []ColumnSpec {
-	known := make(map[string]ColumnSpec, len(recorded))
-	for _, spec := range recorded {
-		known[strings.ToLower(spec.Name)] = spec
-	}
-	tracked := make([]ColumnSpec, len(actual))
-	for i, spec := range actual {
-		prior, isKnown := known[strings.ToLower(spec.Name)]
-		now, was := []Column{spec.column()}, []Column{prior.column()}
-		for _, field := range flatten(now) {
-			if old := field.in(was); old == nil || old.Comment == nil {
-				field.Comment = nil
-			} else {
-				field.Name, field.Comment = old.Name, new(field.comment())
-			}
-		}
-		tracked[i] = columnSpecs(now)[0]
-		if isKnown {
-			tracked[i].Name = prior.Name
-		}
-		if isKnown && sameType(was[0], now[0]) {
-			tracked[i].Type = prior.Type
-		}
-	}
-	return tracked
-}
-
-// sameType also compares what is nested in the two columns, with its comments.
-func sameType(a, b Column) bool {
-	return strings.EqualFold(a.Type, b.Type) && slices.EqualFunc(a.Fields, b.Fields, sameColumn)
-}
-
-func sameColumn(a, b Column) bool {
-	return strings.EqualFold(a.Name, b.Name) && a.Required == b.Required && a.comment() == b.comment() && sameType(a, b)
 }

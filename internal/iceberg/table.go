@@ -9,6 +9,8 @@ package iceberg
 import (
 	"maps"
 	"slices"
+
+	"terraform-provider-metastore/internal/meta"
 )
 
 // Table is an Iceberg table as its metadata describes it. Only its name, owner and creation time are the metastore's.
@@ -52,5 +54,13 @@ func (t *Table) Spec() Spec {
 	if t.Owner != "" {
 		spec.Owner = &clone.Owner
 	}
+	return spec
+}
+
+// Adopt is Spec without the properties that cannot be declared, those that engines add and those that the patterns ignore.
+func (t *Table) Adopt(ignore meta.IgnorePatterns) Spec {
+	spec := t.Spec()
+	spec.Properties = ignore.Adoptable(t.Properties)
+	maps.DeleteFunc(spec.Properties, func(key, _ string) bool { return checkPropertyKey(key) != nil })
 	return spec
 }

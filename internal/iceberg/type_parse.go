@@ -28,6 +28,8 @@ const (
 	Spark
 )
 
+var sparkNames = map[string]string{zonedTimestamp: "timestamp", "timestamp": "timestamp_ntz"}
+
 type typeParser struct {
 	scanner
 	dialect Dialect
