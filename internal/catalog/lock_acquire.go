@@ -103,8 +103,12 @@ func (h *hold) request(ctx context.Context, targets []LockTarget, patience time.
 	h.lock, acquired, err = h.locker.Lock(steady, LockRequest{
 		Targets: targets, Transaction: h.transaction, User: h.config.User, Host: h.host, Agent: h.tag,
 	})
-	if err != nil && h.transaction == 0 {
+	switch {
+	case err == nil:
+	case h.transaction == 0:
 		h.suspectStray(err)
+	default:
+		h.lockMayArrive = errors.Is(err, ErrReplyLost)
 	}
 	deadline := time.Now().Add(patience)
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {

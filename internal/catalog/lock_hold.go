@@ -26,6 +26,8 @@ type hold struct {
 	doubtsGrants bool
 
 	transaction, lock int64
+	// lockMayArrive is set when the transaction's request for its lock got no reply.
+	lockMayArrive bool
 	// strays counts what the server may have under the tag beside these two ids, since a call failed.
 	strays int
 	// straysDue is when the last request that got no reply counts as never having arrived.
@@ -88,6 +90,9 @@ func (h *hold) withdraw(ctx context.Context) {
 	ctx = context.WithoutCancel(ctx)
 	var err error
 	switch {
+	case h.lockMayArrive:
+		// Hive 4 still grants a lock to a committed transaction, and no call can free that lock. It refuses an aborted one.
+		err = h.locker.AbortTransaction(ctx, h.transaction)
 	case h.transaction != 0:
 		// An abort would undo nothing, and would stay in the server's list until a compactor cleans it.
 		if err = h.locker.CommitTransaction(ctx, h.transaction); errors.Is(err, ErrRefused) {
@@ -96,7 +101,7 @@ func (h *hold) withdraw(ctx context.Context) {
 	case h.lock != 0:
 		err = h.locker.Unlock(ctx, h.lock)
 	}
-	h.transaction, h.lock = 0, 0
+	h.transaction, h.lock, h.lockMayArrive = 0, 0, false
 	if err != nil {
 		h.strays++
 	} else if h.strays > 0 {

@@ -102,25 +102,25 @@ func TestNothingIsWrittenAfterALostHeartbeat(t *testing.T) {
 	})
 }
 
-func TestARequestThatArrivesLateIsFoundAndFreed(t *testing.T) {
-	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
-		m := manage(t, New(t).WithDatabase(), "table", locking(mode))
-		method, ending := "open_txns", "commit_txn"
-		if mode == catalog.LockAlone {
-			method, ending = "lock", "unlock"
-		}
+func TestARequestThatArrivesAfterTheWriteLeavesNothing(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		mode   catalog.LockMode
+		method string
+	}{{catalog.LockInTransaction, "open_txns"}, {catalog.LockInTransaction, "lock"}, {catalog.LockAlone, "lock"}} {
+		m := manage(t, New(t).WithDatabase(), "table", locking(c.mode))
 		written := make(chan struct{})
 		m.succeeded(m.apply(t.Context(), m.plan(orders), func(call faultproxy.Call) faultproxy.Action {
 			switch {
-			case call.Method == method && call.Nth == 1:
+			case call.Method == c.method && call.Nth == 1:
 				return faultproxy.Action{Fault: faultproxy.StrandRequest, BeforeRequest: func() { <-written }}
-			case call.Method == ending && call.Nth == 1:
+			case isWrite(call.Method):
 				return faultproxy.Action{BeforeReply: func() { close(written) }}
 			}
 			return faultproxy.Action{}
 		}))
 		m.NothingHeld()
-	})
+	}
 }
 
 func TestALostCreateNeverAdoptsAnothersTable(t *testing.T) {
