@@ -17,15 +17,10 @@ import (
 // through other roles. Ranger's remaining roles serve other services.
 func Ranger(ctx context.Context, client *ranger.Client, services []string, provider []Attribute) (*Folder, error) {
 	return siteFolder(provider, func(folder *Folder) error {
-		var policies []ranger.Policy
-		for _, service := range policy.Set(services) {
-			listed, err := client.PoliciesInAllZones(ctx, service)
-			if err != nil {
-				return fmt.Errorf("listing the policies of %s: %w", service, err)
-			}
-			policies = append(policies, listed...)
+		policies, err := rangerPolicies(ctx, client, services, folder)
+		if err != nil {
+			return err
 		}
-		slices.SortFunc(policies, func(a, b ranger.Policy) int { return cmp.Compare(a.Address(), b.Address()) })
 		roles, err := client.Roles(ctx)
 		if ranger.IsRefusal(err) {
 			folder.Skip("roles, which only an administrator may list", err)
@@ -38,6 +33,27 @@ func Ranger(ctx context.Context, client *ranger.Client, services []string, provi
 		}
 		return nil
 	})
+}
+
+func rangerPolicies(ctx context.Context, client *ranger.Client, services []string, folder *Folder) ([]ranger.Policy, error) {
+	zones, err := client.Zones(ctx)
+	if ranger.IsRefusal(err) {
+		folder.Skip("policies in security zones", err)
+	} else if err != nil {
+		return nil, fmt.Errorf("listing the security zones: %w", err)
+	}
+	var policies []ranger.Policy
+	for _, service := range policy.Set(services) {
+		for _, zone := range append([]string{""}, zones...) {
+			listed, err := client.Policies(ctx, service, zone)
+			if err != nil {
+				return nil, fmt.Errorf("listing the policies of %s: %w", service, err)
+			}
+			policies = append(policies, listed...)
+		}
+	}
+	slices.SortFunc(policies, func(a, b ranger.Policy) int { return cmp.Compare(a.Address(), b.Address()) })
+	return policies, nil
 }
 
 type rangerWriter struct {

@@ -103,13 +103,13 @@ resource "metastore_ranger_policy" "p" {
   name    = "p"
   zone    = "sales"
   resource {
-    databases = ["shop"]
+    databases = ["zoned"]
     tables    = ["orders"]
     columns   = ["card"]
   }
 ` + rules + "\n}"
 	}
-	mask := policy("mask {\n roles = [metastore_ranger_role.r.id]\n type = \"custom\"\n expression = \"'$${x}'\"\n conditions = { ip = [\"10.*\"] }\n}")
+	mask := policy("mask {\n roles = [metastore_ranger_role.r.id]\n type = \"custom\"\n expression = \"'$${x}'\"\n conditions = { _expression = [\"IS_IN_GROUP('x')\"] }\n}")
 	deny := policy("deny {\n roles = [metastore_ranger_role.r.id]\n permissions = [\"select\"]\n}")
 	var heard warnings
 	heard.run(t,

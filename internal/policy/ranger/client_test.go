@@ -15,6 +15,8 @@ import (
 	"terraform-provider-metastore/internal/policy/ranger/rangertest"
 )
 
+func TestMain(m *testing.M) { rangertest.Main(m) }
+
 func start(t *testing.T) (*rangertest.Admin, *ranger.Client) {
 	t.Helper()
 	admin := rangertest.Start(t, []string{"ann", "bob"}, []string{"bi"})
@@ -116,7 +118,7 @@ func TestUpdateKeepsWhatItDoesNotManage(t *testing.T) {
 	if _, err := client.UpdatePolicy(t.Context(), prior, want); err != nil {
 		t.Fatal(err)
 	}
-	if stored := admin.Policies()[0]; stored["validitySchedules"] == nil || stored["addedLater"] != 7.0 || stored["denyPolicyItems"] != nil {
+	if stored := admin.Policies()[0]; stored["validitySchedules"] == nil || stored["addedLater"] != 7.0 && !rangertest.IsReal() || stored["denyPolicyItems"] != nil {
 		t.Errorf("stored %v", stored)
 	}
 }

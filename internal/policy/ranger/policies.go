@@ -35,9 +35,11 @@ func (c *Client) Policies(ctx context.Context, service, zone string) ([]Policy, 
 	return c.searchPolicies(ctx, service, zone, url.Values{})
 }
 
-// PoliciesInAllZones is Policies for every zone, and outside them.
-func (c *Client) PoliciesInAllZones(ctx context.Context, service string) ([]Policy, error) {
-	return c.searchPolicies(ctx, service, "", url.Values{"fetchZoneAndUnzonePolicies": {"true"}})
+// Zones lists the security zones, which Ranger sends in one page. No search of a service's policies covers more than one.
+func (c *Client) Zones(ctx context.Context) ([]string, error) {
+	var zones []struct{ Name string }
+	err := c.call(ctx, http.MethodGet, "zones", nil, nil, &zones)
+	return policy.Set(each(zones, func(zone struct{ Name string }) string { return zone.Name })), err
 }
 
 // PolicyByName finds a policy through a search, because Ranger's web server refuses a slash in the name as a path.

@@ -2,104 +2,71 @@ package rangertest
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 )
 
-// Policies returns copies of the stored policies, in the order of their numbers.
-func (a *Admin) Policies() []Object {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return copies(a.policies, func(Object) bool { return true })
+// call goes past the front, as another user's request would. It decodes the reply into result, unless that is nil.
+func (a *Admin) call(method, path string, body, result any) {
+	a.t.Helper()
+	request := httptest.NewRequest(method, path, http.NoBody)
+	if body != nil {
+		request = httptest.NewRequest(method, path, strings.NewReader(text(body)))
+	}
+	request.SetBasicAuth(Username, Password)
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "application/json")
+	reply := httptest.NewRecorder()
+	a.backend.ServeHTTP(reply, request)
+	if reply.Code >= http.StatusMultipleChoices {
+		a.t.Errorf("%s %s: %d %s", method, path, reply.Code, reply.Body)
+	} else if result != nil {
+		must(json.Unmarshal(reply.Body.Bytes(), result))
+	}
 }
 
-// Roles returns copies of the stored roles, in the order of their numbers.
-func (a *Admin) Roles() []Object {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return copies(a.roles, func(Object) bool { return true })
+// Policies returns the stored policies of all zones.
+func (a *Admin) Policies() (policies []Object) {
+	for _, zone := range []string{"", Zone} {
+		var listed []Object
+		a.call(http.MethodGet, api+"/service/"+Service+"/policy?pageSize=10000&zoneName="+zone, nil, &listed)
+		policies = append(policies, listed...)
+	}
+	return policies
+}
+
+// Roles returns the stored roles.
+func (a *Admin) Roles() (roles []Object) {
+	a.call(http.MethodGet, api+"/roles?pageSize=10000", nil, &roles)
+	return roles
 }
 
 // EditPolicy replaces members of the named policy with those of a JSON object, as another user would.
 func (a *Admin) EditPolicy(name, members string) {
-	a.edit(a.policies, name, members)
+	a.t.Helper()
+	a.edit("policy", a.Policies(), name, members)
 }
 
 // EditRole is EditPolicy for a role.
 func (a *Admin) EditRole(name, members string) {
-	a.edit(a.roles, name, members)
+	a.t.Helper()
+	a.edit("roles", a.Roles(), name, members)
 }
 
-func (a *Admin) edit(store map[int64]Object, name, members string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for _, object := range store {
+func (a *Admin) edit(collection string, objects []Object, name, members string) {
+	a.t.Helper()
+	for _, object := range objects {
 		if object["name"] == name {
 			must(json.Unmarshal([]byte(members), &object))
-			object["version"] = number(object["version"]) + 1
-			dropEmpty(object)
+			a.call(http.MethodPut, pathOf(collection, object), object, nil)
 			return
 		}
 	}
-	panic("rangertest: nothing is named " + name)
+	a.t.Errorf("nothing in Ranger is named %q", name)
 }
 
-func copies(store map[int64]Object, keep func(Object) bool) []Object {
-	var kept []Object
-	for _, id := range slices.Sorted(maps.Keys(store)) {
-		if keep(store[id]) {
-			var clone Object
-			must(json.Unmarshal([]byte(text(store[id])), &clone))
-			kept = append(kept, clone)
-		}
-	}
-	return kept
-}
-
-// dropEmpty removes what Ranger leaves out of a reply: nulls, and empty strings, lists and maps.
-func dropEmpty(value any) {
-	switch value := value.(type) {
-	case []any:
-		for _, element := range value {
-			dropEmpty(element)
-		}
-	case Object:
-		for key, member := range value {
-			dropEmpty(member)
-			if slices.Contains([]string{"null", `""`, "[]", "{}"}, text(member)) {
-				delete(value, key)
-			}
-		}
-	}
-}
-
-func elements[T any](value any) []T {
-	list, _ := value.([]any)
-	typed := make([]T, len(list))
-	for i, element := range list {
-		typed[i], _ = element.(T)
-	}
-	return typed
-}
-
-func number(value any) float64 {
-	n, _ := value.(float64)
-	return n
-}
-
-func word(value any) string {
-	s, _ := value.(string)
-	return s
-}
-
-func text(value any) string {
-	data, err := json.Marshal(value)
-	must(err)
-	return string(data)
-}
-
-func must(err error) {
-	if err != nil {
-		panic(err)
-	}
+func pathOf(collection string, object Object) string {
+	return fmt.Sprintf("%s/%s/%.0f", api, collection, object["id"])
 }

@@ -11,32 +11,35 @@ var itemLists = []string{
 	"policyItems", "allowExceptions", "denyPolicyItems", "denyExceptions", "dataMaskPolicyItems", "rowFilterPolicyItems",
 }
 
-func (a *Admin) searchPolicies(r *http.Request, _ Object) (any, *failure) {
+func (a *standIn) searchPolicies(r *http.Request, _ Object) (any, *failure) {
 	if service := r.PathValue("service"); service != Service {
 		return nil, fail("service does not exist - name='%s", service)
 	}
 	name := r.FormValue("policyName")
 	return page(r, copies(a.policies, func(p Object) bool {
-		inZone := word(p["zoneName"]) == r.FormValue("zoneName") || r.FormValue("fetchZoneAndUnzonePolicies") == "true"
-		return inZone && (name == "" || p["name"] == name)
+		return word(p["zoneName"]) == r.FormValue("zoneName") && (name == "" || p["name"] == name)
 	})), nil
 }
 
-func (a *Admin) getPolicy(r *http.Request, _ Object) (any, *failure) {
+func listZones(*http.Request, Object) (any, *failure) {
+	return []Object{{"id": 2, "name": Zone}}, nil
+}
+
+func (a *standIn) getPolicy(r *http.Request, _ Object) (any, *failure) {
 	if stored := a.policies[pathID(r)]; stored != nil {
 		return stored, nil
 	}
 	return nil, notFound()
 }
 
-func (a *Admin) createPolicy(r *http.Request, p Object) (any, *failure) {
+func (a *standIn) createPolicy(r *http.Request, p Object) (any, *failure) {
 	a.lastID++
 	p["version"] = 1.0
 	return a.storePolicy(r, a.lastID, p)
 }
 
 // updatePolicy ignores the version that it is sent, as Ranger does: the last writer wins.
-func (a *Admin) updatePolicy(r *http.Request, p Object) (any, *failure) {
+func (a *standIn) updatePolicy(r *http.Request, p Object) (any, *failure) {
 	id := pathID(r)
 	stored := a.policies[id]
 	switch {
@@ -51,7 +54,7 @@ func (a *Admin) updatePolicy(r *http.Request, p Object) (any, *failure) {
 	return a.storePolicy(r, id, p)
 }
 
-func (a *Admin) deletePolicy(r *http.Request, _ Object) (any, *failure) {
+func (a *standIn) deletePolicy(r *http.Request, _ Object) (any, *failure) {
 	if a.policies[pathID(r)] == nil {
 		return nil, notFound()
 	}
@@ -59,7 +62,7 @@ func (a *Admin) deletePolicy(r *http.Request, _ Object) (any, *failure) {
 	return nil, nil
 }
 
-func (a *Admin) storePolicy(r *http.Request, id int64, p Object) (any, *failure) {
+func (a *standIn) storePolicy(r *http.Request, id int64, p Object) (any, *failure) {
 	if p["service"] != Service {
 		return nil, invalid(3007, "service name", "no service found with name[%v]", p["service"])
 	}

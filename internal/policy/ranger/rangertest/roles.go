@@ -5,12 +5,12 @@ import (
 	"slices"
 )
 
-func (a *Admin) searchRoles(r *http.Request, _ Object) (any, *failure) {
+func (a *standIn) searchRoles(r *http.Request, _ Object) (any, *failure) {
 	name := r.FormValue("roleName")
 	return page(r, copies(a.roles, func(role Object) bool { return name == "" || role["name"] == name })), nil
 }
 
-func (a *Admin) createRole(r *http.Request, role Object) (any, *failure) {
+func (a *standIn) createRole(r *http.Request, role Object) (any, *failure) {
 	if a.principals["roles/"+word(role["name"])] {
 		return nil, invalid(4005, "name", "Another RangerRole already exists for this name: Role =[%s]]", role["name"])
 	}
@@ -18,7 +18,7 @@ func (a *Admin) createRole(r *http.Request, role Object) (any, *failure) {
 	return a.storeRole(r, a.lastID, role)
 }
 
-func (a *Admin) updateRole(r *http.Request, role Object) (any, *failure) {
+func (a *standIn) updateRole(r *http.Request, role Object) (any, *failure) {
 	stored := a.roles[pathID(r)]
 	if stored == nil {
 		return nil, notFound()
@@ -29,7 +29,7 @@ func (a *Admin) updateRole(r *http.Request, role Object) (any, *failure) {
 	return a.storeRole(r, pathID(r), role)
 }
 
-func (a *Admin) deleteRole(r *http.Request, _ Object) (any, *failure) {
+func (a *standIn) deleteRole(r *http.Request, _ Object) (any, *failure) {
 	stored := a.roles[pathID(r)]
 	if stored == nil {
 		return nil, notFound()
@@ -43,7 +43,7 @@ func (a *Admin) deleteRole(r *http.Request, _ Object) (any, *failure) {
 	return nil, nil
 }
 
-func (a *Admin) storeRole(r *http.Request, id int64, role Object) (any, *failure) {
+func (a *standIn) storeRole(r *http.Request, id int64, role Object) (any, *failure) {
 	create := r.FormValue("createNonExistUserGroup") == "true"
 	for kind, label := range map[string]string{"users": "user", "groups": "Group", "roles": "Role"} {
 		for _, member := range elements[Object](role[kind]) {
@@ -60,7 +60,7 @@ func (a *Admin) storeRole(r *http.Request, id int64, role Object) (any, *failure
 }
 
 // ensurePrincipal reports whether a user, group or role exists, after creating it if asked to.
-func (a *Admin) ensurePrincipal(kind, name string, create bool) bool {
+func (a *standIn) ensurePrincipal(kind, name string, create bool) bool {
 	if create && !a.principals[kind+"/"+name] {
 		a.principals[kind+"/"+name] = true
 		if kind == "roles" {
@@ -72,7 +72,7 @@ func (a *Admin) ensurePrincipal(kind, name string, create bool) bool {
 }
 
 // referrer names the kind of object that refers to a role, or is empty.
-func (a *Admin) referrer(name string) string {
+func (a *standIn) referrer(name string) string {
 	for _, p := range a.policies {
 		if slices.Contains(policyPrincipals(p, "roles"), name) {
 			return "policies"
