@@ -78,7 +78,7 @@ func takeAway(t *testing.T, lake *Lake) func() {
 func TestNothingIsWrittenAfterALostHeartbeat(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
 		lake := New(t)
-		withOrders(t.Context(), lake)
+		withOrders(t, lake)
 		m := manage(t, lake, "partitions", locking(mode))
 		config := func(count int) string {
 			entries := make([]string, count)

@@ -42,7 +42,7 @@ type telling struct {
 
 func (s story) begin(t *testing.T, settings string) telling {
 	lake := New(t)
-	s.prepare(t.Context(), lake)
+	s.prepare(t, lake)
 	return telling{manage(t, lake, s.kind, s.settings+"\n"+settings), s}
 }
 

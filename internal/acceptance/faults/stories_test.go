@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"testing"
 
 	. "terraform-provider-metastore/internal/acctest"
 	"terraform-provider-metastore/internal/catalog"
@@ -17,7 +18,7 @@ import (
 type story struct {
 	name, kind, settings string
 	// prepare makes what the resource needs.
-	prepare func(context.Context, *Lake)
+	prepare func(*testing.T, *Lake)
 	// common is in each of the configurations.
 	common  string
 	configs []string
@@ -40,17 +41,22 @@ func table(name string, columns ...string) string {
 	return fmt.Sprintf("name = %q\ncolumns = [%s]\n", name, strings.Join(columns, ", "))
 }
 
-func withDatabase(_ context.Context, lake *Lake) { lake.WithDatabase() }
+func withDatabase(_ *testing.T, lake *Lake) { lake.WithDatabase() }
 
-func withOrders(_ context.Context, lake *Lake) { lake.WithDatabase().CreateTable(lake.Orders()) }
+func withOrders(_ *testing.T, lake *Lake) { lake.WithDatabase().CreateTable(lake.Orders()) }
 
-func withCustomers(ctx context.Context, lake *Lake) {
+func withCustomers(t *testing.T, lake *Lake) {
 	customers := lake.WithDatabase().Orders()
 	customers.Name = "customers"
 	lake.CreateTable(customers)
-	lake.Must(lake.Outside.AddConstraint(ctx, catalog.TableConstraint{
+	lake.Must(lake.Outside.AddConstraint(t.Context(), catalog.TableConstraint{
 		Table: customers.FullName(), Constraint: meta.Constraint{Type: meta.PrimaryKey, Columns: []string{"id"}},
 	}))
+}
+
+func withRole(t *testing.T, lake *Lake) {
+	lake.Must(lake.Outside.CreateRole(t.Context(), lake.DB, User))
+	t.Cleanup(func() { lake.Must(lake.Outside.DropRole(context.WithoutCancel(t.Context()), lake.DB)) })
 }
 
 func stories() []story {
@@ -63,7 +69,7 @@ func stories() []story {
 	}
 	return []story{
 		{
-			name: "database", kind: "database", prepare: func(context.Context, *Lake) {}, observe: observeDatabase, common: `name = "$db"`,
+			name: "database", kind: "database", prepare: func(*testing.T, *Lake) {}, observe: observeDatabase, common: `name = "$db"`,
 			configs: []string{`properties = { tier = "gold" }`, `properties = { team = "bi" }, owner = "ann"`},
 		},
 		{
@@ -109,7 +115,18 @@ func stories() []story {
 			common:  inDatabase + `table = "orders", principal = "ann", principal_type = "user"`,
 			configs: []string{`privileges = ["SELECT", "INSERT"]`, `privileges = ["SELECT", "DELETE"], with_grant_option = true`},
 		},
-		{name: "role", kind: "role", prepare: func(context.Context, *Lake) {}, observe: observeRole, configs: []string{`name = "$db"`}},
+		{name: "role", kind: "role", prepare: func(*testing.T, *Lake) {}, observe: observeRole, configs: []string{`name = "$db"`}},
+		{
+			name: "role member", kind: "role_member", prepare: withRole, observe: observeMembers,
+			common: `role = "$db", principal = "ann", principal_type = "user"`, configs: []string{"with_admin_option = false", "with_admin_option = true"},
+		},
+		{
+			name: "table set", kind: "table_set", prepare: withDatabase, observe: observeTables, keepsProgress: true, common: inDatabase,
+			configs: []string{
+				`tables = { a = "CREATE EXTERNAL TABLE a (id int)", b = "CREATE EXTERNAL TABLE b (id int)" }`,
+				`tables = { a = "CREATE EXTERNAL TABLE a (id int, qty int)", c = "CREATE EXTERNAL TABLE c (id int)" }, drop = ["b"]`,
+			},
+		},
 	}
 }
 
@@ -178,4 +195,13 @@ func observeRole(ctx context.Context, lake *Lake) []string {
 	names, err := lake.Outside.RoleNames(ctx)
 	lake.Must(err)
 	return slices.DeleteFunc(names, func(name string) bool { return name != lake.DB })
+}
+
+func observeMembers(ctx context.Context, lake *Lake) (seen []string) {
+	members, err := lake.Outside.RoleMembers(ctx, lake.DB)
+	lake.Must(err)
+	for _, member := range members {
+		seen = append(seen, fmt.Sprint(member.Principal, member.AdminOption))
+	}
+	return seen
 }
