@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -22,7 +23,7 @@ type TableDrop struct {
 }
 
 // CreateTables is CreateTable for many tables of one database. Like the other batch calls it runs in parallel, shares
-// transactions, goes on after a failure and returns results in the order of its input.
+// transactions, goes on after any failure but an outage, and returns results in the order of its input.
 func (c *Client) CreateTables(ctx context.Context, specs []meta.TableSpec) []TableResult {
 	names := func(spec meta.TableSpec) []meta.Name { return []meta.Name{spec.FullName()} }
 	return inBatches(ctx, c, specs, names, func(w *Write, batch []meta.TableSpec, results []TableResult) {
@@ -52,6 +53,9 @@ func (c *Client) DropTables(ctx context.Context, drops []TableDrop) []TableResul
 
 func inBatches[T any](ctx context.Context, c *Client, items []T, namesOf func(T) []meta.Name, run func(*Write, []T, []TableResult)) []TableResult {
 	results := make([]TableResult, len(items))
+	// Once the server is gone, each further batch would only wait for it as long again.
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	var group errgroup.Group
 	group.SetLimit(parallelWrites)
 	for start := 0; start < len(items); {
@@ -66,12 +70,18 @@ func inBatches[T any](ctx context.Context, c *Client, items []T, namesOf func(T)
 		}
 		batch, batchResults := items[start:end], results[start:end]
 		group.Go(func() error {
-			err := c.Write(ctx, names, func(w *Write) error {
-				run(w, batch, batchResults)
-				return nil
-			})
+			err := context.Cause(ctx)
+			if err == nil {
+				err = c.Write(ctx, names, func(w *Write) error {
+					run(w, batch, batchResults)
+					return nil
+				})
+			}
 			for i := 0; err != nil && i < len(batchResults); i++ {
 				batchResults[i].Err = err
+			}
+			if last := batchResults[len(batchResults)-1].Err; end < len(items) && ctx.Err() == nil && c.Outage(ctx, last) != nil {
+				giveUp(errors.New("the server stopped answering, so nothing was written to this table. Apply again"))
 			}
 			return nil
 		})

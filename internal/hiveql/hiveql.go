@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // ScanString reads the string literal that opens text, in single or double quotes, and returns its value and length.
@@ -79,6 +81,8 @@ func number(text, prefix string, digits, base int) (rune, bool) {
 func QuoteString(value string) string {
 	var out strings.Builder
 	out.WriteByte('\'')
+	// Terraform changes any other text into this form of Unicode, but leaves escapes alone.
+	composed := norm.NFC.IsNormalString(value)
 	for _, r := range value {
 		switch {
 		case r == '\'' || r == '\\':
@@ -90,7 +94,7 @@ func QuoteString(value string) string {
 			out.WriteString(`\r`)
 		case r == '\t':
 			out.WriteString(`\t`)
-		case r < ' ' || r == 0x7f:
+		case r < ' ' || r == 0x7f || !composed && r > 0x7f && r <= 0xffff:
 			fmt.Fprintf(&out, `\u%04X`, r)
 		default:
 			out.WriteRune(r)

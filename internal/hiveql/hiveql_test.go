@@ -37,3 +37,11 @@ func TestQuoteThenScan(t *testing.T) {
 		}
 	})
 }
+
+func TestQuotedTextSurvivesUnicodeNormalization(t *testing.T) {
+	for value, want := range map[string]string{"caf\u00e9": "'caf\u00e9'", "cafe\u0301": `'cafe\u0301'`} {
+		if got := hiveql.QuoteString(value); got != want {
+			t.Errorf("got %+q, want %+q", got, want)
+		}
+	}
+}

@@ -23,10 +23,11 @@ func TestGeneratedConfigurationImportsWithNoChange(t *testing.T) {
 	imports := map[string]string{
 		"database.a": "$db", "function.a": "$db.orders", "view.a": "$db.hive_view", "view.b": "$db.trino_view", "table.a": "$db.orders",
 		"table.b": "$db.2024_sales", "table.c": "$db._2024_sales", "table.d": "$db.aux", "table.e": "$db.events", "table.f": "$db.lines",
+		"table_set.a": "$db",
 	}
 	config := requirement
 	for address, id := range imports {
-		config += "import {\n  provider = metastore\n  to = metastore_" + address + "\n  id = \"" + id + "\"\n}\n"
+		config += "import {\n  to = metastore_" + address + "\n  id = \"" + id + "\"\n}\n"
 	}
 	s.write("main.tf", config)
 	s.run("terraform init; terraform plan -generate-config-out=generated.tf")

@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	. "terraform-provider-metastore/internal/acctest"
+	"terraform-provider-metastore/internal/backend"
+	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/engine"
 	"terraform-provider-metastore/internal/meta"
 	"terraform-provider-metastore/internal/tableset"
@@ -175,4 +178,28 @@ func TestUsingCreatesATableOfSparks(t *testing.T) {
 	Equal(t, "the datasource", engine.Datasource(stored), "csv")
 	Equal(t, "Hive's buckets", stored.Bucketing.String(), "")
 	Equal(t, "the path", stored.SerdeProperties["path"], r.Database().Location+"/events")
+}
+
+func TestAnOutageEndsAnApply(t *testing.T) {
+	r := newRuns(t)
+	for i := range 400 {
+		r.declare(fmt.Sprint("t", i), orders)
+	}
+	settings := Settings(t, r.URI)
+	settings.Timeout = 2 * time.Second
+	client, err := backend.Open(settings, catalog.Config{})
+	r.Must(err)
+	defer client.Close()
+	down := false
+	r.proxy.Reset(func(call faultproxy.Call) faultproxy.Action {
+		if down = down || call.Method == "open_txns"; down {
+			return faultproxy.Action{Fault: faultproxy.LoseRequest}
+		}
+		return faultproxy.Action{}
+	})
+	set := tableset.Set{Client: client}
+	result, err := set.Apply(t.Context(), set.Plan(r.state, r.config))
+	r.Must(err)
+	Equal(t, "faults and tables", []int{len(result.Faults), len(result.State.Tables)}, []int{400, 0})
+	r.faults(result.Faults[399:], "the server stopped answering")
 }
