@@ -28,6 +28,7 @@ func (e *exporter) fitDatabaseToGlue() {
 	d := e.database
 	e.folder.createsAnew = true
 	e.folder.Skip("grants on "+d.Name, errors.New("Glue has no roles or grants. Give access with metastore_glue_policy_document"))
+	e.listIfOutsideS3(d.Name, d.Location)
 	texts := map[string]*string{
 		"comment": &d.Comment, "location": &d.Location, "managed_location": &d.ManagedLocation, "owner": &d.Owner, "owner_type": &d.OwnerType,
 	}
@@ -111,9 +112,7 @@ func (e *exporter) leaveOut(name meta.Name, problems []meta.Problem, columns map
 // listWhatStays lists what belongs to an exported table and is in no configuration.
 func (e *exporter) listWhatStays(ctx context.Context, t *meta.Table) error {
 	name := t.FullName()
-	if !inS3.MatchString(t.Location) {
-		e.folder.Skip("files of "+name.String(), fmt.Errorf("they stay in %s, outside S3. Copy them and change the location before you apply", t.Location))
-	}
+	e.listIfOutsideS3(name.String(), t.Location)
 	if t.Skewed {
 		e.folder.Skip("skew of "+name.String(), errors.New("SKEWED BY cannot be declared"))
 	}
@@ -131,6 +130,12 @@ func (e *exporter) listWhatStays(ctx context.Context, t *meta.Table) error {
 }
 
 var inS3 = regexp.MustCompile(`(?i)^s3[an]?://`)
+
+func (e *exporter) listIfOutsideS3(object, location string) {
+	if location != "" && !inS3.MatchString(location) {
+		e.folder.Skip("files of "+object, fmt.Errorf("they stay in %s, outside S3. Copy them and change the location before you apply", location))
+	}
+}
 
 func (e *exporter) checkFunctionFitsGlue(function *meta.Function) error {
 	return e.leaveOut(function.FullName(), limits.Check(&meta.Function{}, function), nil)

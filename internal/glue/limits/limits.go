@@ -58,7 +58,7 @@ func Rename(from, to meta.Name) []meta.Problem {
 	if from.Object == to.Object {
 		attribute = "database"
 	}
-	return []meta.Problem{{Path: []any{attribute}, Err: fmt.Errorf("Glue cannot rename %s to %s: it has no rename. Declare a second resource "+
+	return []meta.Problem{{Path: []any{attribute}, Err: fmt.Errorf("Glue cannot rename %s to %s. Declare a second resource "+
 		"under the new name, apply, and then remove this one. A plain table keeps its rows if both have the same location", from, to)}}
 }
 
