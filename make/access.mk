@@ -1,8 +1,9 @@
 .PHONY: test-access test-ranger-admin
 
-# Access policies against a real HDFS, Sentry and KDC, and Ranger's own validator and policy engine.
+# Access policies against a real HDFS, Sentry and KDC, and Ranger's own validator and policy engine. Sentry is
+# 2.0.0, or is compiled from SENTRY_SOURCE: a folder with the source of 2.1.0.
 test-access: need-go
-	$(TESTENV) run -- $(GO_TEST) -tags access ./internal/policy/... ./internal/acceptance/access
+	METASTORE_TEST_SENTRY_SOURCE="$(abspath $(SENTRY_SOURCE))" $(TESTENV) run -- $(GO_TEST) -tags access ./internal/policy/... ./internal/acceptance/access
 
 # The Ranger tests against a real Ranger Admin, which is compiled from RANGER_SOURCE: a folder with the source of 2.7.0.
 test-ranger-admin: need-go

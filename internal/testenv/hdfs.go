@@ -49,11 +49,11 @@ func StartHDFS(t testing.TB, kdc *KDC) *HDFS {
 	h := &HDFS{}
 	server := launcher{
 		class: "HdfsLauncher", source: hdfsLauncherSource, args: []string{HDFSNameservice},
-		artifacts: []string{
+		jars: artifacts(
 			"org.apache.hadoop:hadoop-client-minicluster:3.3.6", "org.apache.hadoop:hadoop-client-api:3.3.6",
 			"org.apache.hadoop:hadoop-client-runtime:3.3.6", "org.slf4j:slf4j-api:1.7.25", "org.slf4j:slf4j-log4j12:1.7.25",
 			"log4j:log4j:1.2.16", "commons-logging:commons-logging:1.2", "junit:junit:4.13.2", "org.mockito:mockito-core:2.28.2",
-		},
+		),
 		files: map[string]string{"core-site.xml": SiteXML(core), "hdfs-site.xml": SiteXML(site)}, kdc: kdc,
 	}
 	for range 2 {

@@ -28,13 +28,14 @@ func launcherCommand(ctx context.Context, class, source string, jars, folders []
 	if err != nil {
 		return nil, err
 	}
-	return LoopbackJava(ctx, append(jvmArgs, "-Xmx512m"), slices.Concat(folders, []string{classes}, jars), class)
+	return LoopbackJava(ctx, append([]string{"-Xmx512m"}, jvmArgs...), slices.Concat(folders, []string{classes}, jars), class)
 }
 
 // launcher is a Java server that is started through a main class of ours.
 type launcher struct {
 	class, source string
-	artifacts     []string
+	// jars downloads or builds its class path.
+	jars func(context.Context) ([]string, error)
 	// files go into the server's folder, which is on its class path.
 	files map[string]string
 	args  []string
@@ -42,6 +43,10 @@ type launcher struct {
 	kdc *KDC
 	// stdin and stdout may be nil.
 	stdin, stdout *os.File
+}
+
+func artifacts(coordinates ...string) func(context.Context) ([]string, error) {
+	return func(ctx context.Context) ([]string, error) { return MavenArtifacts(ctx, coordinates...) }
 }
 
 // start runs the server until the test ends.
@@ -52,7 +57,7 @@ func (l launcher) start(t testing.TB) *Process {
 	if err := WriteFiles(dir, l.files); err != nil {
 		t.Fatal(err)
 	}
-	jars, err := MavenArtifacts(t.Context(), l.artifacts...)
+	jars, err := l.jars(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,6 +2,7 @@ package testenv
 
 import (
 	_ "embed"
+	"os"
 	"strconv"
 	"testing"
 )
@@ -27,8 +28,8 @@ var sentryArtifacts = []string{
 	"com.codahale.metrics:metrics-core:3.0.2", "com.codahale.metrics:metrics-jvm:3.0.2", "com.codahale.metrics:metrics-servlets:3.0.2",
 	"commons-cli:commons-cli:1.2", "commons-io:commons-io:2.4", "commons-lang:commons-lang:2.6", "org.apache.commons:commons-lang3:3.12.0",
 	"commons-logging:commons-logging:1.2", "commons-collections:commons-collections:3.2.2",
-	"commons-configuration:commons-configuration:1.6", "org.apache.hadoop:hadoop-common:2.7.2", "org.apache.hadoop:hadoop-auth:2.7.2",
-	"org.apache.hadoop:hadoop-mapreduce-client-core:2.7.2", "org.apache.hive:hive-common:2.3.2", "org.apache.hive:hive-metastore:2.3.2",
+	"commons-configuration:commons-configuration:1.6", "org.apache.hadoop:hadoop-common:2.7.5", "org.apache.hadoop:hadoop-auth:2.7.5",
+	"org.apache.hadoop:hadoop-mapreduce-client-core:2.7.5", "org.apache.hive:hive-common:2.3.2", "org.apache.hive:hive-metastore:2.3.2",
 	"log4j:log4j:1.2.16", "org.slf4j:slf4j-api:1.7.25", "org.slf4j:slf4j-log4j12:1.7.25",
 	"org.codehaus.jackson:jackson-core-asl:1.9.13", "org.codehaus.jackson:jackson-mapper-asl:1.9.13",
 	"org.apache.zookeeper:zookeeper:3.4.6", "javax.servlet:javax.servlet-api:3.1.0",
@@ -51,12 +52,16 @@ func StartSentry(t testing.TB, kdc *KDC) string {
 		"sentry.store.group.mapping":          "org.apache.sentry.provider.file.LocalGroupMappingService",
 		"sentry.store.group.mapping.resource": "users.ini",
 	}
+	jars := artifacts(sentryArtifacts...)
+	if os.Getenv(SentrySourceVariable) != "" {
+		jars, site["sentry.service.processor.factories"] = buildSentry, "org.apache.sentry.api.service.thrift.SentryPolicyStoreProcessorFactory"
+	}
 	if kdc != nil {
 		site["sentry.service.security.mode"], site["sentry.service.allow.connect"] = "kerberos", SentryAdmin
 		site["sentry.service.server.principal"], site["sentry.service.server.keytab"] = addService(t, kdc, "sentry")
 	}
 	process := launcher{
-		class: "SentryLauncher", source: sentryLauncherSource, artifacts: sentryArtifacts, args: []string{"--conffile", "sentry-site.xml"}, kdc: kdc,
+		class: "SentryLauncher", source: sentryLauncherSource, jars: jars, args: []string{"--conffile", "sentry-site.xml"}, kdc: kdc,
 		files: map[string]string{"users.ini": "[users]\n" + SentryAdmin + " = admins\nann = analysts\n", "sentry-site.xml": SiteXML(site)},
 	}.start(t)
 	if err := process.WaitReady(t.Context(), Listening(LoopbackAddr(port))); err != nil {

@@ -36,7 +36,7 @@ func SentryToRanger(roles []sentry.Role, server, service string) (Result, error)
 	c := conversion{server: policy.Fold(server), targets: map[string]*target{}}
 	c.note("privileges of single users, and of owners", "they are not read, since Sentry's export holds only those of roles. "+
 		"Sentry 2.1 can have them; in Ranger, name the user or {OWNER} in a policy")
-	c.note("the service's own policies", "a new Ranger service has policies that give more than Sentry does, such as creating databases to everyone")
+	c.note("the service's own policies", "a new Ranger service comes with policies that give more than Sentry does; review them")
 	for _, role := range roles {
 		result.Roles = append(result.Roles, ranger.Role{
 			Name: role.Name, Users: ranger.Members(role.Users, nil), Groups: ranger.Members(role.Groups, nil),

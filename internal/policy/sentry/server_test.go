@@ -41,7 +41,7 @@ func drawRole(t *rapid.T, name string) sentry.Role {
 	privilege := rapid.Custom(func(t *rapid.T) sentry.Privilege {
 		p := sentry.Privilege{
 			Object:      rapid.SampledFrom(objects).Draw(t, "object"),
-			Action:      rapid.SampledFrom([]string{"ALL", "select", "insert", "create"}).Draw(t, "action"),
+			Action:      rapid.SampledFrom([]string{"ALL", "*", "select", "insert", "create", "drop", "lock"}).Draw(t, "action"),
 			GrantOption: rapid.IntRange(0, 3).Draw(t, "option") == 3,
 		}
 		p.Server = sentry.DefaultServer

@@ -38,7 +38,7 @@ func (a *Admin) useRealServer(users, groups []string) {
 	first := shared.principals == nil
 	if first {
 		shared.principals = map[string]bool{}
-		shared.server, shared.err = testenv.StartRangerAdmin(context.WithoutCancel(a.t.Context()), os.Getenv(testenv.RangerSourceVariable), Password)
+		shared.server, shared.err = testenv.StartRangerAdmin(context.WithoutCancel(a.t.Context()), Password, nil)
 	}
 	if shared.err != nil {
 		a.t.Fatal(shared.err)
