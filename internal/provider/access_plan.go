@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/policy"
 	"terraform-provider-metastore/internal/tfvalue"
 )
@@ -71,9 +73,13 @@ func (r *accessResource[C]) ModifyPlan(ctx context.Context, req resource.ModifyP
 			resp.RequiresReplace.Append(path.Root(attribute))
 		}
 	}
+	// The apply reports what else keeps the client from opening.
+	client, err := r.client(r.data.access)
+	if errors.Is(err, catalog.ErrUnsupported) {
+		addError(&resp.Diagnostics, "Cannot manage access in this catalog", err)
+		return
+	}
 	if r.preview != nil {
-		// The apply reports what keeps the client from opening.
-		client, err := r.client(r.data.access)
 		if err != nil {
 			client = nil
 		}
