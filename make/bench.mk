@@ -6,7 +6,7 @@ TABLES ?= 1000
 # Prints the table of results in the performance guide. ROW is resources, set, events, apply or scale. It starts a
 # metastore of its own, on the line that has both a notification log and a Spark client.
 bench: need-go need-micromamba
-	env -u METASTORE_TEST_SERVER_3_1 METASTORE_TEST_LINE=3.1 $(REPRODUCIBLE) \
+	env -u METASTORE_TEST_SERVER_3_1 METASTORE_TEST_LINE=3.1 \
 		$(GO_TEST) -tags bench ./internal/bench -run '^$$' -bench 'Targets/$(ROW)' -benchtime 1x -args -tables $(TABLES)
 
 fuzz: need-go
