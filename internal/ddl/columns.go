@@ -78,7 +78,7 @@ func (p *parser) partitionedBy(int) {
 		key, place := meta.ColumnSpec{}, item{span: p.since(start), key: strings.ToLower(name)}
 		switch p.peek() {
 		case '(':
-			p.fail(start, "partitioning by %s(...) needs Iceberg; use metastore_iceberg_table", name)
+			p.fail(start, "partitioning by %s(...) needs Iceberg; add USING iceberg", name)
 		case ',', ')':
 			position, listed := positions[place.key]
 			if !listed {

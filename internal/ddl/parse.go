@@ -38,6 +38,10 @@ func parse(text string, name meta.Name, recorded bool) (statement *Statement, er
 	}
 	p.blankComments()
 	p.header()
+	if dialect, isIceberg := p.icebergDialect(); isIceberg {
+		p.iceberg(dialect)
+		return &p.Statement, nil
+	}
 	if p.peek() == '(' {
 		p.body()
 	}
@@ -147,7 +151,7 @@ var clauses = []struct {
 
 const (
 	noQueries      = "AS SELECT cannot be honoured, because the provider runs no queries; list the columns, and fill the table in an engine"
-	otherResources = "use metastore_iceberg_table for Iceberg, or create the table in an engine and import it as a metastore_table"
+	otherResources = "write USING iceberg or STORED BY ICEBERG for Iceberg, or create the table in an engine and import it as a metastore_table"
 )
 
 func refused(reason string) func(*parser, int) {

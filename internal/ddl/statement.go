@@ -24,6 +24,8 @@ type Statement struct {
 	Spec meta.TableSpec
 	// Using is the datasource of Spark's USING clause, in lower case, or empty.
 	Using string
+	// Iceberg is what the statement declares if it creates an Iceberg table. Spec then has only the name.
+	Iceberg *IcebergTable
 
 	layout layout
 }

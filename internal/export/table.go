@@ -5,11 +5,12 @@ import (
 	"errors"
 
 	"terraform-provider-metastore/internal/engine"
+	"terraform-provider-metastore/internal/iceberg"
 	"terraform-provider-metastore/internal/meta"
 )
 
 var ownedNotes = map[engine.Kind]string{
-	engine.Iceberg: "An Iceberg table: change its schema in an engine, and then copy it here.",
+	engine.Iceberg: "An Iceberg table whose metadata is out of reach: change its schema in an engine, and then copy it here.",
 	engine.Delta:   "A Delta table: change its schema in an engine, and then copy it here.",
 	engine.Hudi:    "A Hudi table: change its schema in an engine, and then copy it here.",
 }
@@ -17,6 +18,9 @@ var ownedNotes = map[engine.Kind]string{
 func (e *exporter) addTable(ctx context.Context, t *meta.Table) (Expression, error) {
 	if t.Type != meta.ManagedTable && t.Type != meta.ExternalTable {
 		return "", errors.New("its type is " + string(t.Type) + ", which only its engine can manage")
+	}
+	if owner, err := e.addIcebergTable(ctx, t); !errors.Is(err, iceberg.ErrNotIceberg) && !errors.Is(err, iceberg.ErrUnsupportedStorage) {
+		return owner, err
 	}
 	spec := t.Essentials(e.database, e.Ignore)
 	resource := Resource{

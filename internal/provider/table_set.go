@@ -43,7 +43,7 @@ func (r *tableSetResource) set() (tableset.Set, error) {
 func (r *tableSetResource) offline() tableset.Set { return r.setOn(nil) }
 
 func (r *tableSetResource) setOn(client *catalog.Client) tableset.Set {
-	return tableset.Set{Client: client, Ignore: r.data.ignore, FollowEvents: r.data.config.Text("refresh") == refreshByEvents}
+	return tableset.Set{Client: client, Ignore: r.data.ignore, FollowEvents: r.data.config.Text("refresh") == refreshByEvents}.WithIceberg(r.data.files)
 }
 
 // apply returns nil if nothing was written.
