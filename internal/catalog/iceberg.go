@@ -15,6 +15,8 @@ type Files interface {
 	Read(ctx context.Context, location string, limit int64) ([]byte, error)
 	Create(ctx context.Context, location string, content []byte) error
 	Delete(ctx context.Context, location string) error
+	// CheckMounted returns an error for a file: location that is no folder on this machine.
+	CheckMounted(folder string) error
 	HoldsFiles(ctx context.Context, folder string) (bool, error)
 }
 

@@ -61,6 +61,12 @@ func (t IcebergTables) defaultLocation(ctx context.Context, name meta.Name) (str
 	if database.Location == "" {
 		return "", fmt.Errorf("the database %s has no location, so the table needs one: set location", name.Database)
 	}
+	// A metastore makes each database's folder. If that is not here, nothing written here would reach the engines.
+	if server, err := t.client.backend.Server(ctx); err != nil {
+		return "", err
+	} else if err := t.files.CheckMounted(database.Location); err != nil && !server.KeepsFiles {
+		return "", fmt.Errorf("the folder of the database %s: %w. Mount it, or set location", name.Database, err)
+	}
 	location := strings.TrimRight(database.Location, "/") + "/" + name.Object
 	used, err := t.files.HoldsFiles(ctx, iceberg.MetadataFolder(location))
 	if used {

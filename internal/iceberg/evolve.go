@@ -129,7 +129,10 @@ func (e *evolution) properties() {
 		value, stays := e.after.Properties[key]
 		if !stays {
 			e.note("remove properties[%q]", key)
-			delete(e.next.Properties, key)
+			if delete(e.next.Properties, key); key == propertyCollection && strings.EqualFold(e.before.Properties[key], "false") {
+				e.breaking(evolve.CodePurgeEnabled, "properties", "Without %s = false, engines delete the files of expired snapshots, "+
+					"which another table may share.", key)
+			}
 			continue
 		}
 		e.note("set properties[%q] to %.80q", key, value)

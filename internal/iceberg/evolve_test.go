@@ -123,6 +123,11 @@ func TestSettingsOfTheTable(t *testing.T) {
 	}
 	_, report := evolved(created(t, declare(t, "a int"), `"properties":{"encryption.key-id":"k"}`), declare(t, "a bigint"), true)
 	says(t, report.Err(), "encrypted")
+	shared := created(t, declare(t, "a int"), `"properties":{"gc.enabled":"false"}`)
+	collected := shared.Clone()
+	clear(collected.Properties)
+	_, report = Evolve(shared, collected, Options{})
+	says(t, report.Err(), "another table may share")
 
 	spec := declare(t, "a int")
 	for i := range 3 {

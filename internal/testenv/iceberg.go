@@ -52,7 +52,7 @@ type IcebergAppender struct {
 	scanned chan string
 }
 
-// NewIcebergAppender returns once the first file is committed. It talks to the shared metastore with that line's own client.
+// NewIcebergAppender returns once the first file is committed to the table, which is on the shared metastore.
 func NewIcebergAppender(t testing.TB, database, table string) *IcebergAppender {
 	t.Helper()
 	ctx, metastore, dir := t.Context(), SharedMetastore(t), t.TempDir()
@@ -60,7 +60,8 @@ func NewIcebergAppender(t testing.TB, database, table string) *IcebergAppender {
 	must(t, err)
 	runtime, err := MavenArtifacts(ctx, icebergRuntime)
 	must(t, err)
-	hive, err := MetastoreClasspath(ctx, metastore.Line)
+	// Iceberg does not link against Hive 4's client, and 3.1's can use that server.
+	hive, err := MetastoreClasspath(ctx, min(metastore.Line, Line31))
 	must(t, err)
 	jars := slices.Concat(runtime, hive)
 	classes, err := jdk.Compile(ctx, map[string]string{"IcebergAppender.java": appenderSource}, jars...)

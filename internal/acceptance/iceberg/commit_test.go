@@ -156,3 +156,14 @@ func TestANewTableDoesNotShareARenamedOnesFolder(t *testing.T) {
 		t.Errorf("the tables are at %s and %s", renamed.Location, created.Location)
 	}
 }
+
+func TestNothingIsWrittenWhereOnlyTheMetastoreHasTheFolder(t *testing.T) {
+	t.Parallel()
+	lake := New(t).WithDatabase()
+	lake.Must(os.Remove(localPath(lake.Database().Location)))
+	_, err := open(t, lake, catalog.Config{}).Create(t.Context(), spec(lake, "orders", "id int"))
+	if err == nil || !strings.Contains(err.Error(), "not on the machine that runs Terraform") {
+		t.Errorf("creating the table: %v", err)
+	}
+	Equal(t, "the table is there", lake.HasTable("orders"), false)
+}

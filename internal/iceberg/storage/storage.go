@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"sync"
 
 	"terraform-provider-metastore/internal/iceberg"
@@ -76,6 +77,16 @@ func (f *Files) Create(ctx context.Context, location string, content []byte) err
 // Delete removes a file.
 func (f *Files) Delete(ctx context.Context, location string) error {
 	return f.use("deleting", location, func(d driver, path string) error { return d.remove(ctx, path) })
+}
+
+// CheckMounted returns an error for a file: location that is no folder on this machine.
+func (*Files) CheckMounted(folder string) error {
+	if isS3, path, err := iceberg.SplitLocation(folder); err == nil && !isS3 {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("%s is not on the machine that runs Terraform: %w", folder, err)
+		}
+	}
+	return nil
 }
 
 // HoldsFiles reports whether a folder exists and is not empty.
