@@ -36,10 +36,10 @@ func (c *Client) MatchDatabases(ctx context.Context, patterns []string) ([]strin
 	return slices.Compact(matched), nil
 }
 
-// SurveyTables is Tables for a caller that goes on past an odd table, but not past an outage: each result's Err concerns
+// SurveyTables is ScanTables for a caller that goes on past an odd table, but not past an outage: each result's Err concerns
 // that table alone.
 func (c *Client) SurveyTables(ctx context.Context, database string, names []string) ([]TableResult, error) {
-	results := c.Tables(ctx, database, names)
+	results := c.ScanTables(ctx, database, names)
 	for i := range results {
 		if results[i].Err == nil || errors.Is(results[i].Err, ErrRefused) {
 			continue

@@ -97,6 +97,15 @@ func (c *Client) Tables(ctx context.Context, database string, names []string) []
 	return results
 }
 
+// ScanTables is Tables for a caller that passes over many once. The cache does not keep them.
+func (c *Client) ScanTables(ctx context.Context, database string, names []string) []TableResult {
+	results := c.Tables(ctx, database, names)
+	for _, name := range names {
+		c.tables.drop(meta.NewName(database, name))
+	}
+	return results
+}
+
 func asTable(stored *meta.Table, err error) (*meta.Table, error) {
 	if err != nil {
 		return nil, err

@@ -57,7 +57,7 @@ func TestSamplesHoweverTheyAreSaved(t *testing.T) {
 	for file, text := range samples(t) {
 		statement, want, _ := strings.Cut(text, "/* declares\n")
 		want = strings.TrimSuffix(want, "*/\n")
-		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(statement, "\n", "\r\n"), "-- it's\r" + statement + "; ;\u00a0--"} {
+		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(statement, "\n", "\r\n"), "-- it's\r" + strings.ReplaceAll(statement, "\n", "\r") + "; ;\u00a0--"} {
 			if got := declared(mustParse(t, saved)); got != want {
 				t.Errorf("%s declares\n%swant\n%s", file, got, want)
 			}
@@ -115,6 +115,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"CREATE TABLE orders (a int,)":                        "1:28 expected a column name",
 		"CREATE TABLE orders (a int b int)":                   `1:28 expected "," or ")"`,
 		"CREATE TABLE orders (zip-code int)":                  "1:25 backticks",
+		"CREATE TABLE orders (a int, имя int)":                "1:29 backticks",
 		`CREATE TABLE orders ("a" int)`:                       "1:22 backticks",
 		"CREATE TABLE orders (a 'variant')":                   "1:24 expected a type",
 		"CREATE TABLE orders (a int COMMENT 'x)":              "1:36 no closing '",

@@ -11,6 +11,8 @@ import (
 
 const byteOrderMark = "\ufeff"
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // scanner reads tokens on demand. It reports a fault by panicking with an *Error, which parse recovers.
 type scanner struct {
 	text string
@@ -176,8 +178,9 @@ func (s *scanner) name(what string) string {
 		s.at = start + length
 		return name
 	}
+	start := s.next()
 	name := s.word()
-	if r, _ := utf8.DecodeRuneInString(s.code[s.at:]); name == "" && !s.atString() && !unicode.IsLetter(r) {
+	if r, _ := utf8.DecodeRuneInString(s.code[start+len(name):]); name == "" && !s.atString() && !unicode.IsLetter(r) {
 		s.expected(what)
 	} else if name == "" || r == '-' || r == '$' || unicode.IsLetter(r) {
 		s.fail(s.next(), "expected %s; unless it is only ASCII letters, digits and _, put it in backticks", what)
@@ -208,8 +211,8 @@ func (s *scanner) literal(what string) string {
 	start := s.next()
 	value, length, _ := hiveql.ScanString(s.code[start:])
 	s.at = start + length
-	if source := s.code[start:s.at]; strings.Contains(source, "\r\n") {
-		value, _, _ = hiveql.ScanString(strings.ReplaceAll(source, "\r\n", "\n"))
+	if source := s.code[start:s.at]; strings.Contains(source, "\r") {
+		value, _, _ = hiveql.ScanString(lineEnds.Replace(source))
 	}
 	return value
 }
@@ -264,7 +267,7 @@ func (s *scanner) expected(what string) {
 
 func (s *scanner) fail(offset int, format string, args ...any) {
 	before := strings.TrimPrefix(s.text[:offset], byteOrderMark)
-	before = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(before)
+	before = lineEnds.Replace(before)
 	panic(&Error{
 		Line:   strings.Count(before, "\n") + 1,
 		Column: utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1,

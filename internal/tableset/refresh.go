@@ -24,7 +24,7 @@ func (s Set) Refresh(ctx context.Context, state State) (State, error) {
 		return state, err
 	}
 	entries, err := inSteps(ctx, names, func(ctx context.Context, step []string, entries []*Entry) error {
-		for i, result := range s.Client.Tables(ctx, state.Database, step) {
+		for i, result := range s.Client.ScanTables(ctx, state.Database, step) {
 			var err error
 			if entries[i], err = s.refreshEntry(ctx, state.Tables[step[i]], result); err != nil {
 				return Fault{state.Tables[step[i]].Key, err}
