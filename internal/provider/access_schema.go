@@ -94,16 +94,12 @@ func blockValues(block tfvalue.Object) tfvalue.Values {
 	return values
 }
 
-// accessOutputs turns attributes and blocks into outputs, each with the first sentence of its description.
+// accessOutputs is outputsOf for resources that also have sets and blocks, and whose switches are stored on the server.
 func accessOutputs(attributes map[string]schema.Attribute, blocks map[string]schema.Block) map[string]dataschema.Attribute {
-	outputs := map[string]dataschema.Attribute{}
+	outputs := outputsOf(attributes)
 	for name, attribute := range attributes {
 		description := firstSentence(attribute.GetMarkdownDescription())
 		switch a := attribute.(type) {
-		case schema.StringAttribute:
-			outputs[name] = outputString(description)
-		case schema.Int64Attribute:
-			outputs[name] = outputInt(description)
 		case schema.BoolAttribute:
 			outputs[name] = outputBool(description)
 		case schema.SetAttribute:
