@@ -160,7 +160,7 @@ func (w *Write) dropConstraints(ctx context.Context, constraints []TableConstrai
 }
 
 func (w *Write) addConstraint(ctx context.Context, c TableConstraint) error {
-	store := w.client.backend.(ConstraintStore) //nolint:errcheck,forcetypeassert // CheckConstraintTypes passed.
+	store := w.client.backend.(ConstraintStore) // CheckConstraintTypes passed.
 	err := w.Send(ctx, func() error { return store.AddConstraint(ctx, c) }, func() (bool, error) {
 		found, err := findConstraint(ctx, store, c)
 		return found != nil, err
@@ -173,7 +173,7 @@ func (w *Write) addConstraint(ctx context.Context, c TableConstraint) error {
 
 // dropConstraint looks the constraint up first, because the server may have chosen its name.
 func (w *Write) dropConstraint(ctx context.Context, c TableConstraint) error {
-	store := w.client.backend.(ConstraintStore) //nolint:errcheck,forcetypeassert // The constraint came from it.
+	store := w.client.backend.(ConstraintStore) // The constraint came from it.
 	found, err := findConstraint(ctx, store, c)
 	if found != nil {
 		err = w.Send(ctx, func() error { return store.DropConstraint(ctx, *found) }, func() (bool, error) {

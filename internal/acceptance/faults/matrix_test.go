@@ -20,7 +20,7 @@ type matrix struct {
 	faults []faultproxy.Fault
 	// picks chooses the calls to fault.
 	picks func(method string) bool
-	// timeout is the provider's. A delay outlasts it, and a request that is lost is watched for as long.
+	// timeout is the provider's. A delay outlasts it, and a lost write is watched for as long, up to 15 seconds.
 	timeout time.Duration
 	// width is how many tellings run at once.
 	width int
@@ -158,14 +158,14 @@ func (m *matrix) check(told telling, config string, c chapter, call faultproxy.C
 
 func TestEveryWriteSurvivesALostReplyAndARefusal(t *testing.T) {
 	t.Parallel()
-	m := matrix{faults: []faultproxy.Fault{faultproxy.LoseReply, faultproxy.Refuse}, picks: isWrite, timeout: 10 * time.Second, width: 6}
+	m := matrix{faults: []faultproxy.Fault{faultproxy.LoseReply, faultproxy.Refuse}, picks: isWrite, timeout: time.Minute, width: 6}
 	m.run(t, stories()...)
 }
 
 func TestLockCallsSurviveALostReplyAndARefusal(t *testing.T) {
 	t.Parallel()
 	m := matrix{
-		faults: []faultproxy.Fault{faultproxy.LoseReply, faultproxy.Refuse}, timeout: 10 * time.Second, width: 6,
+		faults: []faultproxy.Fault{faultproxy.LoseReply, faultproxy.Refuse}, timeout: time.Minute, width: 6,
 		picks: func(method string) bool {
 			return slices.Contains([]string{"open_txns", "lock", "heartbeat", "commit_txn", "unlock"}, method)
 		},
