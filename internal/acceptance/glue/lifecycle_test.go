@@ -48,7 +48,9 @@ resource "metastore_table_set" "logs" {
   tables = {
     clicks = "CREATE EXTERNAL TABLE clicks (url string COMMENT 'First') STORED AS ORC"
     visits = "CREATE TABLE visits (id bigint) USING parquet"
+    frozen = "CREATE TABLE frozen (id bigint COMMENT 'First') USING iceberg LOCATION '` + icebergFolder + `-set'"
   }
+  force_destroy = ["frozen"]
 }
 resource "metastore_iceberg_table" "events" {
   database      = metastore_database.shop.name
@@ -65,7 +67,7 @@ data "metastore_glue_policy_document" "own" {
 
 func TestEveryKindOfObjectOnGlue(t *testing.T) {
 	t.Parallel()
-	a, folder := newAccount(t), "file:"+t.TempDir()
+	a, folder := newAccount(t), "file:"+t.TempDir()+"/iceberg"
 	second := []string{"First", "Second", "/*column*/", `{ name = "qty", type = "int" }`}
 	var policy struct{ Statement []struct{ Action []string } }
 	Run(t, resource.TestStep{
@@ -85,6 +87,7 @@ func TestEveryKindOfObjectOnGlue(t *testing.T) {
 			partition := gluetest.Moto(t, "GetPartition", `{"DatabaseName": %q, "TableName": "orders", "PartitionValues": ["2"]}`, a.db)
 			a.has("the partition's new column", partition.At("Partition", "StorageDescriptor", "Columns", 1, "Name"), "qty")
 			a.has("the set's comment", a.table("clicks").At("StorageDescriptor", "Columns", 0, "Comment"), "Second")
+			a.has("the set's Iceberg comment", a.table("frozen").At("StorageDescriptor", "Columns", 0, "Comment"), "Second")
 			a.has("the view's version", a.table("ids")["VersionId"], "2")
 			a.has("the database's comment", gluetest.Moto(t, "GetDatabase", `{"Name": %q}`, a.db).At("Database", "Description"), "Second")
 			metadata, err := os.ReadFile(strings.TrimPrefix(a.table("events").At("Parameters", "metadata_location").(string), "file:"))
