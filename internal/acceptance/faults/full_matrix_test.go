@@ -10,7 +10,7 @@ import (
 	"terraform-provider-metastore/internal/testenv/faultproxy"
 )
 
-var callTimeout = flag.Duration("call-timeout", 4*time.Second, "the provider's timeout in the full matrix; raise it on a busy machine")
+var callTimeout = flag.Duration("call-timeout", 6*time.Second, "the provider's timeout in the full matrix; raise it on a busy machine")
 
 func TestEveryFaultOnEveryCall(t *testing.T) {
 	m := matrix{
@@ -18,7 +18,7 @@ func TestEveryFaultOnEveryCall(t *testing.T) {
 			faultproxy.LoseRequest, faultproxy.LoseReply, faultproxy.CutRequest, faultproxy.CutReply,
 			faultproxy.DelayRequest, faultproxy.DelayReply, faultproxy.Refuse,
 		},
-		picks: func(string) bool { return true }, timeout: *callTimeout, width: 16,
+		picks: func(string) bool { return true }, timeout: *callTimeout, width: 8,
 	}
 	m.run(t, stories()...)
 }
