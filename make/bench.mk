@@ -10,7 +10,7 @@ bench: need-go need-micromamba
 		$(GO_TEST) -tags bench ./internal/bench -run '^$$' -bench 'Targets/$(ROW)' -benchtime 1x -args -tables $(TABLES)
 
 fuzz: need-go
-	go test ./internal/ddl -run '^$$' -fuzz FuzzParse -fuzztime 60s
+	go test ./internal/ddl -run '^$$' -fuzz FuzzParse -fuzztime 60s -fuzzminimizetime 1x
 
 # Exports and imports what real Spark made, and has Spark use what a table set made, under Terraform and OpenTofu.
 test-spark-export: need-go need-micromamba
