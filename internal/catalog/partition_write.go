@@ -169,7 +169,8 @@ func (p *partitionWrite) move(ctx context.Context, names []string) error {
 	partitions := make([]*meta.Partition, len(names))
 	for i, name := range names {
 		partitions[i] = new(*p.plan.found[name])
-		partitions[i].Location = p.location(name, p.change.Planned[name])
+		// Unlike an add, an alter stores the text as it is. A bare path stays bare: only the server knows its file system.
+		partitions[i].Location = meta.CleanLocation(p.location(name, p.change.Planned[name]))
 	}
 	return p.place(ctx, names, func() error { return p.store.AlterPartitions(ctx, p.table, partitions) })
 }

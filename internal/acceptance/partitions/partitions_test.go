@@ -75,7 +75,7 @@ func TestLifecycle(t *testing.T) {
 			Config: lake.Config(declared(moved, "allow_breaking_changes = true")),
 			Check: Then(func() {
 				Equal(t, "the partitions", lake.PartitionNames("orders"), []string{"dt=10%3A30 a%2Fb é", "dt=2025-12-31", "dt=2026-01-09"})
-				Equal(t, "the moved partition's location", lake.Partition("orders", "dt=2025-12-31").Location, "file:"+archive+"/moved")
+				Equal(t, "the moved partition's location", lake.Partition("orders", "dt=2025-12-31").Location, archive+"/moved")
 			}),
 		},
 	)
