@@ -86,8 +86,13 @@ func (m *matrix) run(t *testing.T, stories ...story) {
 		_ = tellings.Wait()
 		t.Logf("%d faulted applies succeeded, and %d failed with an error", m.succeeded.Load(), m.failed.Load())
 	}()
-	for _, s := range stories {
-		chapters := m.learn(t, s)
+	// Roles share one lock. A story that was learnt beside others' tellings would expect calls that only wait for it.
+	learnt := make([][]chapter, len(stories))
+	for i, s := range stories {
+		learnt[i] = m.learn(t, s)
+	}
+	for i, s := range stories {
+		chapters := learnt[i]
 		longest := slices.MaxFunc(chapters, func(a, b chapter) int { return len(a.calls) - len(b.calls) })
 		for position := range longest.calls {
 			for _, fault := range m.faults {
