@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+
+	"terraform-provider-metastore/internal/settingfile"
 )
 
 // Auth holds a password for SASL PLAIN, or a JWT for HTTP.
@@ -24,7 +26,7 @@ func (a Auth) token() (string, error) {
 	token := a.Token
 	if a.TokenFile != "" {
 		var err error
-		if token, err = readText(a.TokenFile); err != nil {
+		if token, err = settingfile.ReadText(a.TokenFile); err != nil {
 			return "", fmt.Errorf("cannot read the token: %w", err)
 		} else if strings.TrimSpace(token) == "" {
 			return "", fmt.Errorf("the token file %s is empty", a.TokenFile)

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"terraform-provider-metastore/internal/settingfile"
 )
 
 const (
@@ -47,7 +49,7 @@ func (s *site) read(path string) error {
 	if s.files++; s.files > maxSiteFiles {
 		return fmt.Errorf("%s: more than %d files are included: does one include itself?", path, maxSiteFiles)
 	}
-	text, err := readText(path)
+	text, err := settingfile.ReadText(path)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/pavlo-v-chernykh/keystore-go/v4"
 	"software.sslmate.com/src/go-pkcs12"
+
+	"terraform-provider-metastore/internal/settingfile"
 )
 
 // TLS says whom to trust and which certificate to show, each as a PEM file or as PEM text. Resolve enables it if any
@@ -73,7 +75,7 @@ func readPEM(setting, path, text string) (pem []byte, err error) {
 		// The error from opening it would quote what may be a key.
 		return nil, fmt.Errorf("%s_file must be a path: give the content as %[1]s_pem", setting)
 	case path != "":
-		if text, err = readText(path); err != nil {
+		if text, err = settingfile.ReadText(path); err != nil {
 			return nil, fmt.Errorf("%s_file: %w", setting, err)
 		}
 	}
@@ -81,7 +83,7 @@ func readPEM(setting, path, text string) (pem []byte, err error) {
 }
 
 func readTruststore(path, password string) (*x509.CertPool, error) {
-	data, err := readFile(path)
+	data, err := settingfile.Read(path)
 	if err != nil {
 		return nil, err
 	}

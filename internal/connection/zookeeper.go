@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-zookeeper/zk"
 
+	"terraform-provider-metastore/internal/settingfile"
 	"terraform-provider-metastore/internal/thriftconn"
 )
 
@@ -56,7 +57,7 @@ func (e ensemble) ask(ctx context.Context, member, namespace string) (uris []str
 	context.AfterFunc(ctx, func() { _ = socket.Close() })
 	session, _, err := zk.Connect([]string{socket.RemoteAddr().String()}, memberTimeout,
 		zk.WithDialer(func(string, string, time.Duration) (net.Conn, error) { return socket, nil }),
-		zk.WithLogger(log.New(io.Discard, "", 0)), zk.WithMaxBufferSize(maxFileSize))
+		zk.WithLogger(log.New(io.Discard, "", 0)), zk.WithMaxBufferSize(settingfile.MaxSize))
 	if err != nil {
 		return nil, err
 	}

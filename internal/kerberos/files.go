@@ -2,7 +2,6 @@ package kerberos
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -10,22 +9,9 @@ import (
 	"time"
 
 	"github.com/jcmturner/gokrb5/v8/credentials"
+
+	"terraform-provider-metastore/internal/settingfile"
 )
-
-const maxFileSize = 16 << 20
-
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, maxFileSize>>20)
-	}
-	return data, err
-}
 
 // parses guards the library's parsers, which panic on a file that is cut short.
 func parses(unmarshal func([]byte) error, data []byte) (ok bool) {
@@ -43,7 +29,7 @@ func cachePath(name string) (string, error) {
 		if file, isFile := strings.CutPrefix(rest, ":"); isFile {
 			return file, nil
 		}
-		primary, err := readFile(filepath.Join(rest, "primary"))
+		primary, err := settingfile.Read(filepath.Join(rest, "primary"))
 		if err != nil {
 			return "", fmt.Errorf("cannot read the ticket cache: %w: run kinit, or use a keytab", err)
 		}
@@ -57,7 +43,7 @@ func cachePath(name string) (string, error) {
 
 // readCache returns the cache's principal and its ticket-granting ticket.
 func readCache(path string) (string, ticket, error) {
-	data, err := readFile(path)
+	data, err := settingfile.Read(path)
 	if err != nil {
 		return "", ticket{}, fmt.Errorf("cannot read the ticket cache: %w: run kinit, or use a keytab", err)
 	}

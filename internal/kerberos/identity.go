@@ -12,6 +12,8 @@ import (
 	"github.com/jcmturner/gokrb5/v8/client"
 	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
 	"github.com/jcmturner/gokrb5/v8/keytab"
+
+	"terraform-provider-metastore/internal/settingfile"
 )
 
 // identity is a principal with the means to prove it.
@@ -116,7 +118,7 @@ func (id *identity) useKeytab(c Credentials, conf *profile) error {
 func (c Credentials) readKeytab() (*keytab.Keytab, error) {
 	data, err := base64.StdEncoding.DecodeString(strings.TrimSpace(c.KeytabBase64))
 	if c.KeytabBase64 == "" {
-		data, err = readFile(strings.TrimPrefix(c.Keytab, "FILE:"))
+		data, err = settingfile.Read(strings.TrimPrefix(c.Keytab, "FILE:"))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the keytab: %w", err)

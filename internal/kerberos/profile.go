@@ -13,6 +13,8 @@ import (
 
 	"github.com/jcmturner/gokrb5/v8/config"
 	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
+
+	"terraform-provider-metastore/internal/settingfile"
 )
 
 // sessionKeyTypes are the types whose messages follow RFC 4121, best first among those that every KDC has.
@@ -82,7 +84,7 @@ func (r relations) read(path string, includers []string) error {
 	if slices.Contains(includers, path) {
 		return fmt.Errorf("%s includes itself", path)
 	}
-	data, err := readFile(path)
+	data, err := settingfile.Read(path)
 	if err != nil {
 		return err
 	}

@@ -171,3 +171,19 @@ func addGuard(diags *diag.Diagnostics, summary string, err error) {
 		addError(diags, summary, err)
 	}
 }
+
+// replaceIfAllowed plans a replacement for a change to attributes that the server cannot alter, given force_destroy.
+func replaceIfAllowed[T any](change plannedChange[T], diags *diag.Diagnostics, noun string, fixed ...string) (replace path.Paths) {
+	for _, attribute := range fixed {
+		switch {
+		case !change.edit.Changes.Touches(attribute):
+		case change.allowsReplacement():
+			replace = append(replace, path.Root(attribute))
+		default:
+			diags.AddAttributeError(path.Root(attribute), "Cannot change "+noun+" "+nameOf(change.state).String(),
+				"The metastore cannot change the "+attribute+" of a "+noun+". Declare a second one. Or set force_destroy, apply that, and "+
+					"then make this change, which drops the "+noun+" with all that it holds and creates a new one.")
+		}
+	}
+	return replace
+}

@@ -4,7 +4,6 @@ package provider
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -30,7 +29,7 @@ func (p *metastoreProvider) Metadata(_ context.Context, _ provider.MetadataReque
 func (p *metastoreProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Keeps a data lake's catalog in git: databases, tables, views, functions and access policies in " +
-			"Apache Hive Metastore and the systems around it. Every setting is optional, and connections open on first use.",
+			"Apache Hive Metastore, AWS Glue and the systems around them. Every setting is optional, and connections open on first use.",
 		Attributes: merged(connectionAttributes(), behaviourAttributes()),
 		Blocks:     merged(connectionBlocks(), behaviourBlocks(), accessBlocks(), storageBlocks()),
 	}
@@ -42,26 +41,30 @@ func (p *metastoreProvider) Configure(_ context.Context, req provider.ConfigureR
 }
 
 func (p *metastoreProvider) Resources(context.Context) []func() resource.Resource {
-	return slices.Concat([]func() resource.Resource{
-		newDatabaseResource,
-		newTableResource,
-		newViewResource,
-		newFunctionResource,
-	}, wireResources(), accessResources(), sqlResources(), faultsResources(), icebergResources())
+	return []func() resource.Resource{
+		newCatalogResource, newDataConnectorResource, newFederationResource,
+		newDatabaseResource, newViewResource, newFunctionResource,
+		newTableResource, newPartitionsResource, newTableSetResource, newIcebergTableResource,
+		newRoleResource, newRoleMemberResource, newGrantResource, newObjectGrantsResource,
+		newRangerPolicyResource, newRangerRoleResource, newPathACLResource, newSentryRoleResource,
+	}
 }
 
 func (p *metastoreProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return slices.Concat([]func() datasource.DataSource{
-		newDatabaseDataSource,
-		newDatabasesDataSource,
-		newTableDataSource,
-		newTablesDataSource,
-		newViewDataSource,
-		newViewsDataSource,
-		newFunctionDataSource,
-		newFunctionsDataSource,
-		newServerDataSource,
-	}, wireDataSources(), accessDataSources(), exportDataSources(), faultsDataSources(), icebergDataSources(), glueDataSources())
+	return []func() datasource.DataSource{
+		newServerDataSource, newLocksDataSource, newInventoryDataSource,
+		newCatalogDataSource, newCatalogsDataSource,
+		newDataConnectorDataSource, newDataConnectorsDataSource,
+		newFederationDataSource, newFederationsDataSource,
+		newDatabaseDataSource, newDatabasesDataSource,
+		newViewDataSource, newViewsDataSource,
+		newFunctionDataSource, newFunctionsDataSource,
+		newTableDataSource, newTablesDataSource, newPartitionsDataSource, newIcebergTableDataSource,
+		newRoleDataSource, newRolesDataSource, newGrantsDataSource,
+		newRangerPolicyDataSource, newRangerPoliciesDataSource, newRangerRoleDataSource, newRangerRolesDataSource,
+		newPathACLDataSource, newSentryRoleDataSource, newSentryRolesDataSource,
+		newGluePolicyDataSource,
+	}
 }
 
 func merged[V any](parts ...map[string]V) map[string]V {

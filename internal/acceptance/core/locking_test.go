@@ -8,23 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
 	. "terraform-provider-metastore/internal/acctest"
-	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/testenv"
 )
-
-func holdLock(t *testing.T, lake *Lake) (release func()) {
-	t.Helper()
-	id, acquired, err := lake.Outside.Lock(t.Context(), catalog.LockRequest{
-		Targets: []catalog.LockTarget{{Name: lake.Name("orders"), Exclusive: true}}, User: "etl", Host: "worker-7", Agent: "nightly-load",
-	})
-	lake.Must(err)
-	Equal(t, "acquired", acquired, true)
-	return func() {
-		if err := lake.Outside.Unlock(t.Context(), id); err != nil {
-			t.Error(err)
-		}
-	}
-}
 
 func TestAWriteWaitsForAnotherClientsLock(t *testing.T) {
 	t.Parallel()
@@ -36,7 +21,7 @@ func TestAWriteWaitsForAnotherClientsLock(t *testing.T) {
 				lake.Settings = "locking {\nmode = \"" + mode + "\"\nwait = \"" + wait + "\"\n}"
 				return lake.Config(orders(""))
 			}
-			release := holdLock(t, lake)
+			release := lake.HoldLock("orders")
 			var queued atomic.Bool
 			releaseOnceQueued := func() {
 				for ; t.Context().Err() == nil; time.Sleep(50 * time.Millisecond) {
@@ -69,7 +54,7 @@ func TestAWriteWaitsForAnotherClientsLock(t *testing.T) {
 func TestReadOnlyPlansButNeverWrites(t *testing.T) {
 	t.Parallel()
 	lake := New(t).WithDatabase()
-	defer holdLock(t, lake)()
+	defer lake.HoldLock("orders")()
 	lake.Settings = "read_only = true"
 	readOnly := lake.Config(orders(""))
 	lake.Settings = `locking { mode = "none" }`

@@ -1,9 +1,0 @@
-package provider
-
-import (
-	"github.com/hashicorp/terraform-plugin-framework/resource"
-)
-
-func sqlResources() []func() resource.Resource {
-	return []func() resource.Resource{newTableSetResource}
-}
