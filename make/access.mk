@@ -1,12 +1,11 @@
 .PHONY: test-access test-ranger-admin
 
-# Access policies against a real HDFS, Sentry and KDC, and Ranger's own validator and policy engine. Sentry is
-# 2.0.0, or is compiled from SENTRY_SOURCE: a folder with the source of 2.1.0.
-test-access: need-go
-	METASTORE_TEST_SENTRY_SOURCE="$(abspath $(SENTRY_SOURCE))" $(TESTENV) run -- $(GO_TEST) -tags access ./internal/policy/... ./internal/acceptance/access
+# Access policies against a real HDFS, Sentry and KDC, and Ranger's own validator and policy engine.
+test-access: need-go need-micromamba
+	$(TESTENV) run -- $(GO_TEST) -tags access ./internal/policy/... ./internal/acceptance/access ./internal/acceptance/state
 
-# The Ranger tests against a real Ranger Admin, which is compiled from RANGER_SOURCE: a folder with the source of 2.7.0.
-test-ranger-admin: need-go
-	$(if $(RANGER_SOURCE),,$(error Set RANGER_SOURCE to a folder with the source of Apache Ranger 2.7.0))
-	METASTORE_TEST_RANGER_SOURCE="$(abspath $(RANGER_SOURCE))" $(GO_TEST) -tags access,rangeradmin ./internal/policy/ranger
-	METASTORE_TEST_RANGER_SOURCE="$(abspath $(RANGER_SOURCE))" $(GO_TEST) -tags access,rangeradmin ./internal/acceptance/access -run Ranger
+# The Ranger tests against a throwaway Ranger Admin that is running on loopback. They delete its policies and roles.
+test-ranger-admin: need-go need-micromamba
+	$(if $(RANGER_URL),,$(error Set RANGER_URL to a throwaway Ranger Admin whose user admin has the password ranger-test-password))
+	METASTORE_TEST_RANGER_URL="$(RANGER_URL)" $(GO_TEST) -count=1 -tags access,rangeradmin ./internal/policy/ranger
+	METASTORE_TEST_RANGER_URL="$(RANGER_URL)" $(GO_TEST) -count=1 -tags access,rangeradmin ./internal/acceptance/access -run Ranger

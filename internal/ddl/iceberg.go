@@ -45,16 +45,8 @@ func (s scanner) icebergDialect() (iceberg.Dialect, bool) {
 			return iceberg.Spark, true
 		case depth == 0 && s.accept("STORED BY"):
 			return iceberg.Hive, s.icebergHandler()
-		case s.atString():
-			s.literal("")
-		case s.peek() == '`':
-			s.name("")
-		case s.symbol('('):
-			depth++
-		case s.symbol(')'):
-			depth--
-		case s.word() == "":
-			s.at = s.next() + 1
+		default:
+			depth += s.skipToken()
 		}
 	}
 	return 0, false

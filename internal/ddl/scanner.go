@@ -235,23 +235,29 @@ func (s *scanner) expression(enders ...string) string {
 		if depth == 0 && (c == ',' || c == ')' || c == ';' || s.at > start && s.sees(enders...)) {
 			break
 		}
-		switch {
-		case s.atString():
-			s.literal("")
-		case c == '`':
-			s.name("")
-		case s.symbol('('):
-			depth++
-		case s.symbol(')'):
-			depth--
-		case s.word() == "":
-			s.at = s.next() + 1
-		}
+		depth += s.skipToken()
 	}
 	if s.at <= start {
 		s.expected("an expression")
 	}
 	return strings.ReplaceAll(s.code[start:s.at], "\r\n", "\n")
+}
+
+// skipToken passes over any one token, and returns by how much it changes the depth of parentheses.
+func (s *scanner) skipToken() int {
+	switch {
+	case s.atString():
+		s.literal("")
+	case s.peek() == '`':
+		s.name("")
+	case s.symbol('('):
+		return 1
+	case s.symbol(')'):
+		return -1
+	case s.word() == "":
+		s.at = s.next() + 1
+	}
+	return 0
 }
 
 func (s *scanner) since(start int) span { return span{start, s.at} }

@@ -16,6 +16,11 @@ import (
 
 type catalogKind struct{}
 
+var (
+	_ objectKind[meta.Catalog] = catalogKind{}
+	_ planGuard[meta.Catalog]  = catalogKind{}
+)
+
 func newCatalogResource() resource.Resource {
 	return &objectResource[meta.Catalog]{kind: catalogKind{}}
 }

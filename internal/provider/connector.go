@@ -26,6 +26,11 @@ const (
 
 type connectorKind struct{}
 
+var (
+	_ objectKind[meta.DataConnector] = connectorKind{}
+	_ planGuard[meta.DataConnector]  = connectorKind{}
+)
+
 func newDataConnectorResource() resource.Resource {
 	return &objectResource[meta.DataConnector]{kind: connectorKind{}}
 }

@@ -17,6 +17,12 @@ import (
 
 type databaseKind struct{}
 
+var (
+	_ objectKind[meta.Database]    = databaseKind{}
+	_ propertyOwner[meta.Database] = databaseKind{}
+	_ planGuard[meta.Database]     = databaseKind{}
+)
+
 func newDatabaseResource() resource.Resource {
 	return &objectResource[meta.Database]{kind: databaseKind{}}
 }

@@ -14,6 +14,8 @@ import (
 
 type functionKind struct{}
 
+var _ objectKind[meta.Function] = functionKind{}
+
 func newFunctionResource() resource.Resource {
 	return &objectResource[meta.Function]{kind: functionKind{}}
 }

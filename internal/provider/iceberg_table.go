@@ -15,6 +15,12 @@ import (
 // icebergKind needs the provider's files beside the catalog client, and gets them once its resource is configured.
 type icebergKind struct{ files catalog.Files }
 
+var (
+	_ objectKind[iceberg.Table]    = icebergKind{}
+	_ planGuard[iceberg.Table]     = icebergKind{}
+	_ propertyOwner[iceberg.Table] = icebergKind{}
+)
+
 type icebergResource struct {
 	objectResource[iceberg.Table]
 }

@@ -77,10 +77,3 @@ func nameOf(values tfvalue.Object) meta.Name {
 func (c plannedChange[T]) allowsReplacement() bool {
 	return c.state.Flag("force_destroy") && c.plan.Flag("force_destroy")
 }
-
-// The linter finds the kinds' methods in use only through these.
-var (
-	_ objectKind[meta.Catalog]  = catalogKind{}
-	_ objectKind[meta.Database] = databaseKind{}
-	_ objectKind[meta.Table]    = tableKind{}
-)

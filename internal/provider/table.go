@@ -13,6 +13,12 @@ import (
 
 type tableKind struct{}
 
+var (
+	_ objectKind[meta.Table]    = tableKind{}
+	_ propertyOwner[meta.Table] = tableKind{}
+	_ planGuard[meta.Table]     = tableKind{}
+)
+
 func newTableResource() resource.Resource { return &objectResource[meta.Table]{kind: tableKind{}} }
 
 func (tableKind) noun() string { return "table" }

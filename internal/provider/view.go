@@ -14,6 +14,11 @@ import (
 
 type viewKind struct{}
 
+var (
+	_ objectKind[meta.View]    = viewKind{}
+	_ propertyOwner[meta.View] = viewKind{}
+)
+
 func newViewResource() resource.Resource { return &objectResource[meta.View]{kind: viewKind{}} }
 
 func (viewKind) noun() string { return "view" }

@@ -2,7 +2,6 @@ package testenv
 
 import (
 	_ "embed"
-	"os"
 	"strconv"
 	"testing"
 )
@@ -52,16 +51,12 @@ func StartSentry(t testing.TB, kdc *KDC) string {
 		"sentry.store.group.mapping":          "org.apache.sentry.provider.file.LocalGroupMappingService",
 		"sentry.store.group.mapping.resource": "users.ini",
 	}
-	jars := artifacts(sentryArtifacts...)
-	if os.Getenv(SentrySourceVariable) != "" {
-		jars, site["sentry.service.processor.factories"] = buildSentry, "org.apache.sentry.api.service.thrift.SentryPolicyStoreProcessorFactory"
-	}
 	if kdc != nil {
 		site["sentry.service.security.mode"], site["sentry.service.allow.connect"] = "kerberos", SentryAdmin
 		site["sentry.service.server.principal"], site["sentry.service.server.keytab"] = addService(t, kdc, "sentry")
 	}
 	process := launcher{
-		class: "SentryLauncher", source: sentryLauncherSource, jars: jars, args: []string{"--conffile", "sentry-site.xml"}, kdc: kdc,
+		class: "SentryLauncher", source: sentryLauncherSource, jars: artifacts(sentryArtifacts...), args: []string{"--conffile", "sentry-site.xml"}, kdc: kdc,
 		files: map[string]string{"users.ini": "[users]\n" + SentryAdmin + " = admins\nann = analysts\n", "sentry-site.xml": SiteXML(site)},
 	}.start(t)
 	if err := process.WaitReady(t.Context(), Listening(LoopbackAddr(port))); err != nil {

@@ -13,12 +13,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
 	"terraform-provider-metastore/internal/acctest"
-	"terraform-provider-metastore/internal/policy/ranger/rangertest"
 	"terraform-provider-metastore/internal/provider"
 	"terraform-provider-metastore/internal/testenv"
 )
 
-func TestMain(m *testing.M) { rangertest.Main(m) }
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 // examples joins the documented examples of resources and data sources, such as "resources/metastore_role".
 func examples(t *testing.T, folders ...string) string {

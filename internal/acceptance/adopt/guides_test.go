@@ -45,7 +45,7 @@ func TestTheEnvironmentsGuide(t *testing.T) {
 	s := newShell(t, acctest.New(t))
 	s.copyExample("guides/environments")
 	s.run("for root in dev prod; do terraform -chdir=$root init; terraform -chdir=$root apply -auto-approve; done")
-	acctest.Equal(t, "prod's location", s.Table("orders").Location, s.Expand("file:"+s.dir+"/lake-prod/$db/orders"))
+	acctest.Equal(t, "prod's location", s.Table("orders").Location, s.Expand("file:"+s.Dir+"/lake-prod/$db/orders"))
 	view, err := s.Outside.Table(t.Context(), meta.NewName(s.DB+"_dev", "revenue"))
 	s.Must(err)
 	s.says(view.ViewOriginalText, "FROM $db_dev.orders")

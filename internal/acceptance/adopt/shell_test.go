@@ -3,12 +3,8 @@ package adopt_test
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -17,18 +13,15 @@ import (
 
 	"terraform-provider-metastore/internal/acctest"
 	"terraform-provider-metastore/internal/cli"
-	"terraform-provider-metastore/internal/release"
 	"terraform-provider-metastore/internal/testenv"
 	"terraform-provider-metastore/internal/testenv/faultproxy"
 )
 
-// shell is a user's terminal: a folder, with the provider installed and `terraform` on the path. All that it sends to the
-// metastore goes through the proxy.
+// shell is a terminal beside a lake. All that it sends to the metastore goes through the proxy.
 type shell struct {
 	*acctest.Lake
+	*acctest.Terminal
 	t     *testing.T
-	dir   string
-	env   []string
 	proxy *faultproxy.Proxy
 }
 
@@ -41,32 +34,15 @@ func newShell(t *testing.T, lake *acctest.Lake) *shell {
 
 func newShellWith(t *testing.T, lake *acctest.Lake, terraform string) *shell {
 	t.Helper()
-	s := &shell{Lake: lake, t: t, dir: t.TempDir(), proxy: faultproxy.Start(t, lake.Server.Addr)}
-	home := t.TempDir()
-	mirror := filepath.Join(home, "plugins")
-	bin := filepath.Join(mirror, release.Address, release.Version, runtime.GOOS+"_"+runtime.GOARCH)
-	self, err := os.Executable()
-	s.Must(err)
-	s.Must(os.MkdirAll(bin, 0o700))
-	s.Must(os.Symlink(self, filepath.Join(bin, release.Program)))
-	s.Must(os.Symlink(terraform, filepath.Join(home, "terraform")))
-	settings := filepath.Join(home, "cli.tfrc")
-	s.Must(os.WriteFile(settings, fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", mirror), 0o600))
-	s.env = append(os.Environ(), "TF_CLI_CONFIG_FILE="+settings, "TF_CLI_ARGS=-no-color", "HIVE_METASTORE_URIS="+s.proxy.URI,
-		"PATH="+strings.Join([]string{home, bin, os.Getenv("PATH")}, string(os.PathListSeparator)))
+	s := &shell{lake, acctest.NewTerminalWith(t, terraform), t, faultproxy.Start(t, lake.Server.Addr)}
+	s.Env = append(s.Env, "HIVE_METASTORE_URIS="+s.proxy.URI)
 	return s
 }
 
 // exits runs a command line, in which $db is the lake's database, and returns its output.
 func (s *shell) exits(status int, line string) string {
 	s.t.Helper()
-	command := exec.CommandContext(s.t.Context(), "sh", "-ec", s.Expand(line))
-	command.Dir, command.Env = s.dir, s.env
-	output, _ := command.CombinedOutput()
-	if got := command.ProcessState.ExitCode(); got != status {
-		s.t.Fatalf("%s: exit status %d, want %d\n%s", line, got, status, output)
-	}
-	return string(output)
+	return s.Exits(status, s.Expand(line))
 }
 
 func (s *shell) run(line string) string {
@@ -78,7 +54,7 @@ func (s *shell) run(line string) string {
 func (s *shell) export(status int, args ...string) string {
 	s.t.Helper()
 	var output bytes.Buffer
-	args = append([]string{"export", "--uris", s.proxy.URI, "--out", s.dir}, args...)
+	args = append([]string{"export", "--uris", s.proxy.URI, "--out", s.Dir}, args...)
 	if got := cli.Run(s.t.Context(), args, &output, &output); got != status {
 		s.t.Fatalf("%v: exit status %d, want %d\n%s", args, got, status, &output)
 	}
@@ -87,13 +63,11 @@ func (s *shell) export(status int, args ...string) string {
 
 func (s *shell) write(name, content string) {
 	s.t.Helper()
-	path := filepath.Join(s.dir, s.Expand(name))
-	s.Must(os.MkdirAll(filepath.Dir(path), 0o700))
-	s.Must(os.WriteFile(path, []byte(s.Expand(content)), 0o600))
+	s.Write(s.Expand(name), s.Expand(content))
 }
 
 // files reads everything under the shell's folder.
-func (s *shell) files() map[string]string { return s.readAll(s.dir) }
+func (s *shell) files() map[string]string { return s.readAll(s.Dir) }
 
 func (s *shell) readAll(dir string) map[string]string {
 	s.t.Helper()
@@ -114,28 +88,20 @@ func (s *shell) copyExample(folder string) {
 	s.t.Helper()
 	local := strings.NewReplacer(
 		`" "shop"`, `" "shop"`, `module "shop"`, `module "shop"`, `"shop`, `"$db`, "database shop", "database $db", "lake/shop", "lake/$db",
-		"thrift://hms-dev:9083", s.proxy.URI, "thrift://hms-prod:9083", s.proxy.URI, "s3a://", s.dir+"/")
-	for name, content := range s.readAll(filepath.Join("..", "..", "..", "examples", folder)) {
+		"thrift://hms-dev:9083", s.proxy.URI, "thrift://hms-prod:9083", s.proxy.URI, "s3a://", s.Dir+"/")
+	for name, content := range s.readAll(acctest.InRepository(s.t, "examples", folder)) {
 		s.write(name, local.Replace(content))
 	}
 }
 
-const requirement = `terraform {
-  required_providers {
-    metastore = { source = "` + release.Address + `" }
-  }
-}
-provider "metastore" {}
-`
+const requirement = acctest.Requirement + "provider \"metastore\" {}\n"
 
 // adopts plans and applies a folder, expecting only imports, no write and then an empty plan. It returns the imports' addresses.
 func (s *shell) adopts(folder string) []string {
 	s.t.Helper()
 	text := s.run("cd " + folder + "; terraform init >/dev/null; terraform plan -out=plan; terraform show -json plan >plan.json")
-	content, err := os.ReadFile(filepath.Join(s.dir, s.Expand(folder), "plan.json"))
-	s.Must(err)
 	var plan tfjson.Plan
-	s.Must(json.Unmarshal(content, &plan))
+	s.Must(json.Unmarshal([]byte(s.Read(s.Expand(folder)+"/plan.json")), &plan))
 	var addresses []string
 	for _, resource := range plan.ResourceChanges {
 		if !resource.Change.Actions.NoOp() || resource.Change.Importing == nil {

@@ -22,7 +22,7 @@ import (
 	"terraform-provider-metastore/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) { Main(m) }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -74,7 +74,7 @@ var exampleHost = regexp.MustCompile(`//[\w.-]*example\.com`)
 // example reads a file below examples/, whose made-up hosts must all be replaced.
 func example(t *testing.T, path string, replacements ...string) string {
 	t.Helper()
-	text := strings.NewReplacer(replacements...).Replace(string(must(os.ReadFile(filepath.Join("../../../examples", path)))))
+	text := strings.NewReplacer(replacements...).Replace(string(must(os.ReadFile(InRepository(t, "examples", path)))))
 	if host := exampleHost.FindString(text); host != "" {
 		t.Fatalf("%s still names %s", path, host)
 	}

@@ -13,9 +13,10 @@ import (
 	"terraform-provider-metastore/internal/policy"
 	"terraform-provider-metastore/internal/policy/ranger"
 	"terraform-provider-metastore/internal/policy/ranger/rangertest"
+	"terraform-provider-metastore/internal/testenv"
 )
 
-func TestMain(m *testing.M) { rangertest.Main(m) }
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 func start(t *testing.T) (*rangertest.Admin, *ranger.Client) {
 	t.Helper()

@@ -1,5 +1,5 @@
 // Package rangertest gives a test a Ranger Admin with one empty Hive service, behind a front that counts and disturbs
-// requests. It is a real one if testenv.RangerSourceVariable is set, and otherwise a stand-in, which the same tests
+// requests. It is a real one if URLVariable is set, and otherwise a stand-in, which the same tests
 // thereby hold to the real one's behaviour.
 package rangertest
 
@@ -38,8 +38,7 @@ type Admin struct {
 	loseReply    bool
 }
 
-// Start serves on the loopback interface until the test ends. The users and groups exist from the start. A package
-// that calls it needs Main as its TestMain.
+// Start serves on the loopback interface until the test ends. The users and groups exist from the start.
 func Start(t testing.TB, users, groups []string) *Admin {
 	t.Helper()
 	a := &Admin{t: t, backend: newStandIn(users, groups)}

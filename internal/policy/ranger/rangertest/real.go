@@ -1,65 +1,57 @@
 package rangertest
 
 import (
-	"context"
 	"net/http"
 	"net/http/httputil"
+	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"sync"
-	"testing"
-
-	"terraform-provider-metastore/internal/testenv"
 )
 
-// shared is the process's real server, which one test has at a time.
-var shared struct {
-	sync.Mutex
-	server     *testenv.RangerAdmin
-	err        error
-	principals map[string]bool
-}
+// URLVariable names a throwaway Ranger Admin on loopback whose administrator has the login Username and Password. Tests
+// delete its roles and the policies of Service.
+const URLVariable = "METASTORE_TEST_RANGER_URL"
+
+// realServer is held by the one test that has the real server.
+var realServer sync.Mutex
 
 // IsReal reports whether tests run against a real Ranger Admin.
-func IsReal() bool { return os.Getenv(testenv.RangerSourceVariable) != "" }
-
-// Main is testenv.Main, and then stops the real server.
-func Main(m *testing.M) {
-	testenv.Main(m)
-	if shared.server != nil {
-		shared.server.Stop()
-	}
-}
+func IsReal() bool { return os.Getenv(URLVariable) != "" }
 
 func (a *Admin) useRealServer(users, groups []string) {
 	a.t.Helper()
-	shared.Lock()
-	a.t.Cleanup(shared.Unlock)
-	first := shared.principals == nil
-	if first {
-		shared.principals = map[string]bool{}
-		shared.server, shared.err = testenv.StartRangerAdmin(context.WithoutCancel(a.t.Context()), Password, nil)
-	}
-	if shared.err != nil {
-		a.t.Fatal(shared.err)
-	}
-	target, err := url.Parse(shared.server.URL)
+	target, err := url.Parse(os.Getenv(URLVariable))
 	must(err)
+	if address, err := netip.ParseAddr(target.Hostname()); err != nil || !address.IsLoopback() {
+		a.t.Fatalf("%s must name a loopback address, as in http://127.0.0.1:6080", URLVariable)
+	}
+	realServer.Lock()
+	a.t.Cleanup(realServer.Unlock)
 	a.backend = httputil.NewSingleHostReverseProxy(target)
-	if first {
-		a.CreateService(Service)
+	if a.CreateService(Service) {
 		a.createZone()
 	}
 	a.empty()
-	a.createPrincipals("secure/users", users, Object{"password": "Unused-1234", "firstName": "Test", "userRoleList": []string{"ROLE_USER"}})
-	a.createPrincipals("groups", groups, Object{})
+	a.createPrincipals("users", "secure/users", "vXUsers", users, Object{"password": "Unused-1234", "firstName": "Test", "userRoleList": []string{"ROLE_USER"}})
+	a.createPrincipals("groups", "groups", "vXGroups", groups, Object{})
 }
 
-// CreateService adds a Hive service, with the policies that Ranger gives a new one. The stand-in cannot.
-func (a *Admin) CreateService(name string) {
+func hasName(objects []Object, name string) bool {
+	return slices.ContainsFunc(objects, func(object Object) bool { return object["name"] == name })
+}
+
+// CreateService adds a Hive service unless it exists, with the policies that Ranger gives a new one. The stand-in cannot.
+func (a *Admin) CreateService(name string) (created bool) {
+	var services []Object
+	if a.call(http.MethodGet, api+"/service", nil, &services); hasName(services, name) {
+		return false
+	}
 	a.call(http.MethodPost, api+"/service", Object{"name": name, "type": "hive", "configs": Object{
 		"username": "hive", "password": "unused", "jdbc.driverClassName": "unused", "jdbc.url": "unused",
 	}}, nil)
+	return true
 }
 
 func (a *Admin) createZone() {
@@ -69,11 +61,12 @@ func (a *Admin) createZone() {
 	}, nil)
 }
 
-func (a *Admin) createPrincipals(collection string, names []string, principal Object) {
+func (a *Admin) createPrincipals(listAt, createAt, listKey string, names []string, principal Object) {
+	var listing Object
+	a.call(http.MethodGet, "/service/xusers/"+listAt+"?pageSize=10000", nil, &listing)
 	for _, name := range names {
-		if key := collection + "/" + name; !shared.principals[key] {
-			principal["name"], shared.principals[key] = name, true
-			a.call(http.MethodPost, "/service/xusers/"+collection, principal, nil)
+		if principal["name"] = name; !hasName(elements[Object](listing[listKey]), name) {
+			a.call(http.MethodPost, "/service/xusers/"+createAt, principal, nil)
 		}
 	}
 }
