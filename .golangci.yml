@@ -49,24 +49,24 @@ linters:
     depguard:
       rules:
         framework:
-          files: ["**/internal/**", "!**/internal/provider/**", "!**/internal/tfvalue/**", "!**/internal/acctest/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/provider/**", "!**/internal/tfvalue/**", "!**/internal/bench/**", "!**/internal/acctest/**", "!$test"]
           deny:
             - { pkg: github.com/hashicorp/terraform-plugin-framework, desc: only provider and tfvalue know Terraform }
         sdk:
           deny:
             - { pkg: github.com/hashicorp/terraform-plugin-sdk, desc: the provider is built on the framework }
         front-ends:
-          files: ["**/internal/**", "!**/internal/acctest/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/acctest/**", "!**/internal/bench/**", "!$test"]
           deny:
             - { pkg: terraform-provider-metastore/internal/provider, desc: only main imports a front end }
             - { pkg: terraform-provider-metastore/internal/cli, desc: only main imports a front end }
         backends:
-          files: ["**/internal/provider/**", "**/internal/catalog/**", "**/internal/policy/**", "!$test"]
+          files: ["**/internal/provider/**", "**/internal/catalog/**", "**/internal/policy/**", "**/internal/tableset/**", "**/internal/export/**", "!$test"]
           deny:
             - { pkg: terraform-provider-metastore/internal/hms$, desc: reach a backend through the catalog's interfaces }
             - { pkg: terraform-provider-metastore/internal/glue$, desc: reach a backend through the catalog's interfaces }
         model:
-          files: ["**/internal/meta/**", "**/internal/hivetype/**", "**/internal/hiveql/**", "**/internal/ddl/**", "**/internal/evolve/**", "**/internal/engine/**", "!$test"]
+          files: ["**/internal/meta/**", "**/internal/hivetype/**", "**/internal/hiveql/**", "**/internal/ddl/**", "**/internal/evolve/**", "**/internal/engine/**", "**/internal/iceberg/**", "!$test"]
           deny:
             - { pkg: terraform-provider-metastore/internal/catalog, desc: the model makes no calls }
             - { pkg: terraform-provider-metastore/internal/policy, desc: the model makes no calls }
@@ -84,8 +84,12 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
+      # Wire formats cut numbers to their fields' widths on purpose.
+      - path: ^internal/(kerberos|sasl|thriftcodec|thriftconn)/
+        text: "G115:"
+        linters: [gosec]
       # Tests and their servers run programs, and open files and ports, of their own choosing.
-      - path: (_test\.go$|^internal/(testenv|acctest|demo|faultproxy)/|test/)
+      - path: (_test\.go$|^internal/(testenv|acctest|demo)/|test/)
         linters: [gosec, nolintlint]
 
 formatters:

@@ -12,7 +12,7 @@ import (
 )
 
 // CatalogStore is a Backend that may have catalogs. What it returns is the caller's own copy.
-type CatalogStore interface { //nolint:revive // "Catalog" is the object here, not the package.
+type CatalogStore interface {
 	CatalogNames(ctx context.Context) ([]string, error)
 	Catalog(ctx context.Context, name string) (*meta.Catalog, error)
 	// CreateCatalog also creates the catalog's database "default", at the same location.

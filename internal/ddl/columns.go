@@ -75,7 +75,8 @@ func (p *parser) partitionedBy(int) {
 	p.list(func() {
 		start := p.next()
 		name := p.name("a partition key")
-		key, place := meta.ColumnSpec{}, item{span: p.since(start), key: strings.ToLower(name)}
+		var key meta.ColumnSpec
+		place := item{span: p.since(start), key: strings.ToLower(name)}
 		switch p.peek() {
 		case '(':
 			p.fail(start, "partitioning by %s(...) needs Iceberg; add USING iceberg", name)

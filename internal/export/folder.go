@@ -102,11 +102,13 @@ func (f *Folder) Owner(name meta.Name) Expression { return f.owners[name] }
 func (f *Folder) DatabaseName() Expression { return f.Owner(meta.Name{Database: f.Database}) + ".name" }
 
 func (f *Folder) addBlock(file, opening string, attributes []Attribute) {
-	if f.files[file] == nil {
-		f.files[file] = bytes.NewBufferString(header)
+	content := f.files[file]
+	if content == nil {
+		content = bytes.NewBufferString(header)
+		f.files[file] = content
 	}
-	f.files[file].WriteByte('\n')
-	f.files[file].Write(formatBlock(opening, attributes))
+	content.WriteByte('\n')
+	content.Write(formatBlock(opening, attributes))
 }
 
 var notInLabel = regexp.MustCompile(`[^A-Za-z0-9_-]`)

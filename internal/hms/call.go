@@ -56,7 +56,7 @@ func (c *Client) do(ctx context.Context, m method, args any) error {
 func callAnywhere[T any](ctx context.Context, c *Client, m method, args any) (T, error) {
 	if known, ok := c.missing.Load(m.name); ok {
 		var none T
-		return none, known.(error) //nolint:errcheck,forcetypeassert // Only errors are stored.
+		return none, known.(error) // Only errors are stored.
 	}
 	result, err := retry(ctx, c, m, func() (T, error) { return callOn[T](ctx, c.pool, m, args) })
 	if errors.Is(err, catalog.ErrUnsupported) {

@@ -60,7 +60,7 @@ var missingFunction = regexp.MustCompile(`Function (?:\S+[.#])?([^\s.#]+)\.` + n
 // for a function that it lacks.
 func (f *Federated) prefix(ctx context.Context, database string) (string, error) {
 	if known, ok := f.prefixes.Load(database); ok {
-		return known.(string), nil //nolint:errcheck,forcetypeassert // Only strings are stored.
+		return known.(string), nil // Only strings are stored.
 	}
 	_, err := call[wireFunction](ctx, f.Client, getFunction, args2(database, noSuchName))
 	match := missingFunction.FindStringSubmatch(fmt.Sprint(err))

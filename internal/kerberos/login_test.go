@@ -126,10 +126,10 @@ func TestMistakesAreNamed(t *testing.T) {
 			t.Errorf("%v counts as passing", err)
 		}
 	}
-	wantError(t, r.login(kerberos.Credentials{Keytab: ann}), "hive/elsewhere", "does not know this service principal")
+	_ = wantError(t, r.login(kerberos.Credentials{Keytab: ann}), "hive/elsewhere", "does not know this service principal")
 	// The clock in the bubble stands in the year 2000.
 	synctest.Test(t, func(t *testing.T) {
-		wantError(t, r.login(kerberos.Credentials{Keytab: ann}), "HTTP/127.0.0.1", "clock skew")
+		_ = wantError(t, r.login(kerberos.Credentials{Keytab: ann}), "HTTP/127.0.0.1", "clock skew")
 	})
 
 	unreachable := r.login(kerberos.Credentials{Keytab: ann})
@@ -166,5 +166,5 @@ func TestLoginsOutliveTheirTickets(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	wantError(t, logins["expired"], "hive/later", "expired at")
+	_ = wantError(t, logins["expired"], "hive/later", "expired at")
 }

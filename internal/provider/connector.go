@@ -36,7 +36,7 @@ func newDataConnectorResource() resource.Resource {
 }
 
 func newDataConnectorDataSource() datasource.DataSource {
-	source := objectDataSource[meta.DataConnector](connectorKind{}, nil, nil).(*dataSource) //nolint:errcheck,forcetypeassert // Every data source is one.
+	source := objectDataSource[meta.DataConnector](connectorKind{}, nil, nil).(*dataSource) // Every data source is one.
 	delete(source.attributes, connectorSecrets)
 	delete(source.attributes, connectorSecretsVersion)
 	source.attributes["properties"] = outputMap("All parameters but those whose key ends in `password`, `secret` or `token`.")

@@ -38,7 +38,7 @@ func newFederationDataSource() datasource.DataSource {
 }
 
 func newFederationsDataSource() datasource.DataSource {
-	source := namesDataSource("federations", false, nil).(*dataSource) //nolint:errcheck,forcetypeassert // Every data source is one.
+	source := namesDataSource("federations", false, nil).(*dataSource) // Every data source is one.
 	source.description = "Lists the names of a Waggle Dance's stores that match a pattern, the primary among them."
 	source.read = func(ctx context.Context, data *providerData, config tfvalue.Object) (tfvalue.Values, error) {
 		admin, err := data.waggleDance()

@@ -109,12 +109,13 @@ func (s Set) Validate(config Config) []Fault {
 	inParallel(len(names), func(i int) {
 		faults[i] = Fault{config.Tables[names[i]].Key, s.validateEntry(config, names[i])}
 	})
+	found := failed(faults)
 	for _, name := range sortedKeys(config.Drop.exact) {
 		if config.Release.exact[name] {
-			faults = append(faults, Fault{name, fmt.Errorf("%q is in both drop and release; keep it in one", name)})
+			found = append(found, Fault{name, fmt.Errorf("%q is in both drop and release; keep it in one", name)})
 		}
 	}
-	return failed(faults)
+	return found
 }
 
 func (s Set) validateEntry(config Config, name string) error {

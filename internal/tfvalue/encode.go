@@ -31,7 +31,7 @@ func Encode(valueType tftypes.Type, value any) tftypes.Value {
 		}
 		return tftypes.NewValue(t, entries)
 	case tftypes.Object:
-		values := v.Interface().(Values) //nolint:errcheck,forcetypeassert // A mismatch panics by contract.
+		values := v.Interface().(Values) // A mismatch panics by contract.
 		attributes := make(map[string]tftypes.Value, len(t.AttributeTypes))
 		for name, attributeType := range t.AttributeTypes {
 			attributes[name] = Encode(attributeType, values[name])

@@ -112,7 +112,9 @@ func (s Store) settings() storeJSON {
 }
 
 // SameSettings reports whether the two would register alike.
-func (s Store) SameSettings(other Store) bool { return reflect.DeepEqual(s.settings(), other.settings()) }
+func (s Store) SameSettings(other Store) bool {
+	return reflect.DeepEqual(s.settings(), other.settings())
+}
 
 // MayServe reports whether the store could have the database, in either mode of resolution.
 func (s Store) MayServe(database string) bool {

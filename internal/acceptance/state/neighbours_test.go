@@ -23,7 +23,10 @@ func TestNeighboursStatePlansNothingAfterARefresh(t *testing.T) {
 			hdfs := testenv.StartHDFS(t, nil)
 			mkdir := must(http.NewRequest(http.MethodPut, hdfs.Active+"/webhdfs/v1/shop?op=MKDIRS&user.name="+testenv.HDFSSuperuser, http.NoBody))
 			mkdir.Header.Set("X-XSRF-Header", "true")
-			response := must(http.DefaultClient.Do(mkdir))
+			response, err := http.DefaultClient.Do(mkdir)
+			if err != nil {
+				t.Fatal(err)
+			}
 			defer response.Body.Close()
 			Equal(t, "the status of MKDIRS", response.StatusCode, http.StatusOK)
 			refreshesToNothing(t, folder, standIns{primary.URI: "thrift://127.0.0.1:9083"}, "TF_VAR_store="+primary.URI,
