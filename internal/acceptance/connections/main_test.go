@@ -93,14 +93,40 @@ resource "metastore_table" "orders" {
   columns    = [{ name = "id", type = "bigint" }]
   properties = { for i in range(40) : "bulk${i}" => format("%03000d", i) }
 }`
+	// others are the resources that make calls of their own, in the database $virtual.
+	others = `
+resource "metastore_table_set" "logs" {
+  database = "$virtual"
+  tables   = { clicks = "CREATE TABLE clicks (id bigint) PARTITIONED BY (dt string)" }
+}
+resource "metastore_partitions" "clicks" {
+  database   = metastore_table_set.logs.database
+  table      = "clicks"
+  partitions = { "dt=1" = null }
+}
+resource "metastore_grant" "clicks" {
+  principal      = "bob"
+  principal_type = "user"
+  database       = metastore_table_set.logs.database
+  table          = "clicks"
+  privileges     = ["SELECT"]
+}
+resource "metastore_iceberg_table" "events" {
+  database      = "$virtual"
+  name          = "events"
+  comment       = "First"
+  columns       = [{ name = "id", type = "bigint" }]
+  force_destroy = true
+}`
 	propertiesSize = 40 * 3000
 )
 
 // lifecycle creates, changes and destroys a table that is larger than a SASL buffer, and reads the server after each.
 func lifecycle(t *testing.T, lake *Lake, provider, owner string) {
 	t.Helper()
+	rest := strings.ReplaceAll(others, `"$virtual"`, "metastore_database.shop.name")
 	Run(t,
-		resource.TestStep{Config: provider + lake.Expand(shop+orders), Check: Then(func() {
+		resource.TestStep{Config: provider + lake.Expand(shop+orders+rest), Check: Then(func() {
 			stored, size := lake.Table("orders"), 0
 			for _, value := range stored.Properties {
 				size += len(value)
@@ -109,12 +135,19 @@ func lifecycle(t *testing.T, lake *Lake, provider, owner string) {
 			Equal(t, "the owner", stored.Owner, owner)
 		})},
 		resource.TestStep{
-			Config: provider + lake.Expand(shop+strings.Replace(orders, `"bigint" }`, `"bigint" }, { name = "note", type = "string" }`, 1)),
-			Check:  Then(func() { Equal(t, "the number of columns", len(lake.Table("orders").Columns), 2) }),
+			Config: provider + lake.Expand(shop+strings.Replace(orders, `"bigint" }`, `"bigint" }, { name = "note", type = "string" }`, 1)) +
+				strings.Replace(rest, "First", "Second", 1),
+			Check: Then(func() { checkChanged(t, lake) }),
 		},
 	)
 	Equal(t, "the table is left", lake.HasTable("orders"), false)
 	Equal(t, "the number of locks left", len(lake.Locks()), 0)
+}
+
+func checkChanged(t *testing.T, lake *Lake) {
+	Equal(t, "the number of columns", len(lake.Table("orders").Columns), 2)
+	Equal(t, "the partitions", lake.PartitionNames("clicks"), []string{"dt=1"})
+	Equal(t, "the Iceberg table's comment", lake.Table("events").Comment, "Second")
 }
 
 // check runs the command, and expects its status and the phrases in its output.

@@ -94,15 +94,16 @@ func federatedLifecycle(t *testing.T, provider, prefix string, east, readOnly *L
 	in := func(lake *Lake, text string) string {
 		return east.Expand(strings.ReplaceAll(text, "$virtual", prefix+lake.DB))
 	}
-	second := strings.NewReplacer("First", "Second", `"bigint" }]`, `"bigint" }, { name = "note", type = "string" }]`).Replace(federated)
+	second := strings.NewReplacer("First", "Second", `"bigint" }]`, `"bigint" }, { name = "note", type = "string" }]`).Replace(federated) +
+		strings.Replace(others, "First", "Second", 1)
 	constrained := strings.Replace(second, `name     = "orders"`, `name = "orders"`+"\n"+`constraints = [{ name = "$db_pk", type = "primary_key", columns = ["id"] }]`, 1)
 	steps := []resource.TestStep{
 		{Config: provider + in(readOnly, federated), ExpectError: Says("You cannot perform this operation", "read-only")},
-		{Config: provider + in(east, federated)},
+		{Config: provider + in(east, federated+others)},
 		{Config: provider + in(east, second), Check: Then(func() {
 			view, sql := east.Table("recent"), east.Expand(storedSQL)
 			Equal(t, "the stored view", []string{view.Comment, view.ViewOriginalText, view.ViewExpandedText}, []string{"Second", sql, sql})
-			Equal(t, "the number of columns", len(east.Table("orders").Columns), 2)
+			checkChanged(t, east)
 		})},
 		{Config: provider + in(east, constrained), ExpectError: Says("can add constraints only in a primary store")},
 	}
