@@ -1,14 +1,18 @@
 PROGRAM := terraform-provider-metastore
 TESTENV := go run ./internal/testenv/cmd/testenv
-GO_TEST := go test -timeout 30m
+GO_TEST := go test -count=1 -timeout 30m
+RACE_TEST := env CGO_ENABLED=1 $(GO_TEST) -race
 
 # The packages whose tests depend on the metastore's version, or on Terraform's.
-SERVER_PACKAGES := ./internal/acceptance/... ./internal/catalog/... ./internal/hms/...
+MATRIX := $(addprefix ./internal/acceptance/,access catalogs core engines faults iceberg partitions soak tablesets) \
+	./internal/catalog/catalogtest ./internal/policy/hmsgrant
 
 # With these, one commit and one Go version give the same binary on every machine, so a team can share its lock files.
-REPRODUCIBLE := CGO_ENABLED=0 GOFLAGS="$(GOFLAGS) -trimpath -buildvcs=false"
+# Every target has them, so that all share what they compile.
+export CGO_ENABLED := 0
+export GOFLAGS := $(GOFLAGS) -trimpath -buildvcs=false
 
-# The tags of the suites that need heavy extra servers. Their targets are in make/.
+# The tags of the suites that need heavy extra servers. Their targets are in make/suites.mk.
 TAGS = $(shell grep -rhE '^//go:build [a-z0-9_]+$$' --include='*.go' internal | cut -d' ' -f2 | \
 	grep -vxE 'unix|linux|darwin|windows|race|ignore' | sort -u | paste -sd, -)
 
@@ -19,27 +23,26 @@ export AWS_EC2_METADATA_DISABLED := true
 .PHONY: build install demo test test-matrix lint generate snapshot need-go need-micromamba need-cc
 
 build: need-go
-	$(REPRODUCIBLE) go build -o $(PROGRAM) .
+	go build -o $(PROGRAM) .
 
 install: build
 	./$(PROGRAM) install
 
 demo: need-micromamba build
-	$(REPRODUCIBLE) go run ./internal/demo ./$(PROGRAM) examples/demo
+	go run ./internal/demo ./$(PROGRAM) examples/demo
 
 test: need-go need-micromamba need-cc
-	$(TESTENV) run -- $(GO_TEST) -race ./...
+	$(TESTENV) run -- $(RACE_TEST) ./...
 
 test-matrix: need-go need-micromamba need-cc
-	METASTORE_TEST_LINE=3.1 $(TESTENV) run -- $(GO_TEST) -race $(SERVER_PACKAGES)
-	METASTORE_TEST_LINE=2.3 $(TESTENV) run -- $(GO_TEST) -race $(SERVER_PACKAGES)
-	METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(GO_TEST) -race $(SERVER_PACKAGES)
+	METASTORE_TEST_LINE=3.1 METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(RACE_TEST) $(MATRIX) ./internal/acceptance/adopt
+	METASTORE_TEST_LINE=2.3 $(TESTENV) run -- $(RACE_TEST) $(MATRIX)
 
 lint: need-go need-micromamba
 	go mod tidy -diff
 	go -C tools mod tidy -diff
-	$(REPRODUCIBLE) go vet -tags '$(TAGS)' ./...
-	bin=$$($(TESTENV) conda golangci-lint=2.12.2) && $(REPRODUCIBLE) "$$bin/golangci-lint" run --build-tags '$(TAGS)' ./...
+	go vet -tags '$(TAGS)' ./...
+	bin=$$($(TESTENV) conda golangci-lint=2.12.2) && "$$bin/golangci-lint" run --build-tags '$(TAGS)' ./...
 
 generate: need-micromamba build
 	terraform=$$(METASTORE_TEST_CLI=terraform $(TESTENV) cli) && tools/generate-docs.sh ./$(PROGRAM) "$$terraform"
@@ -60,4 +63,4 @@ need-micromamba:
 need-cc:
 	$(call need,$(firstword $(shell go env CC)),The race detector needs a C compiler. Install one with "apt-get install gcc" or "xcode-select --install".)
 
--include make/*.mk
+include make/suites.mk

@@ -3,29 +3,14 @@
 package faults_test
 
 import (
-	"context"
-	"log"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
-
 	. "terraform-provider-metastore/internal/acctest"
-	"terraform-provider-metastore/internal/provider"
-	"terraform-provider-metastore/internal/release"
 	"terraform-provider-metastore/internal/testenv"
 )
 
-// TestMain serves the provider when Terraform starts this program under its name.
-func TestMain(m *testing.M) {
-	if filepath.Base(os.Args[0]) != release.Program {
-		testenv.Main(m)
-	} else if err := providerserver.Serve(context.Background(), provider.New("test"), providerserver.ServeOpts{Address: release.Address}); err != nil {
-		log.Fatal(err)
-	}
-}
+func TestMain(m *testing.M) { Main(m) }
 
 // eventually waits for as long as the test may run.
 func eventually(t *testing.T, holds func() bool) {

@@ -5,16 +5,13 @@ package faults_test
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
 	. "terraform-provider-metastore/internal/acctest"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/release"
 	"terraform-provider-metastore/internal/testenv"
 	"terraform-provider-metastore/internal/testenv/faultproxy"
 )
@@ -22,24 +19,14 @@ import (
 // project is a folder in which real Terraform runs the provider as a process of its own.
 type project struct {
 	*Lake
+	*Terminal
 	t     *testing.T
-	dir   string
 	proxy *faultproxy.Proxy
 }
 
 func newProject(t *testing.T, server *testenv.Metastore, mode catalog.LockMode, tables int) project {
-	p := project{On(t, server).WithDatabase(), t, t.TempDir(), faultproxy.Start(t, server.Addr)}
-	self, err := os.Executable()
-	p.Must(err)
-	p.Must(os.Symlink(self, filepath.Join(p.dir, release.Program)))
-	p.Must(testenv.WriteFiles(p.dir, map[string]string{
-		"cli.tfrc": fmt.Sprintf("provider_installation {\n  dev_overrides { %q = %q }\n}\n", release.Address, p.dir),
-		"main.tf": p.Expand(fmt.Sprintf(`
-terraform {
-  required_providers {
-    metastore = { source = %q }
-  }
-}
+	p := project{On(t, server).WithDatabase(), NewTerminal(t), t, faultproxy.Start(t, server.Addr)}
+	p.Write("main.tf", Requirement+p.Expand(fmt.Sprintf(`
 provider "metastore" {
   uris    = [%q]
   user    = "$db"
@@ -51,28 +38,21 @@ resource "metastore_table" "each" {
   database = "$db"
   name     = "t${count.index}"
   columns  = [%s]
-}`, release.Address, p.proxy.URI, mode, tables, id)),
-	}))
+}`, p.proxy.URI, mode, tables, id)))
+	p.Exits(0, "terraform init")
 	return p
 }
 
 // command runs in a process group of its own, as it would in a terminal.
 func (p project) command(args ...string) (*exec.Cmd, *bytes.Buffer) {
-	program, err := testenv.CLI(p.t.Context())
-	p.Must(err)
-	cmd, output := exec.CommandContext(p.t.Context(), program, append(args, "-no-color")...), new(bytes.Buffer)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = p.dir, output, output, &syscall.SysProcAttr{Setpgid: true}
-	cmd.Env = append(os.Environ(), "TF_CLI_CONFIG_FILE="+filepath.Join(p.dir, "cli.tfrc"))
+	cmd, output := p.Command("exec terraform "+strings.Join(args, " ")), new(bytes.Buffer)
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = output, output, &syscall.SysProcAttr{Setpgid: true}
 	return cmd, output
 }
 
 func (p project) succeeds(args ...string) string {
 	p.t.Helper()
-	cmd, output := p.command(args...)
-	if err := cmd.Run(); err != nil {
-		p.t.Fatalf("%v: %v\n%s", args, err, output)
-	}
-	return output.String()
+	return p.Exits(0, "terraform "+strings.Join(args, " "))
 }
 
 // signalAt sends a signal to Terraform and the provider while the first call of a method awaits its reply.
