@@ -35,7 +35,7 @@ test: need-go need-micromamba need-cc
 	$(TESTENV) run -- $(RACE_TEST) ./...
 
 test-matrix: need-go need-micromamba need-cc
-	METASTORE_TEST_LINE=3.1 METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(RACE_TEST) $(MATRIX) ./internal/acceptance/adopt
+	METASTORE_TEST_LINE=3.1 METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(RACE_TEST) $(MATRIX)
 	METASTORE_TEST_LINE=2.3 $(TESTENV) run -- $(RACE_TEST) $(MATRIX)
 
 lint: need-go need-micromamba
