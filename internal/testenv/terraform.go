@@ -2,10 +2,13 @@ package testenv
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"sync"
 	"testing"
 )
 
@@ -47,14 +50,38 @@ func UseCLI(t testing.TB) {
 	}
 	settings := map[string]string{"TF_ACC": "1", "TF_ACC_TERRAFORM_PATH": path}
 	if IsTofu() {
-		// The address that OpenTofu assumes for a provider with no source. Nothing is fetched from it.
-		settings["TF_ACC_PROVIDER_HOST"] = "registry.opentofu.org"
-		settings["TF_ACC_PROVIDER_NAMESPACE"] = "hashicorp"
+		address, err := impliedAddress()
+		if err != nil {
+			t.Fatal(err)
+		}
+		settings["TF_ACC_PROVIDER_HOST"], settings["TF_ACC_PROVIDER_NAMESPACE"] = address[1], address[2]
 	}
 	if err := setEnv(settings); err != nil {
 		t.Fatal(err)
 	}
 }
+
+// impliedAddress asks [CLI] which host and namespace it assumes for a provider with no source. Nothing is fetched.
+var impliedAddress = sync.OnceValues(func() ([]string, error) {
+	path, err := CLI(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "implied-address-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if err := WriteFiles(dir, map[string]string{"main.tf": `provider "metastore" {}`}); err != nil {
+		return nil, err
+	}
+	output, err := exec.Command(path, "-chdir="+dir, "providers").CombinedOutput()
+	address := regexp.MustCompile(`provider\[(.+)/(.+)/metastore]`).FindStringSubmatch(string(output))
+	if address == nil {
+		return nil, errors.Join(err, fmt.Errorf("%s names no provider in:\n%s", path, output))
+	}
+	return address, nil
+})
 
 func findCLI(ctx context.Context, name string, leastMinor int, spec string) (string, error) {
 	if path, err := exec.LookPath(name); err == nil && minorVersion(ctx, path) >= leastMinor {
