@@ -7,12 +7,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"runtime"
-	"slices"
-	"strings"
 	"syscall"
-
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
 	"terraform-provider-metastore/internal/cli"
 	"terraform-provider-metastore/internal/provider"
@@ -24,7 +19,7 @@ const handshakeVariable = "TF_PLUGIN_MAGIC_COOKIE"
 
 func main() {
 	if len(os.Args) == 1 && os.Getenv(handshakeVariable) != "" {
-		if err := serve(); err != nil {
+		if err := provider.Serve(provider.New(release.Version)); err != nil {
 			log.Fatal(err)
 		}
 		return
@@ -33,18 +28,4 @@ func main() {
 	status := cli.Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
 	os.Exit(status)
-}
-
-// serve cuts two costs that the plugin framework has for each attribute of each resource.
-func serve() error {
-	// It would write trace lines that Terraform, unless it was asked for a log, parses and discards.
-	if !slices.ContainsFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "TF_LOG") }) {
-		if err := os.Setenv("TF_LOG_SDK", "off"); err != nil {
-			return err
-		}
-	}
-	// It makes much garbage and keeps little, so the collector would run all the time. This block, which is never
-	// touched, spaces the runs out, and unlike a higher GOGC it does not multiply a large heap.
-	defer runtime.KeepAlive(make([]byte, 32<<20))
-	return providerserver.Serve(context.Background(), provider.New(release.Version), providerserver.ServeOpts{Address: release.Address})
 }

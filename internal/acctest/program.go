@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
-
 	"terraform-provider-metastore/internal/cli"
 	"terraform-provider-metastore/internal/provider"
 	"terraform-provider-metastore/internal/release"
@@ -37,7 +35,7 @@ func Main(m *testing.M) {
 	case len(os.Args) > 1:
 		os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
 	default:
-		if err := providerserver.Serve(context.Background(), provider.New(release.Version), providerserver.ServeOpts{Address: release.Address}); err != nil {
+		if err := provider.Serve(provider.New(release.Version)); err != nil {
 			log.Fatal(err)
 		}
 	}

@@ -4,9 +4,12 @@
 package bench_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -32,6 +35,7 @@ type suite struct {
 	floorTime func() time.Duration
 	setPlan   func() cost
 	results   []string
+	profile   string
 }
 
 // BenchmarkTargets prints its results as Markdown. A missed target is reported there, and is no failure.
@@ -94,9 +98,25 @@ func (s *suite) applyRow() {
 		s.report("Bare `create_table` calls, "+[]string{"one after another", "four at a time"}[i], cost{time: bare, calls: s.count},
 			fmt.Sprintf("the apply takes %.2f times that", times), "at most 1.3 times", times <= 1.3)
 	}
+	s.profile = "The server's time in the first apply: " + shares(apply.spent)
 	done, spark := s.createInSpark(apply.time * 3 / 2)
 	s.report("Spark SQL, the same statements, without its start", cost{time: spark},
 		fmt.Sprintf("%d of %d tables by then", done, s.count), "slower than the apply", spark > apply.time)
+}
+
+// shares lists the methods that take at least a hundredth of the time, longest first.
+func shares(spent map[string]time.Duration) string {
+	var total time.Duration
+	for _, duration := range spent {
+		total += duration
+	}
+	var parts []string
+	for _, method := range slices.SortedFunc(maps.Keys(spent), func(a, b string) int { return cmp.Compare(spent[b], spent[a]) }) {
+		if share := 100 * ratio(spent[method], total); share >= 1 {
+			parts = append(parts, fmt.Sprintf("`%s` %.0f%%", method, share))
+		}
+	}
+	return strings.Join(parts, ", ") + "."
 }
 
 // createInSpark stops once it has taken long enough to lose.
@@ -150,5 +170,5 @@ func (s *suite) report(work string, c cost, result, target string, met bool) {
 func (s *suite) print() {
 	fmt.Printf("\nMetastore %s, %s/%s, %d cores.\n\n", s.server.Line, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	fmt.Println("| Work | Time | Calls | Memory | Result | Target | Met |\n|---|--:|--:|--:|---|---|---|")
-	fmt.Print(strings.Join(s.results, "\n"), "\n\n")
+	fmt.Print(strings.Join(s.results, "\n"), "\n\n", s.profile, "\n\n")
 }

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -110,6 +111,8 @@ type cost struct {
 	calls int
 	// megabytes is the provider's peak resident memory. It is 0 on a system without /proc.
 	megabytes int
+	// spent is how long the server took over the calls of each method.
+	spent map[string]time.Duration
 }
 
 // watch runs once through the proxy, which slows the run a little.
@@ -118,10 +121,19 @@ func (r *rig) watch(c command) cost {
 	defer stop()
 	peak := make(chan int, 1)
 	go func() { peak <- peakMemory(ctx, c.provider.path) }()
-	r.proxy.Reset(nil)
+	var mutex sync.Mutex
+	spent := map[string]time.Duration{}
+	r.proxy.Reset(func(call faultproxy.Call) faultproxy.Action {
+		start := time.Now()
+		return faultproxy.Action{BeforeReply: func() {
+			mutex.Lock()
+			defer mutex.Unlock()
+			spent[call.Method] += time.Since(start)
+		}}
+	})
 	elapsed := r.run(c, r.proxy.URI)
 	stop()
-	return cost{elapsed, len(r.proxy.Methods()), <-peak}
+	return cost{elapsed, len(r.proxy.Methods()), <-peak, spent}
 }
 
 // measure counts calls and memory in a first run, which also warms the server, and then times others.

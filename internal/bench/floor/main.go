@@ -9,7 +9,6 @@ import (
 	"log"
 
 	framework "github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-metastore/internal/provider"
@@ -34,7 +33,7 @@ func (idleResource) Read(context.Context, resource.ReadRequest, *resource.ReadRe
 
 func main() {
 	idle := func() framework.Provider { return idleProvider{provider.New(release.Version)()} }
-	if err := providerserver.Serve(context.Background(), idle, providerserver.ServeOpts{Address: release.Address}); err != nil {
+	if err := provider.Serve(idle); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -1,0 +1,29 @@
+package provider
+
+import (
+	"context"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+
+	"terraform-provider-metastore/internal/release"
+)
+
+// Serve answers the Terraform that started this process, until it hangs up. It cuts two costs that the plugin framework
+// has for each attribute of each resource.
+func Serve(factory func() provider.Provider) error {
+	// It would write trace lines that Terraform, unless it was asked for a log, parses and discards.
+	if !slices.ContainsFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "TF_LOG") }) {
+		if err := os.Setenv("TF_LOG_SDK", "off"); err != nil {
+			return err
+		}
+	}
+	// It makes much garbage and keeps little, so the collector would run all the time. This block, which is never
+	// touched, spaces the runs out, and unlike a higher GOGC it does not multiply a large heap.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
+	return providerserver.Serve(context.Background(), factory, providerserver.ServeOpts{Address: release.Address})
+}
