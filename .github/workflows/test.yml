@@ -16,7 +16,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: "1.26"
+          check-latest: true
           cache-dependency-path: "**/go.sum"
       - uses: mamba-org/setup-micromamba@v2
       - name: Cache the test servers
