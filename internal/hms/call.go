@@ -68,6 +68,8 @@ func callAnywhere[T any](ctx context.Context, c *Client, m method, args any) (T,
 // A server that was never reached is more likely misnamed than restarting, so it is not waited for as long.
 const firstContactPatience = 2 * time.Second
 
+const deadlockAttempts = 4
+
 // retry repeats an attempt while it fails in a way that is both passing and safe to repeat.
 func retry[T any](ctx context.Context, c *Client, m method, attempt func() (T, error)) (T, error) {
 	patience := c.timeout
@@ -79,12 +81,13 @@ func retry[T any](ctx context.Context, c *Client, m method, attempt func() (T, e
 	start, tries := time.Now(), 0
 	for {
 		result, err := attempt()
-		if err == nil || errors.Is(err, catalog.ErrRefused) {
+		tries++
+		deadlocked := lostDeadlock(err) && tries < deadlockAttempts
+		if err == nil || errors.Is(err, catalog.ErrRefused) && !deadlocked {
 			c.reached.Store(true)
 			return result, err
 		}
-		tries++
-		safe := errors.Is(err, thriftconn.ErrNotSent) || m.repeatable && errors.Is(err, thriftconn.ErrReplyLost)
+		safe := errors.Is(err, thriftconn.ErrNotSent) || m.repeatable && (deadlocked || errors.Is(err, thriftconn.ErrReplyLost))
 		// One silent timeout uses up all the patience, so a server that has answered before gets a second try.
 		expired := time.Since(start) >= patience && (tries > 1 || !c.reached.Load())
 		if !safe || expired || errors.Is(err, thriftconn.ErrMisconfigured) {

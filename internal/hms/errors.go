@@ -107,6 +107,13 @@ func isException(err error, kinds ...exception) bool {
 	return errors.As(err, &refusal) && slices.Contains(kinds, refusal.kind)
 }
 
+// lostDeadlock reports that the backing database ended the call's transaction, as it does to break a deadlock. Hive 4
+// then fails to return to its savepoint, and reports only that.
+func lostDeadlock(err error) bool {
+	var refusal *serverError
+	return errors.As(err, &refusal) && strings.Contains(refusal.message, "Exception rolling back to savepoint")
+}
+
 // lostReply is a transport failure after which the server may have acted.
 type lostReply struct{ error }
 

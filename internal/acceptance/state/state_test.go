@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -97,6 +98,11 @@ func refreshesToNothing(t *testing.T, folder string, values standIns, settings .
 		if err := os.WriteFile(filepath.Join(folder, kept), []byte(state), 0o644); err != nil {
 			t.Fatal(err)
 		}
+	}
+	// A Ranger policy is known by a GUID that is drawn when it is made.
+	guid := regexp.MustCompile(`"guid": ".+"`)
+	if drawn := guid.FindString(terminal.Read("terraform.tfstate")); drawn != "" {
+		values[drawn] = guid.FindString(string(must(os.ReadFile(filepath.Join(folder, kept)))))
 	}
 	plansNothing(t, terminal, folder, values, "")
 }
