@@ -38,6 +38,8 @@ test-matrix: need-go need-micromamba need-cc
 	METASTORE_TEST_LINE=3.1 METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(RACE_TEST) $(MATRIX)
 	METASTORE_TEST_LINE=2.3 $(TESTENV) run -- $(RACE_TEST) $(MATRIX)
 
+# The linter's cache holds paths, so clones cannot share one.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
 lint: need-go need-micromamba
 	go mod tidy -diff
 	go -C tools mod tidy -diff
