@@ -38,12 +38,10 @@ SOAK_SEED ?= 1
 soak:
 	$(GO_TEST) -v ./internal/acceptance/soak -postgres -changes $(SOAK_CHANGES) -seed $(SOAK_SEED)
 
-# Starts a metastore of its own, on the line that has both a notification log and a Spark client.
 ROW ?= .
 TABLES ?= 1000
 bench:
-	env -u METASTORE_TEST_SERVER_3_1 METASTORE_TEST_LINE=3.1 \
-		$(GO_TEST) -tags bench ./internal/bench -run '^$$' -bench 'Targets/$(ROW)' -benchtime 1x -args -tables $(TABLES)
+	$(GO_TEST) -tags bench ./internal/bench -run '^$$' -bench 'Targets/$(ROW)' -benchtime 1x -args -tables $(TABLES)
 
 FUZZ_TIME ?= 5m
 fuzz: need-go

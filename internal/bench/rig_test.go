@@ -35,11 +35,12 @@ type program struct{ path, cliConfig string }
 
 func newRig(b *testing.B) *rig {
 	b.Helper()
-	r := &rig{b: b, server: testenv.SharedMetastore(b)}
-	if !r.server.Notifications {
-		b.Fatalf("metastore %s has no notification log: set METASTORE_TEST_LINE=%s", r.server.Line, testenv.SparkLine)
-	}
+	r := &rig{b: b}
 	var err error
+	// Only this line has both a notification log and a Spark client.
+	r.server, err = testenv.StartMetastore(b.Context(), testenv.MetastoreOptions{Line: testenv.SparkLine, Notifications: true})
+	r.must(err)
+	b.Cleanup(r.server.Stop)
 	r.terraform, err = testenv.CLI(b.Context())
 	r.must(err)
 	r.proxy, r.product, r.floor = faultproxy.Start(b, r.server.Addr), r.build("."), r.build("./internal/bench/floor")

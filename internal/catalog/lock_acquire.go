@@ -158,9 +158,9 @@ func (h *hold) isFirst(ctx context.Context, targets []LockTarget) (first, listed
 // The lock calls declare no general exception, so a server without lock tables says only "Internal error".
 func explainLockFailure(err error) error {
 	if errors.Is(err, ErrRefused) {
-		return fmt.Errorf("the metastore could not take a lock, so nothing was written: %w\n\nThe usual cause is a backing database "+
-			"without the lock and transaction tables. Create them with Hive's schematool, or set locking { mode = \"none\" } in the "+
-			"provider block to write without locks", err)
+		return fmt.Errorf("the metastore could not take a lock, so nothing was written: %w\n\nIf locks have worked here before, "+
+			"apply again; the metastore's log has the cause. Otherwise its backing database probably lacks the lock and transaction "+
+			"tables. Create them with Hive's schematool, or set locking { mode = \"none\" } in the provider block to write without locks", err)
 	}
 	return fmt.Errorf("asking for a lock failed, so nothing was written: %w", err)
 }

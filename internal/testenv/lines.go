@@ -27,13 +27,24 @@ const (
 
 // A distribution says where the parts of one line come from.
 type distribution struct {
-	archive       string   // holds the schema scripts
-	archiveJars   bool     // whether the archive's lib folder holds the server
-	schema        []string // the scripts, in order, less their ".<dialect>.sql"
-	jars          []string
-	notifications bool
-	amendments    string // SQL that Derby runs after the schema
+	archive     string   // holds the schema scripts
+	archiveJars bool     // whether the archive's lib folder holds the server
+	schema      []string // the scripts, in order, less their ".<dialect>.sql"
+	jars        []string
+	listener    listenerUse
+	amendments  string // SQL that Derby runs after the schema
 }
+
+// listenerUse says when a line's servers run DbNotificationListener.
+type listenerUse int
+
+const (
+	listenerMissing listenerUse = iota
+	// On Derby, 3.1 can give a transaction's event the row id of another client's event. Its open_txns and commit_txn
+	// then fail at random, so a server that many tests write to at once does without the listener.
+	listenerOnRequest
+	listenerAlways
+)
 
 // Derby cannot compare the CLOB that holds a table parameter, so the server's compare-and-swap always fails on the stock
 // schema. The 4.0 line gets a column that compares, as on PostgreSQL and MySQL; 2.3 keeps the stock one, to test that case.
@@ -76,7 +87,7 @@ var distributions = map[string]distribution{
 			"org.apache.hive:hive-exec:3.1.3",
 			"org.apache.hive.hcatalog:hive-hcatalog-server-extensions:3.1.3",
 		},
-		notifications: true,
+		listener: listenerOnRequest,
 	},
 	// 2.3 has no archive of its own. The scripts that lead to its schema are in that of 3.1.
 	Line23: {
@@ -107,8 +118,8 @@ var distributions = map[string]distribution{
 			"org.apache.logging.log4j:log4j-core:2.17.1",
 			"org.apache.logging.log4j:log4j-slf4j-impl:2.17.1",
 		},
-		notifications: true,
-		amendments:    narrowComments,
+		listener:   listenerAlways,
+		amendments: narrowComments,
 	},
 }
 

@@ -32,6 +32,9 @@ type MetastoreOptions struct {
 	JDBCURL    string
 	JDBCDriver string
 
+	// Notifications asks for a log of events, which the 4.0 line cannot have and the 2.3 line always has.
+	Notifications bool
+
 	// DerbySQL runs after the schema is created, for a server whose schema is odd.
 	DerbySQL string
 
@@ -89,7 +92,7 @@ func StartMetastore(ctx context.Context, options MetastoreOptions) (*Metastore, 
 		URI:           "thrift://" + LoopbackAddr(port),
 		Warehouse:     cmp.Or(options.Warehouse, filepath.Join(dir, "warehouse")),
 		Dir:           dir,
-		Notifications: dist.notifications,
+		Notifications: dist.listener == listenerAlways || dist.listener == listenerOnRequest && options.Notifications,
 		env:           options.Env,
 	}
 	if err = m.prepare(ctx, options); err == nil {

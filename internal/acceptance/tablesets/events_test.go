@@ -13,14 +13,30 @@ import (
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/meta"
 	"terraform-provider-metastore/internal/tableset"
+	"terraform-provider-metastore/internal/testenv"
 	"terraform-provider-metastore/internal/testenv/faultproxy"
 )
 
 var followed = []string{"altered", "keyed", "quiet", "renamed", "reborn", "swapped"}
 
-func following(t *testing.T) *runs {
+// The cases take turns on a server of their own. On Derby, changes made at the same time can share an event number,
+// and a log like that proves nothing.
+func TestRefreshFromEvents(t *testing.T) {
+	t.Parallel()
+	server, err := testenv.StartMetastore(t.Context(), testenv.MetastoreOptions{Notifications: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Stop)
+	Equal(t, "the server has a log", server.Notifications, server.Line != testenv.Line40)
+	t.Run("finds what a full read finds", func(t *testing.T) { findsWhatAFullReadFinds(t, following(t, server)) })
+	t.Run("reads all if the log proves nothing", func(t *testing.T) { readsAllWithoutProof(t, following(t, server)) })
+	t.Run("follows the log after an apply", func(t *testing.T) { followsTheLogAfterAnApply(t, following(t, server)) })
+}
+
+func following(t *testing.T, server *testenv.Metastore) *runs {
 	t.Helper()
-	r := newRuns(t)
+	r := runsOn(t, server)
 	r.events, r.Settings = true, `refresh = "events"`
 	for _, name := range followed {
 		r.declare(name, orders+" COMMENT '"+name+"'")
@@ -49,20 +65,11 @@ func (r *runs) watchReads(also faultproxy.Rule) func() []string {
 	}
 }
 
-// logWasSpoilt reports what these servers allow while other tests write: a late change under a number already in use.
-func (r *runs) logWasSpoilt(version catalog.Version) bool {
-	events, err := r.Outside.Events(r.t.Context(), version.Event-1, 100)
-	r.Must(err)
-	events = slices.DeleteFunc(events, func(e catalog.Event) bool { return e.ID != version.Event })
-	return len(events) > len(strings.Fields(version.Digest))
-}
-
 func (r *runs) rename(from, to string) {
 	r.AlterTable(from, func(t *meta.Table) { t.Name = to })
 }
 
-func TestEventsFindWhatAFullReadFinds(t *testing.T) {
-	r := following(t)
+func findsWhatAFullReadFinds(t *testing.T, r *runs) {
 	r.faults(r.try().Faults)
 	r.state = r.set().Settle(t.Context(), r.state)
 
@@ -80,26 +87,22 @@ func TestEventsFindWhatAFullReadFinds(t *testing.T) {
 	full.FollowEvents = false
 	want, err := full.Refresh(t.Context(), r.state)
 	r.Must(err)
-	reads, before := r.watchReads(nil), r.state.Cursor.Version
+	reads := r.watchReads(nil)
 	r.refresh()
 	Equal(t, "the tables", r.state.Tables, want.Tables)
 	for _, name := range followed {
 		Equal(t, name+" drifted", r.state.Tables[name].Text != r.config.Tables[name].Text, name != "quiet")
 	}
-	switch {
-	case !r.Server.Notifications:
-		Equal(t, "there is no log", errors.Is(r.state.Unproven, catalog.ErrNoLog), true)
-		Equal(t, "the tables read", reads(), slices.Sorted(slices.Values(followed)))
-	case r.logWasSpoilt(before):
-		t.Log("another test's change took the number of the version in state, so every table was read")
-	default:
+	if r.Server.Notifications {
 		r.Must(r.state.Unproven)
 		Equal(t, "the tables read", reads(), []string{"altered", "keyed", "reborn", "renamed", "swapped"})
+	} else {
+		Equal(t, "there is no log", errors.Is(r.state.Unproven, catalog.ErrNoLog), true)
+		Equal(t, "the tables read", reads(), slices.Sorted(slices.Values(followed)))
 	}
 }
 
-func TestALogThatProvesNothingMeansAFullRead(t *testing.T) {
-	r := following(t)
+func readsAllWithoutProof(t *testing.T, r *runs) {
 	r.apply()
 	applied := r.state
 	Equal(t, "the state has a version", applied.Cursor.Version.Event > 0, r.Server.Notifications)
@@ -127,32 +130,16 @@ func TestALogThatProvesNothingMeansAFullRead(t *testing.T) {
 }
 
 // A plan saves no state, so the apply must leave a version that is past its own events.
-func TestAPlanAfterAnApplyFollowsTheLog(t *testing.T) {
-	r := following(t)
+func followsTheLogAfterAnApply(t *testing.T, r *runs) {
 	delete(r.config.Tables, "keyed")
 	var reads func() []string
-	var applied int64
 	Run(t, resource.TestStep{Config: r.hcl(), Check: Then(func() {
-		var err error
-		applied, err = r.Outside.EventID(t.Context())
-		r.Must(err)
 		reads = r.watchReads(nil)
 	})}, resource.TestStep{
 		PreConfig: func() {
-			if len(reads()) == 0 || !r.Server.Notifications || !r.logRepeatsNear(applied) {
-				Equal(t, "no table was read", len(reads()) == 0, r.Server.Notifications)
-			}
+			Equal(t, "no table was read", len(reads()) == 0, r.Server.Notifications)
 			r.AlterTable("altered", func(t *meta.Table) { t.Comment = "theirs" })
 		},
 		Config: r.hcl(), ConfigPlanChecks: BeforeApply(Updates(address + ".tables.altered")),
 	})
-}
-
-// logRepeatsNear is logWasSpoilt for a version that only Terraform has seen.
-func (r *runs) logRepeatsNear(id int64) bool {
-	const reach = 50
-	events, err := r.Outside.Events(r.t.Context(), id-reach, 2*reach)
-	r.Must(err)
-	count := len(events)
-	return len(slices.CompactFunc(events, func(a, b catalog.Event) bool { return a.ID == b.ID })) < count
 }

@@ -28,7 +28,12 @@ type runs struct {
 func newRuns(t *testing.T) *runs {
 	t.Helper()
 	t.Parallel()
-	lake := acctest.New(t).WithDatabase()
+	return runsOn(t, testenv.SharedMetastore(t))
+}
+
+func runsOn(t *testing.T, server *testenv.Metastore) *runs {
+	t.Helper()
+	lake := acctest.On(t, server).WithDatabase()
 	r := &runs{Lake: lake, t: t, proxy: faultproxy.Start(t, lake.Server.Addr)}
 	r.URI = r.proxy.URI
 	r.config = tableset.Config{Settings: tableset.Settings{Database: lake.DB, Cascade: true}, Tables: map[string]tableset.Entry{}}
