@@ -3,9 +3,11 @@ TESTENV := go run ./internal/testenv/cmd/testenv
 GO_TEST := go test -count=1 -timeout 30m
 RACE_TEST := env CGO_ENABLED=1 $(GO_TEST) -race
 
-# The packages whose tests depend on the metastore's version, or on Terraform's.
-MATRIX := $(addprefix ./internal/acceptance/,access catalogs core engines faults iceberg partitions soak tablesets) \
+# The packages whose tests depend on the metastore's version, or on Terraform's. CI has time for the short list.
+SHORT_MATRIX := $(addprefix ./internal/acceptance/,core catalogs engines soak tablesets) \
 	./internal/catalog/catalogtest ./internal/policy/hmsgrant
+test-matrix-short: MATRIX := $(SHORT_MATRIX)
+test-matrix: MATRIX := $(SHORT_MATRIX) $(addprefix ./internal/acceptance/,access faults iceberg partitions)
 
 # With these, one commit and one Go version give the same binary on every machine, so a team can share its lock files.
 # Every target has them, so that all share what they compile.
@@ -20,7 +22,7 @@ export CHECKPOINT_DISABLE := 1
 export AWS_EC2_METADATA_DISABLED := true
 
 .DEFAULT_GOAL := build
-.PHONY: build install demo test test-matrix lint generate snapshot need-go need-micromamba need-cc
+.PHONY: build install demo test test-matrix test-matrix-short lint generate snapshot need-go need-micromamba need-cc
 
 build: need-go
 	go build -o $(PROGRAM) .
@@ -34,7 +36,7 @@ demo: need-micromamba build
 test: need-go need-micromamba need-cc
 	$(TESTENV) run -- $(RACE_TEST) ./...
 
-test-matrix: need-go need-micromamba need-cc
+test-matrix test-matrix-short: need-go need-micromamba need-cc
 	METASTORE_TEST_LINE=3.1 METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(RACE_TEST) $(MATRIX)
 	METASTORE_TEST_LINE=2.3 $(TESTENV) run -- $(RACE_TEST) $(MATRIX)
 
