@@ -77,6 +77,7 @@ var distributions = map[string]distribution{
 		archiveJars: true,
 		schema:      []string{"hive-schema-4.0.0"},
 		jars:        []string{"org.apache.hive:hive-exec:4.0.1", "javax.servlet:javax.servlet-api:3.1.0"},
+		listener:    listenerMissing,
 		amendments:  comparableParameters,
 	},
 	Line31: {
