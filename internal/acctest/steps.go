@@ -23,12 +23,19 @@ import (
 // Run runs the steps with the provider in this process, and destroys what is left. After each apply, the plan must be empty.
 func Run(t *testing.T, steps ...resource.TestStep) {
 	t.Helper()
+	RunPast(t, nil, steps...)
+}
+
+// RunPast is Run for steps that may fail. It goes on to the next step if judge returns nil for the failure.
+func RunPast(t *testing.T, judge resource.ErrorCheckFunc, steps ...resource.TestStep) {
+	t.Helper()
 	testenv.UseCLI(t)
 	resource.Test(t, resource.TestCase{
 		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
 			"metastore": providerserver.NewProtocol6WithError(provider.New("test")()),
 		},
-		Steps: steps,
+		ErrorCheck: judge,
+		Steps:      steps,
 	})
 }
 

@@ -55,7 +55,7 @@ func TestKerberosWithPrivacy(t *testing.T) {
 	uri := "--uris thrift://" + named(server)
 	keytab := uri + " --kerberos-keytab " + r.keytab
 	must(r.AddPrincipal(t.Context(), "other/localhost"))
-	check(t, keytab, 0, "Hive Metastore 3", "terraform@LAKE.TEST, with Kerberos", "Locks supported", "Events recorded")
+	check(t, keytab, 0, "Hive Metastore 3", "terraform@LAKE.TEST, with Kerberos", "Locks supported", "Events none recorded")
 	check(t, uri, 1, "expects a SASL login")
 	check(t, uri+" --tls", 1, "does not use TLS")
 	check(t, keytab+" --kerberos-service-principal hvie/_HOST", 1, "hvie/localhost", "does not know this service principal")
@@ -78,6 +78,7 @@ func TestKerberosWithIntegrity(t *testing.T) {
 		t.Fatal(err)
 	}
 	lifecycle(t, lakeOn(t, server, r.settings(server)), example(t, "connections/hive_site.tf", "/etc/hive/conf", dir), "terraform")
+	check(t, "--hive-site "+filepath.Join(dir, "hive-site.xml"), 0, "Hive Metastore 2", "Events recorded")
 	check(t, "--hive-site "+filepath.Join(dir, "hive-site.xml")+" --kerberos-min-qop auth-conf", 1, "offers the protection auth-int at most")
 }
 

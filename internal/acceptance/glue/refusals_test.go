@@ -5,14 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
 	. "terraform-provider-metastore/internal/acctest"
 	"terraform-provider-metastore/internal/glue/gluetest"
-	"terraform-provider-metastore/internal/provider"
-	"terraform-provider-metastore/internal/testenv"
 )
 
 // declare has no reference to another resource, so that one plan reports every resource's error.
@@ -49,19 +45,15 @@ resource "metastore_catalog" "c" {
 }`
 	folder := strings.NewReplacer("$folder", t.TempDir())
 	var refusal string
-	testenv.UseCLI(t)
-	resource.Test(t, resource.TestCase{
-		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){"metastore": providerserver.NewProtocol6WithError(provider.New("test")())},
-		ErrorCheck: func(err error) error {
-			refusal += err.Error()
-			return nil
-		},
-		Steps: []resource.TestStep{
-			{Config: a.config(folder.Replace(named("")))},
-			{PreConfig: func() { a.Reset(nil) }, Config: a.config(folder.Replace(named("2")), lacking), PlanOnly: true},
-			{PreConfig: func() { Equal(t, "writes", len(a.Calls("")), len(a.Calls("Get"))) }, Config: a.config()},
-		},
-	})
+	record := func(err error) error {
+		refusal += err.Error()
+		return nil
+	}
+	RunPast(t, record,
+		resource.TestStep{Config: a.config(folder.Replace(named("")))},
+		resource.TestStep{PreConfig: func() { a.Reset(nil) }, Config: a.config(folder.Replace(named("2")), lacking), PlanOnly: true},
+		resource.TestStep{PreConfig: func() { Equal(t, "writes", len(a.Calls("")), len(a.Calls("Get"))) }, Config: a.config()},
+	)
 	for _, name := range []string{"t", "v", "f", "i"} {
 		says(t, refusal, fmt.Sprintf("Glue cannot rename %[1]s.%[2]s to %[1]s.%[2]s2", a.db, name))
 	}
