@@ -24,7 +24,7 @@ linters:
     staticcheck:
       # Errors are read by people, in whole sentences (ST1005).
       checks: [all, -ST1000, -ST1003, -ST1005, -ST1020, -ST1021, -ST1022, -QF1008]
-      dot-import-whitelist: [terraform-provider-metastore/internal/acctest]
+      dot-import-whitelist: [terraform-provider-metastore/internal/test/acctest]
     revive:
       rules:
         - name: blank-imports
@@ -32,7 +32,7 @@ linters:
           arguments: [{ allowTypesBefore: "*testing.T,testing.TB,*testing.B" }]
         - name: context-keys-type
         - name: dot-imports
-          arguments: [{ allowedPackages: [terraform-provider-metastore/internal/acctest] }]
+          arguments: [{ allowedPackages: [terraform-provider-metastore/internal/test/acctest] }]
         - name: error-naming
         - name: error-return
         - name: errorf
@@ -49,38 +49,38 @@ linters:
     depguard:
       rules:
         framework:
-          files: ["**/internal/**", "!**/internal/provider/**", "!**/internal/tfvalue/**", "!**/internal/bench/**", "!**/internal/acctest/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/provider/**", "!**/internal/provider/tfvalue/**", "!**/internal/test/bench/**", "!**/internal/test/acctest/**", "!$test"]
           deny:
             - { pkg: github.com/hashicorp/terraform-plugin-framework, desc: only provider and tfvalue know Terraform }
         sdk:
           deny:
             - { pkg: github.com/hashicorp/terraform-plugin-sdk, desc: the provider is built on the framework }
         front-ends:
-          files: ["**/internal/**", "!**/internal/acctest/**", "!**/internal/bench/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/test/acctest/**", "!**/internal/test/bench/**", "!$test"]
           deny:
             - { pkg: terraform-provider-metastore/internal/provider, desc: only main imports a front end }
             - { pkg: terraform-provider-metastore/internal/cli, desc: only main imports a front end }
         backends:
-          files: ["**/internal/provider/**", "**/internal/catalog/**", "**/internal/policy/**", "**/internal/tableset/**", "**/internal/export/**", "!$test"]
+          files: ["**/internal/provider/**", "**/internal/catalog/**", "**/internal/access/**", "**/internal/reconcile/tableset/**", "**/internal/export/**", "!$test"]
           deny:
-            - { pkg: terraform-provider-metastore/internal/hms$, desc: reach a backend through the catalog's interfaces }
-            - { pkg: terraform-provider-metastore/internal/glue$, desc: reach a backend through the catalog's interfaces }
+            - { pkg: terraform-provider-metastore/internal/backend/hms$, desc: reach a backend through the catalog's interfaces }
+            - { pkg: terraform-provider-metastore/internal/backend/glue$, desc: reach a backend through the catalog's interfaces }
         model:
-          files: ["**/internal/meta/**", "**/internal/hivetype/**", "**/internal/hiveql/**", "**/internal/ddl/**", "**/internal/evolve/**", "**/internal/engine/**", "**/internal/iceberg/**", "!$test"]
+          files: ["**/internal/model/meta/**", "**/internal/sql/hivetype/**", "**/internal/sql/lex/**", "**/internal/sql/ddl/**", "**/internal/model/evolve/**", "**/internal/model/engine/**", "**/internal/model/iceberg/**", "!$test"]
           deny:
             - { pkg: terraform-provider-metastore/internal/catalog, desc: the model makes no calls }
-            - { pkg: terraform-provider-metastore/internal/policy, desc: the model makes no calls }
-            - { pkg: terraform-provider-metastore/internal/hms, desc: the model makes no calls }
-            - { pkg: terraform-provider-metastore/internal/thriftconn, desc: the model makes no calls }
+            - { pkg: terraform-provider-metastore/internal/access, desc: the model makes no calls }
+            - { pkg: terraform-provider-metastore/internal/backend/hms, desc: the model makes no calls }
+            - { pkg: terraform-provider-metastore/internal/transport/thriftconn, desc: the model makes no calls }
         aws:
-          files: ["!**/internal/glue/**", "!**/internal/iceberg/**", "!$test"]
+          files: ["!**/internal/backend/glue/**", "!**/internal/model/iceberg/**", "!$test"]
           deny:
             - { pkg: github.com/aws, desc: the AWS SDK is slow to compile }
         test-support:
-          files: ["!$test", "!**/internal/testenv/**", "!**/internal/acctest/**", "!**/internal/demo/**", "!**/internal/**/*test/*.go"]
+          files: ["!$test", "!**/internal/test/testenv/**", "!**/internal/test/acctest/**", "!**/internal/test/demo/**", "!**/internal/**/*test/*.go"]
           deny:
-            - { pkg: terraform-provider-metastore/internal/testenv, desc: test support stays out of the binary }
-            - { pkg: terraform-provider-metastore/internal/acctest, desc: test support stays out of the binary }
+            - { pkg: terraform-provider-metastore/internal/test/testenv, desc: test support stays out of the binary }
+            - { pkg: terraform-provider-metastore/internal/test/acctest, desc: test support stays out of the binary }
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -4,7 +4,7 @@ project_name: terraform-provider-metastore
 builds:
   - env: [CGO_ENABLED=0]
     flags: [-trimpath, -buildvcs=false]
-    ldflags: ["-s -w -X terraform-provider-metastore/internal/release.Version={{ .Version }}"]
+    ldflags: ["-s -w -X terraform-provider-metastore/internal/config/release.Version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]

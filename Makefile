@@ -1,13 +1,13 @@
 PROGRAM := terraform-provider-metastore
-TESTENV := go run ./internal/testenv/cmd/testenv
+TESTENV := go run ./internal/test/testenv/cmd/testenv
 GO_TEST := go test -count=1 -timeout 30m
 RACE_TEST := env CGO_ENABLED=1 $(GO_TEST) -race
 
 # The packages whose tests depend on the metastore's version, or on Terraform's. CI has time for the short list.
-SHORT_MATRIX := $(addprefix ./internal/acceptance/,core catalogs engines soak tablesets) \
-	./internal/catalog/catalogtest ./internal/policy/hmsgrant
+SHORT_MATRIX := $(addprefix ./internal/test/acceptance/,core catalogs engines soak tablesets) \
+	./internal/test/catalogtest ./internal/access/hmsgrant
 test-matrix-short: MATRIX := $(SHORT_MATRIX)
-test-matrix: MATRIX := $(SHORT_MATRIX) $(addprefix ./internal/acceptance/,access faults iceberg partitions)
+test-matrix: MATRIX := $(SHORT_MATRIX) $(addprefix ./internal/test/acceptance/,access faults iceberg partitions)
 
 # With these, one commit and one Go version give the same binary on every machine, so a team can share its lock files.
 # Every target has them, so that all share what they compile.
@@ -31,7 +31,7 @@ install: build
 	./$(PROGRAM) install
 
 demo: need-micromamba build
-	go run ./internal/demo ./$(PROGRAM) examples/demo
+	go run ./internal/test/demo ./$(PROGRAM) examples/demo
 
 test: need-go need-micromamba need-cc
 	$(TESTENV) run -- $(RACE_TEST) ./...
@@ -67,4 +67,4 @@ need-micromamba:
 need-cc:
 	$(call need,$(firstword $(shell go env CC)),The race detector needs a C compiler. Install one with "apt-get install gcc" or "xcode-select --install".)
 
-include make/suites.mk
+include make/*.mk

@@ -10,8 +10,8 @@ import (
 	"syscall"
 
 	"terraform-provider-metastore/internal/cli"
+	"terraform-provider-metastore/internal/config/release"
 	"terraform-provider-metastore/internal/provider"
-	"terraform-provider-metastore/internal/release"
 )
 
 // handshakeVariable is set for every plugin that Terraform or OpenTofu starts.

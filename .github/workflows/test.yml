@@ -24,6 +24,6 @@ jobs:
         uses: actions/cache@v4
         with:
           path: ~/.cache/terraform-provider-metastore
-          key: testenv-${{ runner.os }}-${{ hashFiles('internal/testenv/**', 'Makefile') }}
+          key: testenv-${{ runner.os }}-${{ hashFiles('internal/test/testenv/**', 'Makefile') }}
           restore-keys: testenv-${{ runner.os }}-
       - run: bash .ci/run

@@ -4,10 +4,10 @@ package backend
 import (
 	"time"
 
+	"terraform-provider-metastore/internal/backend/glue"
+	"terraform-provider-metastore/internal/backend/hms"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/connection"
-	"terraform-provider-metastore/internal/glue"
-	"terraform-provider-metastore/internal/hms"
+	"terraform-provider-metastore/internal/config/connection"
 )
 
 // longestSettle caps the wait for a write that timed out to show up after all.

@@ -3,7 +3,7 @@ package catalog
 import (
 	"context"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // Backend makes single calls to one kind of catalog server. It must be safe for concurrent use.

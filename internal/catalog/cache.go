@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // cache holds one load for each name, finished or in flight, so that concurrent readers share it.

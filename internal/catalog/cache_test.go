@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 var orders = meta.NewName("shop", "orders")

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // CatalogStore is a Backend that may have catalogs. What it returns is the caller's own copy.

@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // LockMode says how writes keep other clients out.

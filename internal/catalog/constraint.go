@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // Constraints reads a table's constraints in a stable order, past the cache. The result is never nil.

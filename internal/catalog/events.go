@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // EventLog is a Backend whose server can list its changes.

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // listedLog is a server that has nothing but a log.

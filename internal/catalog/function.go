@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // FunctionNames lists a database's functions in order.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // GrantStore is a Backend that keeps roles and privileges. Its errors do not tell "exists" from "not found" from any

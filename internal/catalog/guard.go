@@ -3,8 +3,8 @@ package catalog
 import (
 	"context"
 
-	"terraform-provider-metastore/internal/engine"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // GuardError reports a drop that was refused because it would lose something, or could not do what was asked.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io/fs"
 
-	"terraform-provider-metastore/internal/iceberg"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // Files is where Iceberg tables keep their metadata.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"terraform-provider-metastore/internal/iceberg"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // icebergCommit is one attempt to make a table point at new metadata.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"terraform-provider-metastore/internal/iceberg"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // Create returns ErrExists rather than adopt a table. If it fails it leaves no table, or returns ErrLeftBehind.

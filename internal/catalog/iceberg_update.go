@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"terraform-provider-metastore/internal/evolve"
-	"terraform-provider-metastore/internal/iceberg"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // IcebergUpdate is a planned change to an Iceberg table. To differs from From in a rename.

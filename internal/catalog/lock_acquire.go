@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 const (

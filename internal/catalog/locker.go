@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // Locker is a Backend with the metastore's locks and transactions. Ending one that is already gone is no error.

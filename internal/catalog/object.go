@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // object is one named thing on the server, with the steps of the write protocol that every kind shares.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // PartitionChange takes the declared partitions of a table from Prior to Planned. Both have clean names. The table's

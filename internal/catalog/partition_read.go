@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // partitionsPerCall keeps each call short, and below the limit that some servers set on a request for partitions.

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // PartitionResult is how far a change of partitions got.

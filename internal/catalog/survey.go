@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // MatchDatabases lists, in order, the databases that match any of the patterns (see meta.MatchPattern). A wildcard

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"terraform-provider-metastore/internal/engine"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // ErrColumnPositions is a backend's refusal of an alter because it compared the old and new column types by position.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
-	"terraform-provider-metastore/internal/engine"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // table is the named table as engines see it, with its constraints if they are wanted.

@@ -3,7 +3,7 @@ package catalog
 import (
 	"context"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // DropTable drops a table if the options allow it. One that is already gone is a success.

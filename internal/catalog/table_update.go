@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"terraform-provider-metastore/internal/engine"
-	"terraform-provider-metastore/internal/evolve"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // swapAttempts is how often an alter starts over because a client that takes no locks wrote first.

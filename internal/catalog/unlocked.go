@@ -3,7 +3,7 @@ package catalog
 import (
 	"context"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // unlocked runs the write protocol for an object outside any database, which the metastore has no lock for.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"terraform-provider-metastore/internal/engine"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // View reads a view, or returns ErrNotFound. A table is an error.

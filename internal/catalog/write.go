@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // Write is a stretch of work under locks. It is for one goroutine, and ends with the function that it was given to.

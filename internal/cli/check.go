@@ -9,11 +9,11 @@ import (
 	"io"
 	"strings"
 
+	"terraform-provider-metastore/internal/backend/hms"
+	"terraform-provider-metastore/internal/backend/waggledance"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/connection"
-	"terraform-provider-metastore/internal/hms"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/waggledance"
+	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 func checkCommand(flags *flag.FlagSet) action {

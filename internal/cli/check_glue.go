@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 
-	"terraform-provider-metastore/internal/connection"
-	"terraform-provider-metastore/internal/glue"
+	"terraform-provider-metastore/internal/backend/glue"
+	"terraform-provider-metastore/internal/config/connection"
 )
 
 func checkGlue(ctx context.Context, settings connection.Settings, stdout io.Writer) error {

@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"terraform-provider-metastore/internal/release"
+	"terraform-provider-metastore/internal/config/release"
 )
 
 // Exit statuses.

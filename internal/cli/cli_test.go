@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"terraform-provider-metastore/internal/cli"
-	"terraform-provider-metastore/internal/release"
+	"terraform-provider-metastore/internal/config/release"
 )
 
 func TestCommandLine(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 
 	"terraform-provider-metastore/internal/backend"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/connection"
+	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/export"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // An exportAddition turns its own parsed flags into changes to the options. It gets resolved settings.

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strconv"
 
-	"terraform-provider-metastore/internal/connection"
+	"terraform-provider-metastore/internal/access/accessconfig"
+	"terraform-provider-metastore/internal/access/sentry"
+	"terraform-provider-metastore/internal/access/sentrytoranger"
+	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/export"
-	"terraform-provider-metastore/internal/policy/migrate"
-	"terraform-provider-metastore/internal/policy/reach"
-	"terraform-provider-metastore/internal/policy/sentry"
 )
 
 // accessExport holds the flags that add grants and policies to an export.
@@ -23,9 +23,9 @@ type accessExport struct {
 	rangerServices                       []string
 	migrationService, sentryServer       string
 
-	ranger reach.Ranger
-	sentry reach.Sentry
-	hdfs   reach.HDFS
+	ranger accessconfig.Ranger
+	sentry accessconfig.Sentry
+	hdfs   accessconfig.HDFS
 }
 
 func (a *accessExport) bindFlags(flags *flag.FlagSet) {
@@ -40,23 +40,23 @@ func (a *accessExport) bindFlags(flags *flag.FlagSet) {
 	flags.StringVar(&a.migrationService, "sentry-to-ranger", "", "write Sentry's roles as new policies of a Hive `service` in Ranger, to access-sentry-to-ranger")
 	flags.StringVar(&a.sentryServer, "sentry-server", sentry.DefaultServer, "`name` of the server in Sentry whose privileges --sentry-to-ranger converts")
 
-	flags.StringVar(&a.ranger.URL, "ranger-url", "", "`URL` of Ranger Admin (or "+reach.RangerURLVariable+")")
+	flags.StringVar(&a.ranger.URL, "ranger-url", "", "`URL` of Ranger Admin (or "+accessconfig.RangerURLVariable+")")
 	flags.StringVar(&a.ranger.Username, "ranger-username", "", "`name` to log in to Ranger with (or METASTORE_RANGER_USERNAME); its password is METASTORE_RANGER_PASSWORD")
 	flags.StringVar(&a.ranger.CAFile, "ranger-ca-file", "", "`path` of the CA certificates to trust for Ranger (or METASTORE_RANGER_CA_FILE)")
 	bindKerberosFlags(flags, "ranger", "Ranger", "METASTORE_RANGER", &a.ranger.Kerberos)
 
-	flags.Func("sentry-uris", "Sentry's `URIs`, separated by commas (or "+reach.SentryURIsVariable+")", appendTo(&a.sentry.URIs))
+	flags.Func("sentry-uris", "Sentry's `URIs`, separated by commas (or "+accessconfig.SentryURIsVariable+")", appendTo(&a.sentry.URIs))
 	flags.StringVar(&a.sentry.User, "sentry-user", "", "`name` of an administrator of Sentry (or METASTORE_SENTRY_USER)")
 	bindKerberosFlags(flags, "sentry", "Sentry", "METASTORE_SENTRY", &a.sentry.Kerberos)
 
-	flags.Func("hdfs-urls", "web `URLs` of the NameNodes, separated by commas (or "+reach.HDFSURLsVariable+")", appendTo(&a.hdfs.URLs))
+	flags.Func("hdfs-urls", "web `URLs` of the NameNodes, separated by commas (or "+accessconfig.HDFSURLsVariable+")", appendTo(&a.hdfs.URLs))
 	flags.StringVar(&a.hdfs.Nameservice, "hdfs-nameservice", "", "`name` of the file system in hdfs:// locations (or METASTORE_HDFS_NAMESERVICE)")
 	flags.StringVar(&a.hdfs.User, "hdfs-user", "", "`name` to act as on HDFS without Kerberos (or METASTORE_HDFS_USER)")
 	flags.StringVar(&a.hdfs.CAFile, "hdfs-ca-file", "", "`path` of the CA certificates to trust for HDFS (or METASTORE_HDFS_CA_FILE)")
 	bindKerberosFlags(flags, "hdfs", "HDFS", "METASTORE_HDFS", &a.hdfs.Kerberos)
 }
 
-func bindKerberosFlags(flags *flag.FlagSet, prefix, system, variables string, k *reach.Kerberos) {
+func bindKerberosFlags(flags *flag.FlagSet, prefix, system, variables string, k *accessconfig.Kerberos) {
 	flags.BoolFunc(prefix+"-kerberos", fmt.Sprintf("log in to %s with Kerberos (or %s_KERBEROS)", system, variables), func(text string) error {
 		enabled, err := strconv.ParseBool(text)
 		k.Enabled = &enabled
@@ -87,7 +87,7 @@ func (a *accessExport) extend(settings connection.Settings, options *export.Opti
 }
 
 func withFlagAdvice(err error) error {
-	if unset, ok := errors.AsType[*reach.UnsetError](err); ok {
+	if unset, ok := errors.AsType[*accessconfig.UnsetError](err); ok {
 		if unset.Attribute == "password" {
 			return usageError("set " + unset.Variable)
 		}
@@ -171,7 +171,7 @@ func (r *exportRun) readMigration(ctx context.Context, stderr io.Writer) (*expor
 	if err != nil {
 		return nil, err
 	}
-	converted, err := migrate.SentryToRanger(roles, r.access.sentryServer, r.access.migrationService)
+	converted, err := sentrytoranger.SentryToRanger(roles, r.access.sentryServer, r.access.migrationService)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"flag"
 	"strings"
 
-	"terraform-provider-metastore/internal/connection"
+	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/export"
 )
 

@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"runtime"
 
-	"terraform-provider-metastore/internal/release"
+	"terraform-provider-metastore/internal/config/release"
 )
 
 func installCommand(flags *flag.FlagSet) action {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"terraform-provider-metastore/internal/cli"
-	"terraform-provider-metastore/internal/release"
+	"terraform-provider-metastore/internal/config/release"
 )
 
 func TestInstall(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/policy"
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // siteFolder is for access rules that belong to no one database. In a database's folder, two states would manage them.
@@ -40,8 +40,8 @@ func blocks[T any](name string, elements []T, body func(T) Block) []Attribute {
 }
 
 // refusal returns the first problem that `terraform validate` would fail on, or nil.
-func refusal(problems policy.Problems) error {
-	i := slices.IndexFunc(problems, func(p policy.Problem) bool { return !p.Warning })
+func refusal(problems access.Problems) error {
+	i := slices.IndexFunc(problems, func(p access.Problem) bool { return !p.Warning })
 	if i < 0 {
 		return nil
 	}

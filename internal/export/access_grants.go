@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"terraform-provider-metastore/internal/access/hmsgrant"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/policy/hmsgrant"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // Grants is an Extension that adds a metastore_object_grants for each object that has grants.

@@ -6,14 +6,14 @@ import (
 	"errors"
 	"fmt"
 
+	"terraform-provider-metastore/internal/access/hdfs"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/policy/hdfsacl"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // PathACLs returns an Extension that adds a metastore_path_acl for the directories of the database and its tables. A
 // directory that several share goes to the first, in whichever of the Extension's folders that is.
-func PathACLs(hdfs *hdfsacl.Client) Extension {
+func PathACLs(nameNodes *hdfs.Client) Extension {
 	taken := map[string]bool{}
 	return func(ctx context.Context, client *catalog.Client, folder *Folder) error {
 		directories, err := folder.directories(ctx, client)
@@ -22,7 +22,7 @@ func PathACLs(hdfs *hdfsacl.Client) Extension {
 		}
 		for _, d := range directories {
 			what := "permissions of " + d.object.String()
-			path, err := hdfs.Path(d.location)
+			path, err := nameNodes.Path(d.location)
 			if err != nil {
 				folder.Skip(what, err)
 				continue
@@ -30,8 +30,8 @@ func PathACLs(hdfs *hdfsacl.Client) Extension {
 			if taken[path] {
 				continue
 			}
-			permissions, err := hdfs.Permissions(ctx, path)
-			if remote, answered := errors.AsType[*hdfsacl.RemoteError](err); answered && remote.ConcernsPath() {
+			permissions, err := nameNodes.Permissions(ctx, path)
+			if remote, answered := errors.AsType[*hdfs.RemoteError](err); answered && remote.ConcernsPath() {
 				folder.Skip(what, err)
 				continue
 			}
@@ -73,9 +73,9 @@ func (f *Folder) directories(ctx context.Context, client *catalog.Client) ([]dir
 	return directories, nil
 }
 
-func (f *Folder) addPathACL(object meta.Name, path string, spec hdfsacl.Spec) {
+func (f *Folder) addPathACL(object meta.Name, path string, spec hdfs.Spec) {
 	// An empty list is written out, so that an entry that someone adds later is drift.
-	entries := func(acl hdfsacl.ACL) Expression { return Expression(expression(acl.Entries())) }
+	entries := func(acl hdfs.ACL) Expression { return Expression(expression(acl.Entries())) }
 	f.Add("path_acls.tf", Resource{
 		Type: "metastore_path_acl", Label: cmp.Or(object.Object, object.Database), ID: path,
 		Attributes: []Attribute{

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/policy"
-	"terraform-provider-metastore/internal/policy/ranger"
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/access/ranger"
 )
 
 // Ranger returns the policies of Hive services, in all security zones, and the roles that they name, directly or
@@ -43,7 +43,7 @@ func rangerPolicies(ctx context.Context, client *ranger.Client, services []strin
 		return nil, fmt.Errorf("listing the security zones: %w", err)
 	}
 	var policies []ranger.Policy
-	for _, service := range policy.Set(services) {
+	for _, service := range access.Set(services) {
 		for _, zone := range append([]string{""}, zones...) {
 			listed, err := client.Policies(ctx, service, zone)
 			if err != nil {
@@ -85,7 +85,7 @@ func (w *rangerWriter) roleList(names []string) Expression {
 	if len(names) == 0 {
 		return ""
 	}
-	return Expression("[" + strings.Join(each(policy.Set(names), func(name string) string {
+	return Expression("[" + strings.Join(each(access.Set(names), func(name string) string {
 		if w.addRole(name); w.addresses[name] == "" {
 			return quote(name)
 		}
@@ -135,7 +135,7 @@ func (w *rangerWriter) addPolicy(p ranger.Policy) {
 		Type: "metastore_ranger_policy", Label: strings.Join(strings.FieldsFunc(p.Name, isSeparator), "_"), ID: p.Address(),
 		Attributes: slices.Concat(
 			[]Attribute{
-				{"service", p.Service}, {"zone", p.Zone}, {"name", p.Name}, {"description", p.Description}, {"labels", policy.Set(p.Labels)},
+				{"service", p.Service}, {"zone", p.Zone}, {"name", p.Name}, {"description", p.Description}, {"labels", access.Set(p.Labels)},
 				{"enabled", unlessDefault(p.Enabled, true)}, {"audit", unlessDefault(p.Audit, true)},
 				{"override", unlessDefault(p.Priority == ranger.OverridePriority, false)}, {"deny_all_else", unlessDefault(p.DenyAllElse, false)},
 			},
@@ -153,7 +153,7 @@ func isSeparator(r rune) bool { return strings.ContainsRune(" -,.:/*", r) }
 
 func rangerResource(resource ranger.Resource) Block {
 	levels := each(ranger.Levels, func(level ranger.Level) Attribute {
-		return Attribute{level.Plural, policy.Set(resource[level.Name].Values)}
+		return Attribute{level.Plural, access.Set(resource[level.Name].Values)}
 	})
 	return append(levels, Attribute{"excludes", resource.Excluded()}, Attribute{"recursive", unlessDefault(resource[ranger.URL].Recursive, false)})
 }
@@ -167,6 +167,6 @@ func (w *rangerWriter) rule(r ranger.Rule, effect Block) Block {
 	conditions := each(slices.Sorted(maps.Keys(byType)), func(kind string) Attribute {
 		return Attribute{quote(kind), Expression(expression(byType[kind]))}
 	})
-	return slices.Concat(Block{{"users", policy.Set(r.Users)}, {"groups", policy.Set(r.Groups)}, {"roles", w.roleList(r.Roles)}},
+	return slices.Concat(Block{{"users", access.Set(r.Users)}, {"groups", access.Set(r.Groups)}, {"roles", w.roleList(r.Roles)}},
 		effect, Block{{"conditions", Object(conditions)}})
 }

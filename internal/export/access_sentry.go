@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/policy"
-	"terraform-provider-metastore/internal/policy/migrate"
-	"terraform-provider-metastore/internal/policy/sentry"
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/access/sentry"
+	"terraform-provider-metastore/internal/access/sentrytoranger"
 )
 
 // DifferencesFile lists what does not carry over from Sentry to Ranger.
@@ -30,7 +30,7 @@ func Sentry(roles []sentry.Role, provider []Attribute) (*Folder, error) {
 func (f *Folder) addSentryRole(role sentry.Role) error {
 	statements := sentry.Statements(role.Privileges)
 	for _, s := range statements {
-		var problems policy.Problems
+		var problems access.Problems
 		s.Check(&problems, nil)
 		if err := refusal(problems); err != nil {
 			return fmt.Errorf("its privilege on %s cannot be declared: %w", s.Object, err)
@@ -53,7 +53,7 @@ func (f *Folder) addSentryRole(role sentry.Role) error {
 }
 
 // Migration returns configuration that creates a converted Sentry site in Ranger, and its DifferencesFile.
-func Migration(converted migrate.Result, provider []Attribute) (*Folder, error) {
+func Migration(converted sentrytoranger.Result, provider []Attribute) (*Folder, error) {
 	return siteFolder(provider, func(folder *Folder) error {
 		w := newRangerWriter(folder, converted.Roles, false)
 		for _, role := range converted.Roles {
@@ -62,7 +62,7 @@ func Migration(converted migrate.Result, provider []Attribute) (*Folder, error) 
 		for _, p := range converted.Policies {
 			w.addPolicy(p)
 		}
-		lines := each(converted.Differences, func(d migrate.Difference) string { return Skip(d).String() + "\n" })
+		lines := each(converted.Differences, func(d sentrytoranger.Difference) string { return Skip(d).String() + "\n" })
 		folder.files[DifferencesFile] = bytes.NewBufferString(header + "\n" + strings.Join(lines, ""))
 		return nil
 	})

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/release"
+	"terraform-provider-metastore/internal/config/release"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // header opens each .tf file, and tells a later export which files are its own.

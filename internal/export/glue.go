@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"regexp"
 
+	"terraform-provider-metastore/internal/backend/glue/limits"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/connection"
-	"terraform-provider-metastore/internal/engine"
-	"terraform-provider-metastore/internal/glue/limits"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tableset"
+	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/tableset"
 )
 
 // GlueSettings is the provider's glue block. It is left out unless the settings choose Glue.

@@ -11,8 +11,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/testenv"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -3,13 +3,13 @@ package export
 import (
 	"context"
 
-	"terraform-provider-metastore/internal/iceberg"
-	"terraform-provider-metastore/internal/iceberg/storage"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/filestore"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 // icebergFiles takes its S3 settings from the environment, as the exported provider block will.
-var icebergFiles = storage.New(storage.S3{})
+var icebergFiles = filestore.New(filestore.S3{})
 
 // addIcebergTable returns iceberg.ErrNotIceberg for any other table.
 func (e *exporter) addIcebergTable(ctx context.Context, entry *meta.Table) (Expression, error) {

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"terraform-provider-metastore/internal/connection"
+	"terraform-provider-metastore/internal/config/connection"
 )
 
 // ProviderSettings is the body of a provider block with the settings that are set, but for the secrets. Paths are made

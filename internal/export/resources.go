@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"terraform-provider-metastore/internal/engine"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 func (e *exporter) addDatabase() {

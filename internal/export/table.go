@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"terraform-provider-metastore/internal/engine"
-	"terraform-provider-metastore/internal/iceberg"
-	"terraform-provider-metastore/internal/meta"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
 )
 
 var ownedNotes = map[engine.Kind]string{

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tableset"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/tableset"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/policy"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 // ValidateConfig leaves out what depends on a value that is not known yet. Terraform validates again once it is.
@@ -42,7 +42,7 @@ func (r *accessResource[C]) blocksKnown(o tfvalue.Object) bool {
 	return true
 }
 
-func attributePath(steps policy.Path) path.Path {
+func attributePath(steps access.Path) path.Path {
 	at := path.Empty()
 	for _, step := range steps {
 		switch step := step.(type) {

@@ -13,8 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
-	"terraform-provider-metastore/internal/policy"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 // adoptedKey is set in private state from an import until the first update. An import cannot see the configuration, so
@@ -40,7 +40,7 @@ type accessResource[C any] struct {
 	unmanaged []string
 
 	// check, replaced and preview may be nil.
-	check func(config tfvalue.Object) policy.Problems
+	check func(config tfvalue.Object) access.Problems
 	// replaced names the attributes whose change takes a new object.
 	replaced func(state, plan tfvalue.Object) []string
 	// preview warns of what a planned change does beyond its diff. The client is nil if it cannot be had yet.
@@ -122,7 +122,7 @@ func (r *accessResource[C]) fetch(ctx context.Context, state tfvalue.Object) (tf
 func (r *accessResource[C]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := tfvalue.ObjectOf(req.State.Raw)
 	fresh, err := r.refreshed(ctx, state)
-	if errors.Is(err, policy.ErrNotFound) {
+	if errors.Is(err, access.ErrNotFound) {
 		resp.State.RemoveResource(ctx)
 	} else if !addError(&resp.Diagnostics, r.cannot("read", state), err) {
 		r.save(ctx, &resp.State, fresh)
@@ -161,8 +161,8 @@ func (r *accessResource[C]) apply(ctx context.Context, change accessChange) erro
 func (r *accessResource[C]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	plan := maps.Clone(tfvalue.ObjectOf(req.Plan.Raw))
 	err := r.apply(ctx, accessChange{plan: plan, diags: &resp.Diagnostics})
-	if errors.Is(err, policy.ErrUnconfirmed) {
-		err = fmt.Errorf("%w; %w", err, policy.ErrLeftBehind)
+	if errors.Is(err, access.ErrUnconfirmed) {
+		err = fmt.Errorf("%w; %w", err, access.ErrLeftBehind)
 	}
 	if !addError(&resp.Diagnostics, r.cannot("create", plan), withImportAdvice(err, r.noun, r.id(plan))) {
 		r.save(ctx, &resp.State, plan)
@@ -179,7 +179,7 @@ func (r *accessResource[C]) Update(ctx context.Context, req resource.UpdateReque
 		savePrivate(ctx, resp.Private, adoptedKey, false, &resp.Diagnostics)
 		return
 	}
-	ctx, cancel := policy.CleanupContext(ctx)
+	ctx, cancel := access.CleanupContext(ctx)
 	defer cancel()
 	if reached, err := r.refreshed(ctx, change.state); err == nil {
 		r.save(ctx, &resp.State, reached)

@@ -3,8 +3,8 @@ package provider
 import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 // columnValues is a list of columns among an object's values.

@@ -13,8 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-metastore/internal/policy/glueiam"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/access/glueiam"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 // newGluePolicyDataSource has only top-level attributes: Terraform could drop a misspelt nested `tables`, which would

@@ -12,9 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/policy/hmsgrant"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/access/hmsgrant"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func grantRowsOutput(description string) schema.Attribute {

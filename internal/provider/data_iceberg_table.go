@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
-	"terraform-provider-metastore/internal/iceberg"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func newIcebergTableDataSource() datasource.DataSource {

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func newLocksDataSource() datasource.DataSource {

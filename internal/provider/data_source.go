@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 // dataSource is every data source: a schema, and a function that reads the values.

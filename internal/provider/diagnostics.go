@@ -12,10 +12,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/engine"
-	"terraform-provider-metastore/internal/evolve"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 // addError reports a failure under a summary such as "Cannot update table shop.orders", at the attribute to blame if

@@ -10,9 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
+	"terraform-provider-metastore/internal/backend/waggledance"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/tfvalue"
-	"terraform-provider-metastore/internal/waggledance"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 type federationResource struct{ configured }

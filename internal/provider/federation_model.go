@@ -17,9 +17,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-metastore/internal/tfvalue"
-	"terraform-provider-metastore/internal/thriftconn"
-	"terraform-provider-metastore/internal/waggledance"
+	"terraform-provider-metastore/internal/backend/waggledance"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/transport/thriftconn"
 )
 
 var federationSetOfPatterns = types.SetType{ElemType: types.StringType}

@@ -11,10 +11,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/policy"
-	"terraform-provider-metastore/internal/policy/hmsgrant"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/access/hmsgrant"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func securedAttributes() map[string]schema.Attribute {
@@ -82,7 +82,7 @@ func newGrantResource() resource.Resource {
 			return grantID(a) == grantID(b) && a.Flag("with_grant_option") == b.Flag("with_grant_option") &&
 				slices.Equal(hmsgrant.Privileges(a.Strings("privileges")...), hmsgrant.Privileges(b.Strings("privileges")...))
 		},
-		check: func(config tfvalue.Object) policy.Problems {
+		check: func(config tfvalue.Object) access.Problems {
 			return statementOf(config).Check(nil, !config["table"].IsNull())
 		},
 		replaced: changedAmong("principal", "principal_type"),
@@ -109,7 +109,7 @@ func newGrantResource() resource.Resource {
 
 func grantID(o tfvalue.Object) string {
 	id := hmsgrant.PrincipalID(principalOf(o)) + "/" + securedOf(o).String()
-	if columns := policy.FoldedSet(o.Strings("columns")); len(columns) > 0 {
+	if columns := access.FoldedSet(o.Strings("columns")); len(columns) > 0 {
 		id += "(" + strings.Join(columns, ",") + ")"
 	}
 	return id
@@ -118,7 +118,7 @@ func grantID(o tfvalue.Object) string {
 func parseGrantID(id string) (tfvalue.Values, error) {
 	rest, columns := id, []string{}
 	if open := strings.LastIndex(id, "("); open >= 0 && strings.HasSuffix(id, ")") {
-		rest, columns = id[:open], policy.FoldedSet(strings.Split(id[open+1:len(id)-1], ","))
+		rest, columns = id[:open], access.FoldedSet(strings.Split(id[open+1:len(id)-1], ","))
 	}
 	last := max(strings.LastIndex(rest, "/"), 0)
 	principal, principalErr := hmsgrant.ParsePrincipalID(rest[:last])
@@ -146,7 +146,7 @@ func readGrant(ctx context.Context, client *hmsgrant.Client, state tfvalue.Objec
 	}
 	found, some := declared.Within(held)
 	if !some {
-		return nil, fmt.Errorf("a grant to %s on %s %w", declared.Principal, securedOf(state), policy.ErrNotFound)
+		return nil, fmt.Errorf("a grant to %s on %s %w", declared.Principal, securedOf(state), access.ErrNotFound)
 	}
 	return statementValues(found), nil
 }
@@ -170,7 +170,7 @@ func (c accessChange) namesNewObject() bool {
 }
 
 func (c accessChange) warnIfMissing(err error) {
-	if errors.Is(err, policy.ErrNotFound) {
+	if errors.Is(err, access.ErrNotFound) {
 		c.diags.AddWarning(securedOf(c.plan).String()+" does not exist yet", "Granting on it works only if this run creates it first.")
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-metastore/internal/iceberg"
+	"terraform-provider-metastore/internal/model/iceberg"
 )
 
 func (icebergKind) schema() schema.Schema {

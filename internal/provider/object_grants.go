@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"terraform-provider-metastore/internal/policy"
-	"terraform-provider-metastore/internal/policy/hmsgrant"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/access/hmsgrant"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func blockRights(blocks []tfvalue.Object) hmsgrant.Rights {
@@ -42,9 +42,9 @@ func newObjectGrantsResource() resource.Resource {
 		same: func(a, b tfvalue.Object) bool {
 			return securedOf(a) == securedOf(b) && maps.Equal(objectRights(a), objectRights(b))
 		},
-		check: func(config tfvalue.Object) (problems policy.Problems) {
+		check: func(config tfvalue.Object) (problems access.Problems) {
 			for i, block := range config.Objects("grant") {
-				problems = append(problems, statementOf(block).Check(policy.Path{"grant", i}, !config["table"].IsNull())...)
+				problems = append(problems, statementOf(block).Check(access.Path{"grant", i}, !config["table"].IsNull())...)
 			}
 			return problems
 		},
@@ -82,7 +82,7 @@ func previewObjectGrants(ctx context.Context, client *hmsgrant.Client, c accessC
 		return
 	case c.namesNewObject():
 		rows, err := client.Rows(ctx, securedOf(c.plan))
-		if c.warnIfMissing(err); !errors.Is(err, policy.ErrNotFound) && addError(c.diags, "Cannot list the grants on "+object, err) {
+		if c.warnIfMissing(err); !errors.Is(err, access.ErrNotFound) && addError(c.diags, "Cannot list the grants on "+object, err) {
 			return
 		}
 		held = hmsgrant.Held(rows)

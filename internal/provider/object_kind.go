@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 // objectKind is what is particular to one kind of catalog object T. objectResource does the rest: keeping the user's

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/hivetype"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/sql/hivetype"
 )
 
 // refreshed returns the state that describes the object. An attribute keeps its spelling while the server agrees with it.

@@ -14,8 +14,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 // tableCreatedKey holds, in private state, the creation time of the table that the partitions were seen in.

@@ -11,9 +11,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"terraform-provider-metastore/internal/policy"
-	"terraform-provider-metastore/internal/policy/hdfsacl"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/access/hdfs"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 var aclAttributes = []string{"acl", "default_acl"}
@@ -24,10 +24,10 @@ func newPathACLDataSource() datasource.DataSource {
 	return pathACL().dataSource("Reads the owner, group, mode and ACLs of a path on HDFS. A missing path is an error.")
 }
 
-func pathACL() *accessResource[hdfsacl.Client] {
+func pathACL() *accessResource[hdfs.Client] {
 	const omitted = " If omitted, it is left as it is."
 	const cleared = " It is the whole list, so `[]` removes all entries. Removing a declared list removes its entries; one that was never declared is left alone."
-	return &accessResource[hdfsacl.Client]{
+	return &accessResource[hdfs.Client]{
 		noun: "path_acl",
 		schema: schema.Schema{
 			MarkdownDescription: "The owner, group, mode and ACLs of one directory on HDFS, such as a database's or a table's. Nothing is recursive. " +
@@ -45,7 +45,7 @@ func pathACL() *accessResource[hdfsacl.Client] {
 					"group and others (`user::rwx`, `group::r-x`, `other::---`) are copied from the mode unless they are listed." + cleared),
 			},
 		},
-		client:    func(clients accessClients) (*hdfsacl.Client, error) { return clients.hdfs() },
+		client:    func(clients accessClients) (*hdfs.Client, error) { return clients.hdfs() },
 		naming:    []string{"path"},
 		id:        func(o tfvalue.Object) string { return locationOf(o).Path },
 		parseID:   func(id string) (tfvalue.Values, error) { return tfvalue.Values{"path": id}, checkLocation(id) },
@@ -55,24 +55,24 @@ func pathACL() *accessResource[hdfsacl.Client] {
 		preview:   previewPathACL,
 		read:      readPathACL,
 		write:     writePathACL,
-		remove: func(ctx context.Context, client *hdfsacl.Client, state tfvalue.Object) error {
+		remove: func(ctx context.Context, client *hdfs.Client, state tfvalue.Object) error {
 			return client.Withdraw(ctx, state.Text("path"), pathSpecOf(state))
 		},
 	}
 }
 
 func checkLocation(text string) error {
-	_, err := hdfsacl.ParseLocation(text)
+	_, err := hdfs.ParseLocation(text)
 	return err
 }
 
 func checkMode(text string) error {
-	_, err := hdfsacl.ParseMode(text)
+	_, err := hdfs.ParseMode(text)
 	return err
 }
 
-func locationOf(o tfvalue.Object) hdfsacl.Location {
-	location, _ := hdfsacl.ParseLocation(o.Text("path"))
+func locationOf(o tfvalue.Object) hdfs.Location {
+	location, _ := hdfs.ParseLocation(o.Text("path"))
 	return location
 }
 
@@ -82,17 +82,17 @@ func holdsACLEntries(o tfvalue.Object, attribute string) bool {
 }
 
 // pathSpecOf reads values that validation has accepted, or that are unknown and so count as undeclared.
-func pathSpecOf(o tfvalue.Object) hdfsacl.Spec {
-	acl := func(attribute string) hdfsacl.ACL {
+func pathSpecOf(o tfvalue.Object) hdfs.Spec {
+	acl := func(attribute string) hdfs.ACL {
 		entries := o.Strings(attribute)
 		if entries == nil {
 			return nil
 		}
-		parsed, _ := hdfsacl.ParseACL(entries)
+		parsed, _ := hdfs.ParseACL(entries)
 		return parsed
 	}
-	spec := hdfsacl.Spec{Owner: o.Text("owner"), Group: o.Text("group"), Access: acl("acl"), Default: acl("default_acl")}
-	if mode, err := hdfsacl.ParseMode(o.Text("mode")); err == nil {
+	spec := hdfs.Spec{Owner: o.Text("owner"), Group: o.Text("group"), Access: acl("acl"), Default: acl("default_acl")}
+	if mode, err := hdfs.ParseMode(o.Text("mode")); err == nil {
 		spec.Mode = &mode
 	}
 	return spec
@@ -103,24 +103,24 @@ func samePathACL(a, b tfvalue.Object) bool {
 	return x.Path == y.Path && (x.Host == y.Host || x.Host == "" || y.Host == "") && pathSpecOf(a).Equal(pathSpecOf(b))
 }
 
-func checkPathACL(config tfvalue.Object) (problems policy.Problems) {
-	for attribute, check := range map[string]func(hdfsacl.ACL) error{"acl": hdfsacl.CheckAccess, "default_acl": hdfsacl.CheckSize} {
-		acl, err := hdfsacl.ParseACL(config.Strings(attribute))
+func checkPathACL(config tfvalue.Object) (problems access.Problems) {
+	for attribute, check := range map[string]func(hdfs.ACL) error{"acl": hdfs.CheckAccess, "default_acl": hdfs.CheckSize} {
+		acl, err := hdfs.ParseACL(config.Strings(attribute))
 		if err == nil {
 			err = check(acl)
 		}
 		if err != nil {
-			problems.Refuse(policy.Path{attribute}, "%s", sentence(err))
+			problems.Refuse(access.Path{attribute}, "%s", sentence(err))
 		}
 		for _, entry := range acl.Masked() {
-			problems.Warn(policy.Path{attribute}, "The mask takes away part of %q.", entry)
+			problems.Warn(access.Path{attribute}, "The mask takes away part of %q.", entry)
 		}
 	}
 	return problems
 }
 
 // readPathACL keeps the text of what is met, because a mask or a default entry may be written out or left to be computed.
-func readPathACL(ctx context.Context, client *hdfsacl.Client, state tfvalue.Object) (tfvalue.Values, error) {
+func readPathACL(ctx context.Context, client *hdfs.Client, state tfvalue.Object) (tfvalue.Values, error) {
 	actual, err := client.Permissions(ctx, state.Text("path"))
 	if err != nil {
 		return nil, err
@@ -133,24 +133,24 @@ func readPathACL(ctx context.Context, client *hdfsacl.Client, state tfvalue.Obje
 	return values, nil
 }
 
-func writePathACL(ctx context.Context, client *hdfsacl.Client, c accessChange) error {
+func writePathACL(ctx context.Context, client *hdfs.Client, c accessChange) error {
 	prior, want := pathSpecOf(c.state), pathSpecOf(c.plan)
 	if locationOf(c.state).Path != locationOf(c.plan).Path {
-		if err := client.Apply(ctx, c.plan.Text("path"), hdfsacl.Spec{}, want); err != nil || c.state == nil || c.adopted {
+		if err := client.Apply(ctx, c.plan.Text("path"), hdfs.Spec{}, want); err != nil || c.state == nil || c.adopted {
 			return err
 		}
 		return client.Withdraw(ctx, c.state.Text("path"), prior)
 	}
 	if want.Access == nil && !c.leaves("acl") {
-		want.Access = hdfsacl.ACL{}
+		want.Access = hdfs.ACL{}
 	}
 	if want.Default == nil && !c.leaves("default_acl") {
-		want.Default = hdfsacl.ACL{}
+		want.Default = hdfs.ACL{}
 	}
 	return client.Apply(ctx, c.plan.Text("path"), prior, want)
 }
 
-func previewPathACL(ctx context.Context, client *hdfsacl.Client, c accessChange) {
+func previewPathACL(ctx context.Context, client *hdfs.Client, c accessChange) {
 	if client == nil || !c.plan.KnownAt("path") {
 		return
 	}
@@ -169,10 +169,10 @@ func previewPathACL(ctx context.Context, client *hdfsacl.Client, c accessChange)
 		return
 	}
 	current, err := client.Permissions(ctx, target)
-	if errors.Is(err, policy.ErrNotFound) {
+	if errors.Is(err, access.ErrNotFound) {
 		c.diags.AddWarning(target+" does not exist yet", "Setting its permissions works only if this run creates it first.")
 	} else if !addError(c.diags, "Cannot read the permissions of "+target, err) {
 		c.warnOfLines("Permissions of "+target+" will be replaced", "The path has these now, and the apply changes or removes them:",
-			policy.Without(current.Lines(), pathSpecOf(c.plan).Applied(current).Lines()))
+			access.Without(current.Lines(), pathSpecOf(c.plan).Applied(current).Lines()))
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 const typeName = "metastore"

@@ -9,9 +9,9 @@ import (
 
 	"terraform-provider-metastore/internal/backend"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/connection"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 // An unknown setting never falls back on the environment or a default, which could lead to the wrong server.

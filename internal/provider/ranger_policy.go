@@ -8,9 +8,9 @@ import (
 	dataschema "github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"terraform-provider-metastore/internal/policy"
-	"terraform-provider-metastore/internal/policy/ranger"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func rangerClient(clients accessClients) (*ranger.Client, error) { return clients.ranger() }
@@ -65,15 +65,15 @@ func rangerPolicy() *accessResource[ranger.Client] {
 	}
 }
 
-func checkRangerPolicy(config tfvalue.Object) policy.Problems {
+func checkRangerPolicy(config tfvalue.Object) access.Problems {
 	blocks := config.Objects("resource")
 	if len(blocks) == 0 {
 		return nil
 	}
 	problems := rangerPolicyOf(config).Check()
 	for i, block := range blocks {
-		for _, name := range policy.Without(policy.FoldedSet(block.Strings("excludes")), rangerResourceOf(block).Excluded()) {
-			problems.Refuse(policy.Path{"resource", i}, "excludes has %q. It takes the names of attributes that this block sets, such as \"columns\".", name)
+		for _, name := range access.Without(access.FoldedSet(block.Strings("excludes")), rangerResourceOf(block).Excluded()) {
+			problems.Refuse(access.Path{"resource", i}, "excludes has %q. It takes the names of attributes that this block sets, such as \"columns\".", name)
 		}
 	}
 	return problems

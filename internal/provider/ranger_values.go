@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/policy"
-	"terraform-provider-metastore/internal/policy/ranger"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func rangerPolicyOf(o tfvalue.Object) ranger.Policy {
@@ -32,7 +32,7 @@ func rangerPolicyOf(o tfvalue.Object) ranger.Policy {
 }
 
 func rangerResourceOf(block tfvalue.Object) ranger.Resource {
-	resource, excludes := ranger.Resource{}, policy.FoldedSet(block.Strings("excludes"))
+	resource, excludes := ranger.Resource{}, access.FoldedSet(block.Strings("excludes"))
 	for _, level := range ranger.Levels {
 		if values := block.Strings(level.Plural); len(values) > 0 {
 			resource[level.Name] = ranger.Match{Values: values, Excludes: slices.Contains(excludes, level.Plural), Recursive: block.Flag("recursive")}
@@ -63,7 +63,7 @@ func rangerPolicyValues(p ranger.Policy) tfvalue.Values {
 	rules := func(rules []ranger.Rule) []tfvalue.Values { return convertAll(rules, rangerRuleValues) }
 	return tfvalue.Values{
 		"policy_id": p.ID, "guid": p.GUID, "service": p.Service, "zone": p.Zone, "name": p.Name,
-		"description": p.Description, "labels": listed(policy.Set(p.Labels)),
+		"description": p.Description, "labels": listed(access.Set(p.Labels)),
 		"enabled": p.Enabled, "audit": p.Audit, "override": p.Priority == ranger.OverridePriority, "deny_all_else": p.DenyAllElse,
 		"resource": convertAll(p.Resources(), rangerResourceValues),
 		"allow":    rules(p.Allow), "allow_exception": rules(p.AllowExceptions), "deny": rules(p.Deny), "deny_exception": rules(p.DenyExceptions),
@@ -74,14 +74,14 @@ func rangerPolicyValues(p ranger.Policy) tfvalue.Values {
 func rangerResourceValues(resource ranger.Resource) tfvalue.Values {
 	values := tfvalue.Values{"recursive": resource[ranger.URL].Recursive, "excludes": listed(resource.Excluded())}
 	for _, level := range ranger.Levels {
-		values[level.Plural] = listed(policy.Set(resource[level.Name].Values))
+		values[level.Plural] = listed(access.Set(resource[level.Name].Values))
 	}
 	return values
 }
 
 func rangerRuleValues(rule ranger.Rule) tfvalue.Values {
 	return tfvalue.Values{
-		"users": listed(policy.Set(rule.Users)), "groups": listed(policy.Set(rule.Groups)), "roles": listed(policy.Set(rule.Roles)),
+		"users": listed(access.Set(rule.Users)), "groups": listed(access.Set(rule.Groups)), "roles": listed(access.Set(rule.Roles)),
 		"permissions": listed(rule.Permissions()), "delegate_admin": rule.DelegateAdmin, "conditions": rule.ConditionsByType(),
 		"type": rule.Mask.Type, "expression": rule.Mask.Expression, "condition": rule.Mask.Condition, "filter": rule.RowFilter.Expression,
 	}

@@ -8,10 +8,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/policy"
-	"terraform-provider-metastore/internal/policy/hmsgrant"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/access/hmsgrant"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func grantClient(clients accessClients) (*hmsgrant.Client, error) { return clients.grants() }
@@ -108,7 +108,7 @@ func newRoleMemberResource() resource.Resource {
 			return roleMemberValues(member), err
 		},
 		same:     func(a, b tfvalue.Object) bool { return roleMemberOf(a) == roleMemberOf(b) },
-		check:    func(config tfvalue.Object) policy.Problems { return hmsgrant.CheckMember(roleMemberOf(config)) },
+		check:    func(config tfvalue.Object) access.Problems { return hmsgrant.CheckMember(roleMemberOf(config)) },
 		replaced: changedAmong("role", "principal", "principal_type"),
 		read: func(ctx context.Context, client *hmsgrant.Client, state tfvalue.Object) (tfvalue.Values, error) {
 			member, err := client.Member(ctx, roleMemberOf(state).Role, principalOf(state))

@@ -8,9 +8,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"terraform-provider-metastore/internal/policy"
-	"terraform-provider-metastore/internal/policy/sentry"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/access/sentry"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func sentryClient(clients accessClients) (*sentry.Client, error) { return clients.sentry() }
@@ -54,15 +54,15 @@ func sentryRole() *accessResource[sentry.Client] {
 		},
 		client:  sentryClient,
 		naming:  []string{"name"},
-		id:      func(o tfvalue.Object) string { return policy.Fold(o.Text("name")) },
-		parseID: func(id string) (tfvalue.Values, error) { return tfvalue.Values{"name": policy.Fold(id)}, nil },
+		id:      func(o tfvalue.Object) string { return access.Fold(o.Text("name")) },
+		parseID: func(id string) (tfvalue.Values, error) { return tfvalue.Values{"name": access.Fold(id)}, nil },
 		same: func(a, b tfvalue.Object) bool {
 			x, y := sentryRoleOf(a), sentryRoleOf(b)
 			return x.Name == y.Name && len(x.Diff(y)) == 0
 		},
-		check: func(config tfvalue.Object) (problems policy.Problems) {
+		check: func(config tfvalue.Object) (problems access.Problems) {
 			for i, block := range config.Objects("privilege") {
-				sentryStatementOf(block).Check(&problems, policy.Path{"privilege", i})
+				sentryStatementOf(block).Check(&problems, access.Path{"privilege", i})
 			}
 			return problems
 		},
@@ -102,7 +102,7 @@ func sentryPrivilegesOf(blocks ...tfvalue.Object) []sentry.Privilege {
 }
 
 func sentryRoleOf(o tfvalue.Object) sentry.Role {
-	return sentry.Role{Name: policy.Fold(o.Text("name")), Groups: o.Strings("groups"), Privileges: sentryPrivilegesOf(o.Objects("privilege")...)}
+	return sentry.Role{Name: access.Fold(o.Text("name")), Groups: o.Strings("groups"), Privileges: sentryPrivilegesOf(o.Objects("privilege")...)}
 }
 
 // readSentryRole keeps the blocks that still hold in their place and spelling, and puts what else the role has after them.

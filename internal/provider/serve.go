@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
-	"terraform-provider-metastore/internal/release"
+	"terraform-provider-metastore/internal/config/release"
 )
 
 // Serve answers the Terraform that started this process, until it hangs up. It cuts two costs that the plugin framework

@@ -8,13 +8,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-metastore/internal/connection"
-	"terraform-provider-metastore/internal/policy/hdfsacl"
-	"terraform-provider-metastore/internal/policy/hmsgrant"
-	"terraform-provider-metastore/internal/policy/ranger"
-	"terraform-provider-metastore/internal/policy/reach"
-	"terraform-provider-metastore/internal/policy/sentry"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/access/accessconfig"
+	"terraform-provider-metastore/internal/access/hdfs"
+	"terraform-provider-metastore/internal/access/hmsgrant"
+	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/access/sentry"
+	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 // accessClients are the clients of the policy systems, which open on first use.
@@ -22,26 +22,26 @@ type accessClients struct {
 	grants func() (*hmsgrant.Client, error)
 	ranger func() (*ranger.Client, error)
 	sentry func() (*sentry.Client, error)
-	hdfs   func() (*hdfsacl.Client, error)
+	hdfs   func() (*hdfs.Client, error)
 }
 
 func newAccessClients(data *providerData) accessClients {
 	r, s, h := tfvalue.ObjectOf(data.config["ranger"]), tfvalue.ObjectOf(data.config["sentry"]), tfvalue.ObjectOf(data.config["hdfs"])
 	return accessClients{
 		grants: openAfter(data.catalog, hmsgrant.New),
-		ranger: openAfter(data.settings, reach.Ranger{
+		ranger: openAfter(data.settings, accessconfig.Ranger{
 			URL: r.Text("url"), Username: r.Text("username"), Password: r.Text("password"), CAFile: r.Text("ca_file"),
 			CreatePrincipals: r.Flag("create_principals"), Kerberos: serviceKerberos(r),
 		}.Client),
-		sentry: openAfter(data.settings, reach.Sentry{URIs: s.Strings("uris"), User: s.Text("user"), Kerberos: serviceKerberos(s)}.Client),
-		hdfs: openAfter(data.settings, reach.HDFS{
+		sentry: openAfter(data.settings, accessconfig.Sentry{URIs: s.Strings("uris"), User: s.Text("user"), Kerberos: serviceKerberos(s)}.Client),
+		hdfs: openAfter(data.settings, accessconfig.HDFS{
 			URLs: h.Strings("urls"), Nameservice: h.Text("nameservice"), User: h.Text("user"), CAFile: h.Text("ca_file"), Kerberos: serviceKerberos(h),
 		}.Client),
 	}
 }
 
-func serviceKerberos(block tfvalue.Object) reach.Kerberos {
-	return reach.Kerberos{Enabled: block.Bool("kerberos"), ServicePrincipal: block.Text("service_principal")}
+func serviceKerberos(block tfvalue.Object) accessconfig.Kerberos {
+	return accessconfig.Kerberos{Enabled: block.Bool("kerberos"), ServicePrincipal: block.Text("service_principal")}
 }
 
 func openAfter[Base, Client any](base func() (Base, error), open func(Base) (*Client, error)) func() (*Client, error) {
@@ -82,7 +82,7 @@ func accessBlocks() map[string]schema.Block {
 		"ranger": schema.SingleNestedBlock{
 			MarkdownDescription: "Apache Ranger Admin, for `metastore_ranger_policy` and `metastore_ranger_role`.",
 			Attributes: merged(kerberos("METASTORE_RANGER", "HTTP", " and there is no `username`"), map[string]schema.Attribute{
-				"url":      text("The address of the web interface, such as `https://ranger:6182`.", reach.RangerURLVariable, checked(checkRangerURL)),
+				"url":      text("The address of the web interface, such as `https://ranger:6182`.", accessconfig.RangerURLVariable, checked(checkRangerURL)),
 				"username": text("The user to log in as.", "METASTORE_RANGER_USERNAME"),
 				"password": password,
 				"ca_file":  text(caFile, "METASTORE_RANGER_CA_FILE"),
@@ -96,14 +96,14 @@ func accessBlocks() map[string]schema.Block {
 		"sentry": schema.SingleNestedBlock{
 			MarkdownDescription: "Apache Sentry, for `metastore_sentry_role`.",
 			Attributes: merged(kerberos("METASTORE_SENTRY", "sentry", ""), map[string]schema.Attribute{
-				"uris": addresses("The servers, such as `thrift://sentry:8038`, tried in order.", reach.SentryURIsVariable, connection.CheckURI),
+				"uris": addresses("The servers, such as `thrift://sentry:8038`, tried in order.", accessconfig.SentryURIsVariable, connection.CheckURI),
 				"user": text("The user whose groups Sentry checks against `sentry.service.admin.group`. Defaults to the provider's `user`.", "METASTORE_SENTRY_USER"),
 			}),
 		},
 		"hdfs": schema.SingleNestedBlock{
 			MarkdownDescription: "WebHDFS, for `metastore_path_acl`.",
 			Attributes: merged(kerberos("METASTORE_HDFS", "HTTP", ""), map[string]schema.Attribute{
-				"urls": addresses("The web addresses of one file system's NameNodes, such as `http://nn1:9870`.", reach.HDFSURLsVariable, checkNameNodeURL),
+				"urls": addresses("The web addresses of one file system's NameNodes, such as `http://nn1:9870`.", accessconfig.HDFSURLsVariable, checkNameNodeURL),
 				"nameservice": text("The name of this file system in `hdfs://` locations, if that is not the host of one of the `urls`. "+
 					"A location with any other name is refused.", "METASTORE_HDFS_NAMESERVICE"),
 				"user":    text("The user to act as without Kerberos. Defaults to the provider's `user`.", "METASTORE_HDFS_USER"),
@@ -119,6 +119,6 @@ func checkRangerURL(url string) error {
 }
 
 func checkNameNodeURL(url string) error {
-	_, err := hdfsacl.New(hdfsacl.Config{URLs: []string{url}})
+	_, err := hdfs.New(hdfs.Config{URLs: []string{url}})
 	return err
 }

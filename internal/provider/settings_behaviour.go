@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 const refreshByEvents = "events"

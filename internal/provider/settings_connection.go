@@ -8,12 +8,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-metastore/internal/connection"
-	"terraform-provider-metastore/internal/kerberos"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/sasl"
-	"terraform-provider-metastore/internal/tfvalue"
-	"terraform-provider-metastore/internal/waggledance"
+	"terraform-provider-metastore/internal/backend/waggledance"
+	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/transport/kerberos"
+	"terraform-provider-metastore/internal/transport/sasl"
 )
 
 func connectionAttributes() map[string]schema.Attribute {

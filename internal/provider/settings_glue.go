@@ -3,9 +3,9 @@ package provider
 import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 
-	"terraform-provider-metastore/internal/connection"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func glueBlock() schema.Block {

@@ -4,8 +4,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"terraform-provider-metastore/internal/iceberg/storage"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/filestore"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func storageBlocks() map[string]schema.Block {
@@ -21,7 +21,7 @@ func storageBlocks() map[string]schema.Block {
 		Attributes: map[string]schema.Attribute{
 			"region":   text("The bucket's region. Also `AWS_REGION`. With an `endpoint` it defaults to `us-east-1`."),
 			"profile":  text("A profile in the AWS configuration files. Also `AWS_PROFILE`."),
-			"endpoint": text("The address of a server other than Amazon's, such as `https://minio:9000`. Also `AWS_ENDPOINT_URL_S3`.", checked(storage.CheckEndpoint)),
+			"endpoint": text("The address of a server other than Amazon's, such as `https://minio:9000`. Also `AWS_ENDPOINT_URL_S3`.", checked(filestore.CheckEndpoint)),
 			"path_style": schema.BoolAttribute{
 				Optional: true, MarkdownDescription: "Put the bucket in the path rather than the host name. Defaults to `true` with an `endpoint`.",
 			},
@@ -32,9 +32,9 @@ func storageBlocks() map[string]schema.Block {
 	}}
 }
 
-func newFiles(config tfvalue.Object) *storage.Files {
+func newFiles(config tfvalue.Object) *filestore.Files {
 	block := tfvalue.ObjectOf(config["s3"])
-	return storage.New(storage.S3{
+	return filestore.New(filestore.S3{
 		Region: block.Text("region"), Profile: block.Text("profile"), Endpoint: block.Text("endpoint"), PathStyle: block.Bool("path_style"),
 		AccessKey: block.Text("access_key"), SecretKey: block.Text("secret_key"), SessionToken: block.Text("session_token"),
 	})

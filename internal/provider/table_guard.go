@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/evolve"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 func (k tableKind) guard(ctx context.Context, client *catalog.Client, change plannedChange[meta.Table], diags *diag.Diagnostics) path.Paths {

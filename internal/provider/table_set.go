@@ -12,9 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tableset"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile/tableset"
 )
 
 type tableSetResource struct{ configured }

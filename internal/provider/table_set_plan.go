@@ -13,9 +13,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tableset"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile/tableset"
 )
 
 // ModifyPlan decides the planned values offline, as objectResource does.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"terraform-provider-metastore/internal/meta"
-	"terraform-provider-metastore/internal/tableset"
-	"terraform-provider-metastore/internal/tfvalue"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile/tableset"
 )
 
 // tableSetMemory is a set's private state.

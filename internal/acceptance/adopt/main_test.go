@@ -1,9 +1,0 @@
-package adopt_test
-
-import (
-	"testing"
-
-	"terraform-provider-metastore/internal/acctest"
-)
-
-func TestMain(m *testing.M) { acctest.Main(m) }

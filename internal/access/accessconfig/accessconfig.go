@@ -1,0 +1,166 @@
+// Package accessconfig turns settings, and the environment variables that stand in for them, into clients for Ranger, Sentry
+// and HDFS. Each shares the metastore's user, timeout and Kerberos login. None connects until it is used.
+package accessconfig
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+
+	"terraform-provider-metastore/internal/access/hdfs"
+	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/access/sentry"
+	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/transport/sasl"
+	"terraform-provider-metastore/internal/transport/thriftconn"
+)
+
+// The variables that name the servers.
+const (
+	RangerURLVariable  = "METASTORE_RANGER_URL"
+	SentryURIsVariable = "METASTORE_SENTRY_URIS"
+	HDFSURLsVariable   = "METASTORE_HDFS_URLS"
+)
+
+// Kerberos says whether a service takes the metastore's Kerberos login. A zero field is not set.
+type Kerberos struct {
+	Enabled          *bool
+	ServicePrincipal string
+}
+
+// Ranger holds the settings for Ranger Admin. A zero field is not set.
+type Ranger struct {
+	URL, Username, Password, CAFile string
+	CreatePrincipals                bool
+	Kerberos                        Kerberos
+}
+
+// Sentry holds the settings for the Sentry service. A zero field is not set.
+type Sentry struct {
+	URIs     []string
+	User     string
+	Kerberos Kerberos
+}
+
+// HDFS holds the settings for the NameNodes. A zero field is not set.
+type HDFS struct {
+	URLs                      []string
+	Nameservice, User, CAFile string
+	Kerberos                  Kerberos
+}
+
+// Client takes the metastore's resolved settings. It uses Kerberos if the metastore does, unless there is a user name.
+func (r Ranger) Client(metastore connection.Settings) (*ranger.Client, error) {
+	config := ranger.Config{
+		URL: cmp.Or(r.URL, os.Getenv(RangerURLVariable)), Timeout: metastore.Timeout, CreatePrincipals: r.CreatePrincipals,
+		Username: cmp.Or(r.Username, os.Getenv("METASTORE_RANGER_USERNAME")), Password: cmp.Or(r.Password, os.Getenv("METASTORE_RANGER_PASSWORD")),
+	}
+	if config.URL == "" {
+		return nil, &UnsetError{"ranger", "url", RangerURLVariable}
+	}
+	kerberos, err := r.Kerberos.resolve("METASTORE_RANGER", metastore.UsesKerberos() && config.Username == "")
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case *kerberos.Enabled:
+		config.Username = ""
+	// A login that is bound to fail still counts towards locking the account.
+	case config.Username == "":
+		return nil, &UnsetError{"ranger", "username", "METASTORE_RANGER_USERNAME"}
+	case config.Password == "":
+		return nil, &UnsetError{"ranger", "password", "METASTORE_RANGER_PASSWORD"}
+	}
+	if config.Transport, err = kerberos.transport(metastore, cmp.Or(r.CAFile, os.Getenv("METASTORE_RANGER_CA_FILE"))); err != nil {
+		return nil, err
+	}
+	return ranger.New(config)
+}
+
+// Client takes the metastore's resolved settings. It uses Kerberos if the metastore does.
+func (h HDFS) Client(metastore connection.Settings) (*hdfs.Client, error) {
+	config := hdfs.Config{
+		URLs: listOr(h.URLs, HDFSURLsVariable), Nameservice: cmp.Or(h.Nameservice, os.Getenv("METASTORE_HDFS_NAMESERVICE")), Timeout: metastore.Timeout,
+	}
+	if len(config.URLs) == 0 {
+		return nil, &UnsetError{"hdfs", "urls", HDFSURLsVariable}
+	}
+	kerberos, err := h.Kerberos.resolve("METASTORE_HDFS", metastore.UsesKerberos())
+	if err != nil {
+		return nil, err
+	}
+	if !*kerberos.Enabled {
+		config.User = cmp.Or(h.User, os.Getenv("METASTORE_HDFS_USER"), metastore.User)
+	}
+	if config.Transport, err = kerberos.transport(metastore, cmp.Or(h.CAFile, os.Getenv("METASTORE_HDFS_CA_FILE"))); err != nil {
+		return nil, err
+	}
+	return hdfs.New(config)
+}
+
+// Client takes the metastore's resolved settings. It uses Kerberos if the metastore does.
+func (s Sentry) Client(metastore connection.Settings) (*sentry.Client, error) {
+	config := thriftconn.Config{URIs: listOr(s.URIs, SentryURIsVariable), Service: sentry.Service, Timeout: metastore.Timeout}
+	if len(config.URIs) == 0 {
+		return nil, &UnsetError{"sentry", "uris", SentryURIsVariable}
+	}
+	kerberos, err := s.Kerberos.resolve("METASTORE_SENTRY", metastore.UsesKerberos())
+	if err != nil {
+		return nil, err
+	}
+	if *kerberos.Enabled {
+		config.SASL = sasl.GSSAPI(metastore.Login, cmp.Or(kerberos.ServicePrincipal, "sentry/_HOST"), sasl.Auth)
+	}
+	pool, err := thriftconn.NewPool(config)
+	if err != nil {
+		return nil, err
+	}
+	return sentry.New(pool, cmp.Or(s.User, os.Getenv("METASTORE_SENTRY_USER"), metastore.User)), nil
+}
+
+// resolve fills both fields from the variables that start with prefix, and Enabled otherwise from fallback.
+func (k Kerberos) resolve(prefix string, fallback bool) (Kerberos, error) {
+	k.ServicePrincipal = cmp.Or(k.ServicePrincipal, os.Getenv(prefix+"_SERVICE_PRINCIPAL"))
+	if text := strings.TrimSpace(os.Getenv(prefix + "_KERBEROS")); k.Enabled == nil && text != "" {
+		enabled, err := strconv.ParseBool(text)
+		if err != nil {
+			return k, fmt.Errorf("%s_KERBEROS is %q; use true or false", prefix, text)
+		}
+		k.Enabled = &enabled
+	}
+	k.Enabled = cmp.Or(k.Enabled, new(fallback || k.ServicePrincipal != ""))
+	return k, nil
+}
+
+func (k Kerberos) transport(metastore connection.Settings, caFile string) (http.RoundTripper, error) {
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 10}
+	if caFile != "" {
+		var err error
+		if transport.TLSClientConfig, err = (connection.TLS{Enabled: new(true), CAFile: caFile}).Config(); err != nil {
+			return nil, err
+		}
+	}
+	if *k.Enabled {
+		return metastore.Login.RoundTripper(transport, k.ServicePrincipal), nil
+	}
+	return transport, nil
+}
+
+func listOr(list []string, variable string) []string {
+	if len(list) > 0 {
+		return list
+	}
+	return strings.Fields(strings.ReplaceAll(os.Getenv(variable), ",", " "))
+}
+
+// UnsetError names a required setting that has no value.
+type UnsetError struct {
+	Block, Attribute, Variable string
+}
+
+func (e *UnsetError) Error() string {
+	return fmt.Sprintf("set %s in the provider's %s block, or %s", e.Attribute, e.Block, e.Variable)
+}

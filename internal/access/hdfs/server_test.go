@@ -1,0 +1,126 @@
+//go:build access
+
+package hdfs
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/test/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func TestNameNodes(t *testing.T) {
+	hdfs := testenv.StartHDFS(t, nil)
+	ctx := t.Context()
+	closed, err := testenv.FreePort()
+	if err != nil {
+		t.Fatal(err)
+	}
+	connect := func(user string, transport http.RoundTripper) *Client {
+		client, err := New(Config{URLs: append([]string{"http://" + testenv.LoopbackAddr(closed)}, hdfs.URLs...), User: user, Transport: transport})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return client
+	}
+	admin := connect(testenv.HDFSSuperuser, nil)
+	mkdir := func(name string, spec Spec) string {
+		path := "/" + name
+		if err := errors.Join(admin.call(ctx, http.MethodPut, "MKDIRS", path, url.Values{}, nil), admin.Apply(ctx, path, Spec{}, spec)); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	analysts := ACL{{kindGroup, "analysts"}: 5}
+
+	t.Run("the NameNode stores and enforces what was computed", func(t *testing.T) {
+		path := mkdir("any", Spec{})
+		rapid.Check(t, func(t *rapid.T) {
+			spec := drawSpec(t)
+			spec.Group = rapid.SampledFrom([]string{"analysts", "ops"}).Draw(t, "owning group")
+			if err := admin.Apply(ctx, path, Spec{}, spec); err != nil {
+				t.Fatal(err)
+			}
+			stored, err := admin.Permissions(ctx, path)
+			if unmet := spec.Unmet(stored); err != nil || unmet != nil {
+				t.Fatalf("%v unmet in %+v: %v", unmet, stored, err)
+			}
+			err = connect("ann", nil).call(ctx, http.MethodGet, "CHECKACCESS", path, url.Values{"fsaction": {"r--"}}, nil)
+			if stored.allowed("ann", []string{"analysts"}, 4) != (err == nil) {
+				t.Fatalf("the NameNode judges %+v otherwise: %v", stored, err)
+			}
+			if rapid.Bool().Draw(t, "withdraw") {
+				err := admin.Withdraw(ctx, path, spec)
+				if left, _ := admin.Permissions(ctx, path); err != nil || left.hasACL() || left.Access[owningGroup] != stored.Access.effective(owningGroup) {
+					t.Fatalf("left %+v: %v", left, err)
+				}
+			}
+		})
+	})
+
+	t.Run("failover and odd names", func(t *testing.T) {
+		path := mkdir("dt=1%3A2 a+b?c#d&é", Spec{Mode: new(Mode(0o700))})
+		hdfs.Failover(t)
+		if err := admin.Apply(ctx, path, Spec{}, Spec{Access: analysts}); err != nil {
+			t.Fatal(err)
+		}
+		var listing struct {
+			FileStatuses struct{ FileStatus []struct{ PathSuffix string } }
+		}
+		err := admin.call(ctx, http.MethodGet, "LISTSTATUS", "/", url.Values{}, &listing)
+		if err != nil || !slices.Contains(listing.FileStatuses.FileStatus, struct{ PathSuffix string }{path[1:]}) {
+			t.Errorf("listed %v: %v", listing, err)
+		}
+	})
+
+	t.Run("a refused change of owner is undone", func(t *testing.T) {
+		before := Spec{Owner: "ann", Group: "analysts", Mode: new(Mode(0o770)), Access: ACL{}}
+		path := mkdir("undone", before)
+		err := connect("ann", nil).Apply(ctx, path, before, Spec{Group: "ops", Mode: new(Mode(0o750))})
+		if stored, _ := admin.Permissions(ctx, path); err == nil || !strings.Contains(err.Error(), "AccessControlException") || before.Unmet(stored) != nil {
+			t.Errorf("left %+v: %v", stored, err)
+		}
+	})
+
+	t.Run("a lost reply is read back", func(t *testing.T) {
+		path, puts := mkdir("lost", Spec{}), 0
+		lossy := connect(testenv.HDFSSuperuser, roundTripper(func(r *http.Request) (*http.Response, error) {
+			response, err := http.DefaultTransport.RoundTrip(r)
+			if err != nil || r.Method != http.MethodPut {
+				return response, err
+			}
+			puts++
+			return nil, errors.Join(response.Body.Close(), errors.New("connection reset"))
+		}))
+		if err := lossy.Apply(ctx, path, Spec{}, Spec{Access: analysts}); err != nil || puts != 1 {
+			t.Errorf("%d writes: %v", puts, err)
+		}
+	})
+
+	t.Run("conflicts, denials and missing paths", func(t *testing.T) {
+		path := mkdir("private", Spec{Mode: new(Mode(0o700))})
+		err := admin.Apply(ctx, path, Spec{Mode: new(Mode(0o750))}, Spec{Mode: new(Mode(0o770))})
+		if conflict, ok := errors.AsType[*access.ConflictError](err); !ok || !slices.Equal(conflict.Fields, []string{"mode"}) {
+			t.Errorf("stale plan: %v", err)
+		}
+		if _, err := connect("bob", nil).Permissions(ctx, path+"/inner"); err == nil || errors.Is(err, access.ErrNotFound) {
+			t.Errorf("denial: %v", err)
+		}
+		if _, err := admin.Permissions(ctx, "/absent"); !errors.Is(err, access.ErrNotFound) {
+			t.Errorf("missing: %v", err)
+		}
+	})
+}

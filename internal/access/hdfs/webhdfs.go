@@ -1,0 +1,200 @@
+// Package hdfs reads and sets the owner, group, mode and ACLs of HDFS paths, over WebHDFS.
+package hdfs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"terraform-provider-metastore/internal/access"
+)
+
+// maxReplyBytes is far more than the status of one path takes.
+const maxReplyBytes = 1 << 20
+
+// Config says where the NameNodes are and who calls them.
+type Config struct {
+	// URLs are the web addresses of the NameNodes of one file system, such as http://nn1:9870.
+	URLs []string
+	// Nameservice is the name that locations use for the file system if that is not a NameNode's host.
+	Nameservice string
+	// User is sent as user.name, which only a cluster without Kerberos believes.
+	User string
+	// Transport adds TLS settings or Kerberos. Nil means http.DefaultTransport.
+	Transport http.RoundTripper
+	// Timeout bounds one request. Zero means no limit.
+	Timeout time.Duration
+}
+
+// Client is safe for concurrent use.
+type Client struct {
+	config    Config
+	nameNodes []*url.URL
+	http      *http.Client
+	// active is the NameNode that answered last.
+	active atomic.Int64
+}
+
+// New checks the configuration. It does not connect.
+func New(config Config) (*Client, error) {
+	c := &Client{config: config, http: &http.Client{
+		Transport: config.Transport,
+		Timeout:   config.Timeout,
+		// None of our operations redirects, and following one would turn a PUT into a GET.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+	for i, text := range config.URLs {
+		address, err := url.Parse(strings.TrimSpace(text))
+		if err != nil || address.Host == "" || address.User != nil || (address.Scheme != "http" && address.Scheme != "https") {
+			return nil, fmt.Errorf("NameNode URL %d must be a web address without credentials, such as http://namenode:9870", i+1)
+		}
+		address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/webhdfs/v1") + "/webhdfs/v1"
+		c.nameNodes = append(c.nameNodes, address)
+	}
+	if len(c.nameNodes) == 0 {
+		return nil, errors.New("no NameNode URL is set")
+	}
+	return c, nil
+}
+
+// Location is a path, and the host or nameservice that it was written with, if any.
+type Location struct {
+	Host, Path string
+}
+
+// ParseLocation reads an absolute path, or a location as the metastore stores it. Like Hadoop, it decodes no escapes.
+func ParseLocation(text string) (Location, error) {
+	var location Location
+	rest := strings.TrimSpace(text)
+	if scheme, after, found := strings.Cut(rest, ":/"); found && !strings.Contains(scheme, "/") {
+		if !slices.Contains([]string{"hdfs", "webhdfs", "swebhdfs"}, strings.ToLower(scheme)) {
+			return location, fmt.Errorf("%q is not on HDFS, and only HDFS has these permissions; use the storage system's own policies, or Ranger", text)
+		}
+		rest = "/" + after
+		if after, found := strings.CutPrefix(rest, "//"); found {
+			authority, tail, _ := strings.Cut(after, "/")
+			location.Host, rest = strings.ToLower((&url.URL{Host: authority}).Hostname()), "/"+tail
+		}
+	}
+	if !strings.HasPrefix(rest, "/") {
+		return location, fmt.Errorf(`%q is not an absolute path such as "/warehouse/shop.db", or an hdfs:// location`, text)
+	}
+	location.Path = path.Clean(rest)
+	return location, nil
+}
+
+// Path returns the path of a location, and refuses one on another cluster, where the same path may well exist.
+func (c *Client) Path(text string) (string, error) {
+	location, err := ParseLocation(text)
+	if err != nil {
+		return "", err
+	}
+	ours := func(nameNode *url.URL) bool { return strings.EqualFold(nameNode.Hostname(), location.Host) }
+	if location.Host != "" && !strings.EqualFold(location.Host, c.config.Nameservice) && !slices.ContainsFunc(c.nameNodes, ours) {
+		return "", fmt.Errorf("%q is on %q, which is not one of the configured NameNodes; if it is the same file system, "+
+			"set nameservice = %q in the provider's hdfs block", text, location.Host, location.Host)
+	}
+	return location.Path, nil
+}
+
+// RemoteError is an exception from the NameNode, which means that the operation was not carried out.
+type RemoteError struct {
+	Exception string
+	Message   string
+}
+
+func (e *RemoteError) Error() string {
+	message, _, _ := strings.Cut(e.Message, "\n")
+	return "the NameNode answered " + e.Exception + ": " + message
+}
+
+// Is recognises a missing path by the NameNode's exception: a bare 404 may come from a wrong URL.
+func (e *RemoteError) Is(target error) bool {
+	return target == access.ErrNotFound && e.Exception == "FileNotFoundException"
+}
+
+// ConcernsPath tells a missing, misspelt or forbidden path from trouble with the NameNode or the login.
+func (e *RemoteError) ConcernsPath() bool {
+	return slices.Contains([]string{"FileNotFoundException", "AccessControlException", "InvalidPathException"}, e.Exception)
+}
+
+// call tries each NameNode once, starting with the one that answered last. It moves on from a write only if the
+// NameNode cannot have carried it out.
+func (c *Client) call(ctx context.Context, method, op, location string, query url.Values, result any) error {
+	target, err := c.Path(location)
+	if err != nil {
+		return err
+	}
+	query.Set("op", op)
+	if c.config.User != "" {
+		query.Set("user.name", c.config.User)
+	}
+	var failures []error
+	first := int(c.active.Load())
+	for attempt := range c.nameNodes {
+		i := (first + attempt) % len(c.nameNodes)
+		address := *c.nameNodes[i]
+		address.Path += target
+		address.RawQuery = query.Encode()
+		err := c.exchange(ctx, method, &address, result)
+		remote, answered := errors.AsType[*RemoteError](err)
+		switch {
+		case err == nil, answered && remote.Exception != "StandbyException" && remote.Exception != "ObserverRetryOnActiveException":
+			c.active.Store(int64(i))
+			return err
+		case !answered && method != http.MethodGet && !neverConnected(err):
+			return err
+		}
+		failures = append(failures, fmt.Errorf("%s: %w", address.Host, err))
+	}
+	return fmt.Errorf("no active NameNode answered: %w", errors.Join(failures...))
+}
+
+func neverConnected(err error) bool {
+	failure, ok := errors.AsType[*net.OpError](err)
+	return ok && failure.Op == "dial"
+}
+
+func (c *Client) exchange(ctx context.Context, method string, address *url.URL, result any) error {
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), http.NoBody)
+	if err != nil {
+		return err
+	}
+	// A NameNode with its CSRF filter on refuses a PUT without this header.
+	request.Header.Set("X-XSRF-Header", "true")
+	response, err := c.http.Do(request)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	reply := json.NewDecoder(io.LimitReader(response.Body, maxReplyBytes))
+	if response.StatusCode == http.StatusOK {
+		if result == nil {
+			return nil
+		}
+		if err := reply.Decode(result); err != nil {
+			return fmt.Errorf("the reply is not the JSON that WebHDFS sends: %w", err)
+		}
+		return nil
+	}
+	var failure struct{ RemoteException *RemoteError }
+	switch {
+	case response.StatusCode == http.StatusUnauthorized && c.config.User != "":
+		return fmt.Errorf("%s: the NameNode wants a Kerberos login; set kerberos = true in the provider's hdfs block", response.Status)
+	case reply.Decode(&failure) == nil && failure.RemoteException != nil:
+		return failure.RemoteException
+	case c.config.User == "" && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden):
+		return fmt.Errorf("%s: the NameNode refused the Kerberos login; check service_principal in the provider's hdfs block, and the clocks", response.Status)
+	}
+	return fmt.Errorf("%s, which is not a reply of WebHDFS; check the URL", response.Status)
+}

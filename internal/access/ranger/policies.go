@@ -1,0 +1,167 @@
+package ranger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/go-uuid"
+
+	"terraform-provider-metastore/internal/access"
+)
+
+const createPolicyPrincipals = "createPrincipalsIfAbsent"
+
+// OverwriteError reports that an update was stored, but that another edit reached Ranger between our read and our
+// write, and was lost. Ranger has no conditional write that could prevent this.
+type OverwriteError struct {
+	// Version is the overwritten one, which Ranger keeps in the policy's history.
+	Version int64
+}
+
+func (e *OverwriteError) Error() string {
+	return fmt.Sprintf("someone else saved the policy during the update, and Ranger let the update overwrite that edit; "+
+		"version %d in the policy's history shows it", e.Version)
+}
+
+// Policies lists the policies of a service in one security zone, or outside all zones if zone is empty. Ranger leaves
+// out those that the caller may not administer.
+func (c *Client) Policies(ctx context.Context, service, zone string) ([]Policy, error) {
+	return c.searchPolicies(ctx, service, zone, url.Values{})
+}
+
+// Zones lists the security zones, which Ranger sends in one page. No search of a service's policies covers more than one.
+func (c *Client) Zones(ctx context.Context) ([]string, error) {
+	var zones []struct{ Name string }
+	err := c.call(ctx, http.MethodGet, "zones", nil, nil, &zones)
+	return access.Set(each(zones, func(zone struct{ Name string }) string { return zone.Name })), err
+}
+
+// PolicyByName finds a policy through a search, because Ranger's web server refuses a slash in the name as a path.
+func (c *Client) PolicyByName(ctx context.Context, service, zone, name string) (Policy, error) {
+	name = strings.TrimSpace(name)
+	found, err := c.searchPolicies(ctx, service, zone, url.Values{"policyName": {name}})
+	if err != nil {
+		return Policy{}, err
+	}
+	i := slices.IndexFunc(found, func(p Policy) bool { return p.Name == name })
+	if i < 0 {
+		return Policy{}, fmt.Errorf("policy %q of service %q %w, or this user may not administer it", name, service, access.ErrNotFound)
+	}
+	return found[i], nil
+}
+
+func (c *Client) searchPolicies(ctx context.Context, service, zone string, query url.Values) ([]Policy, error) {
+	if err := CheckService(service); err != nil {
+		return nil, err
+	}
+	if zone != "" {
+		query.Set("zoneName", zone)
+	}
+	return list(ctx, c, "service/"+url.PathEscape(service)+"/policy", query, func(p Policy) int64 { return p.ID })
+}
+
+// Policy reads a policy by its number. The GUID guards against another Ranger that has given the number to another policy.
+func (c *Client) Policy(ctx context.Context, id int64, guid string) (Policy, error) {
+	stored, err := c.readPolicy(ctx, id, guid)
+	return stored.value, err
+}
+
+func (c *Client) readPolicy(ctx context.Context, id int64, guid string) (document[Policy], error) {
+	var stored document[Policy]
+	if err := c.call(ctx, http.MethodGet, policyPath(id), nil, nil, &stored); err != nil {
+		return document[Policy]{}, err
+	}
+	if stored.value.GUID != guid {
+		return document[Policy]{}, fmt.Errorf("policy %s %w: its number %d now belongs to %q", guid, access.ErrNotFound, id, stored.value.Name)
+	}
+	return stored, nil
+}
+
+// CreatePolicy never merges into or replaces an existing policy.
+func (c *Client) CreatePolicy(ctx context.Context, want Policy) (Policy, error) {
+	var err error
+	// Ranger keeps the GUID that it is sent, which tells our policy from another's if the reply is lost.
+	if want.GUID, err = uuid.GenerateUUID(); err != nil {
+		return Policy{}, err
+	}
+	var created Policy
+	err = c.call(ctx, http.MethodPost, "policy", c.principalQuery(createPolicyPrincipals), want, &created)
+	if err == nil || refused(err) {
+		return created, err
+	}
+	ctx, cancel := access.CleanupContext(ctx)
+	defer cancel()
+	if found, readErr := c.PolicyByName(ctx, want.Service, want.Zone, want.Name); readErr == nil && found.GUID == want.GUID {
+		return found, nil
+	}
+	return Policy{}, fmt.Errorf("%w: %w", access.ErrUnconfirmed, err)
+}
+
+// UpdatePolicy changes the policy that was last seen as prior into want, in one write. The fields named in
+// leave stay as they are. With an *OverwriteError the returned policy is valid.
+func (c *Client) UpdatePolicy(ctx context.Context, prior, want Policy, leave ...string) (Policy, error) {
+	stored, err := c.readPolicy(ctx, prior.ID, prior.GUID)
+	if err != nil {
+		return Policy{}, err
+	}
+	fields := except(policyFields, leave)
+	body, err := stored.patched(fields, prior, want)
+	if body == nil {
+		return stored.value, err
+	}
+	var updated Policy
+	err = c.call(ctx, http.MethodPut, policyPath(prior.ID), c.principalQuery(createPolicyPrincipals), body, &updated)
+	if refused(err) {
+		return Policy{}, err
+	}
+	if err != nil {
+		ctx, cancel := access.CleanupContext(ctx)
+		defer cancel()
+		var readErr error
+		if updated, readErr = c.Policy(ctx, prior.ID, prior.GUID); readErr != nil || len(diff(fields, updated, want)) > 0 {
+			return Policy{}, fmt.Errorf("%w: %w", access.ErrUnconfirmed, err)
+		}
+	}
+	if updated.Version > stored.value.Version+1 {
+		return updated, &OverwriteError{Version: updated.Version - 1}
+	}
+	return updated, nil
+}
+
+// DeletePolicy succeeds if the policy is gone already.
+func (c *Client) DeletePolicy(ctx context.Context, id int64, guid string) error {
+	return c.remove(ctx, func(ctx context.Context) (string, error) {
+		_, err := c.readPolicy(ctx, id, guid)
+		return policyPath(id), err
+	})
+}
+
+// remove deletes the object whose path locate returns, and locates it again if the reply leaves a doubt.
+func (c *Client) remove(ctx context.Context, locate func(context.Context) (string, error)) error {
+	path, err := locate(ctx)
+	if err == nil {
+		err = c.call(ctx, http.MethodDelete, path, nil, nil, nil)
+		if err != nil && !refused(err) {
+			ctx, cancel := access.CleanupContext(ctx)
+			defer cancel()
+			if _, readErr := locate(ctx); !errors.Is(readErr, access.ErrNotFound) {
+				return fmt.Errorf("%w: %w", access.ErrUnconfirmed, err)
+			}
+			return nil
+		}
+	}
+	if errors.Is(err, access.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func policyPath(id int64) string {
+	return "policy/" + strconv.FormatInt(id, 10)
+}

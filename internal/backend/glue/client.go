@@ -1,0 +1,119 @@
+// Package glue is the catalog backend for the AWS Glue Data Catalog.
+//
+// Glue has no locks. A table's VersionId makes its update a compare-and-swap; databases, functions and partitions have
+// no version. Glue also leaves to its clients much that Hive Metastore does itself: default locations, carrying columns
+// to partitions, and refusing to drop a database that is not empty. This package does those.
+package glue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	sdk "github.com/aws/aws-sdk-go-v2/service/glue"
+	"github.com/aws/smithy-go/logging"
+
+	"terraform-provider-metastore/internal/backend/glue/limits"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// Client is safe for concurrent use.
+type Client struct {
+	api       func() (*sdk.Client, error)
+	catalogID *string
+	warehouse string
+	timeout   time.Duration
+}
+
+var _ interface {
+	catalog.Backend
+	catalog.PartitionStore
+	catalog.Limited
+} = (*Client)(nil)
+
+// New takes resolved settings. It makes no call, and reads the AWS configuration on first use.
+func New(settings connection.Settings) *Client {
+	return &Client{
+		api:       sync.OnceValues(func() (*sdk.Client, error) { return configure(settings.Glue) }),
+		catalogID: optional(settings.Glue.CatalogID), warehouse: settings.Glue.Warehouse, timeout: settings.Timeout,
+	}
+}
+
+func configure(settings connection.Glue) (*sdk.Client, error) {
+	loaded, err := config.LoadDefaultConfig(context.Background(),
+		config.WithRegion(settings.Region), config.WithSharedConfigProfile(settings.Profile), config.WithLogger(logging.Nop{}))
+	if err != nil {
+		return nil, fmt.Errorf("cannot load the AWS configuration: %w", err)
+	}
+	if loaded.Region == "" {
+		return nil, errors.New("no AWS region is set for Glue. Set region in the glue block (--glue-region for a command), or AWS_REGION")
+	}
+	return sdk.NewFromConfig(loaded, func(o *sdk.Options) {
+		// The SDK's own retries would send a write again after a lost reply.
+		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0
+		if settings.Endpoint != "" {
+			o.BaseEndpoint = &settings.Endpoint
+		}
+	}), nil
+}
+
+// login fetches credentials, which the SDK keeps until they expire.
+func (c *Client) login(ctx context.Context) (*sdk.Client, aws.Credentials, error) {
+	api, err := c.api()
+	if err != nil {
+		return nil, aws.Credentials{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	credentials, err := api.Options().Credentials.Retrieve(ctx)
+	if err != nil {
+		err = fmt.Errorf("no AWS credentials were found for Glue. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, name a profile, "+
+			"or renew its login with `aws sso login`. The SDK said: %w", err)
+	}
+	return api, credentials, err
+}
+
+// DescribeServer says where calls go.
+func (c *Client) DescribeServer(context.Context) (string, error) {
+	api, err := c.api()
+	if err != nil {
+		return "", err
+	}
+	text := "AWS Glue Data Catalog in " + api.Options().Region
+	if endpoint := api.Options().BaseEndpoint; endpoint != nil {
+		text += ", at " + *endpoint
+	}
+	return text, nil
+}
+
+// DescribeLogin says where the credentials come from.
+func (c *Client) DescribeLogin(ctx context.Context) (string, error) {
+	_, credentials, err := c.login(ctx)
+	return "AWS credentials from " + credentials.Source, err
+}
+
+// Server implements catalog.Backend.
+func (c *Client) Server(context.Context) (catalog.Server, error) {
+	return catalog.Server{Version: "glue", ID: aws.ToString(c.catalogID), CompareAndSwap: true, KeepsFiles: true, AltersFunctionResources: true}, nil
+}
+
+// Close implements catalog.Backend. The SDK's idle connections end by themselves.
+func (c *Client) Close() {}
+
+// Unstorable implements catalog.Limited.
+func (c *Client) Unstorable(before, after any) []meta.Problem { return limits.Check(before, after) }
+
+// refuse turns problems into the error of a write that is not sent.
+func refuse(problems []meta.Problem) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	attribute, _ := problems[0].Path[0].(string)
+	return &catalog.GuardError{Attribute: attribute, Message: problems[0].Err.Error()}
+}

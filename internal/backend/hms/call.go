@@ -1,0 +1,156 @@
+package hms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/transport/thriftconn"
+)
+
+// method describes one call of the metastore's service.
+type method struct {
+	name string
+	// throws lists the declared exceptions in the order of their field ids, from 1.
+	throws []exception
+	// repeatable is set where a second request can do no harm, so that one is sent after a lost reply.
+	repeatable bool
+}
+
+func read(name string, throws ...exception) method {
+	return method{name: name, throws: throws, repeatable: true}
+}
+
+func write(name string, throws ...exception) method { return method{name: name, throws: throws} }
+
+type reply[T any] struct {
+	Success *T               `thrift:"0"`
+	First   *wrapped[string] `thrift:"1"`
+	Second  *wrapped[string] `thrift:"2"`
+	Third   *wrapped[string] `thrift:"3"`
+	Fourth  *wrapped[string] `thrift:"4"`
+}
+
+// call makes a call in the client's catalog.
+func call[T any](ctx context.Context, c *Client, m method, args any) (T, error) {
+	if err := c.checkCatalog(ctx); err != nil {
+		var none T
+		return none, err
+	}
+	return outlastEventRace(ctx, c, func() (T, error) { return callAnywhere[T](ctx, c, m, args) })
+}
+
+// do is call for a method without a result.
+func (c *Client) do(ctx context.Context, m method, args any) error {
+	_, err := call[void](ctx, c, m, args)
+	return err
+}
+
+// callAnywhere makes a call that does not depend on the catalog. A method that the server lacks is asked for once, and
+// gives catalog.ErrUnsupported.
+func callAnywhere[T any](ctx context.Context, c *Client, m method, args any) (T, error) {
+	if known, ok := c.missing.Load(m.name); ok {
+		var none T
+		return none, known.(error) // Only errors are stored.
+	}
+	result, err := retry(ctx, c, m, func() (T, error) { return callOn[T](ctx, c.pool, m, args) })
+	if errors.Is(err, catalog.ErrUnsupported) {
+		c.missing.Store(m.name, err)
+	}
+	return result, err
+}
+
+// A server that was never reached is more likely misnamed than restarting, so it is not waited for as long.
+const firstContactPatience = 2 * time.Second
+
+const deadlockAttempts = 4
+
+// retry repeats an attempt while it fails in a way that is both passing and safe to repeat.
+func retry[T any](ctx context.Context, c *Client, m method, attempt func() (T, error)) (T, error) {
+	patience := c.timeout
+	if !c.reached.Load() {
+		patience = min(patience, firstContactPatience)
+	}
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.MaxInterval = 50*time.Millisecond, 2*time.Second
+	start, tries := time.Now(), 0
+	for {
+		result, err := attempt()
+		tries++
+		deadlocked := lostDeadlock(err) && tries < deadlockAttempts
+		if err == nil || errors.Is(err, catalog.ErrRefused) && !deadlocked {
+			c.reached.Store(true)
+			return result, err
+		}
+		safe := errors.Is(err, thriftconn.ErrNotSent) || m.repeatable && (deadlocked || errors.Is(err, thriftconn.ErrReplyLost))
+		// One silent timeout uses up all the patience, so a server that has answered before gets a second try.
+		expired := time.Since(start) >= patience && (tries > 1 || !c.reached.Load())
+		if !safe || expired || errors.Is(err, thriftconn.ErrMisconfigured) {
+			return result, err
+		}
+		select {
+		case <-time.After(pauses.NextBackOff()):
+		case <-ctx.Done():
+			return result, err
+		}
+	}
+}
+
+// callOn sends one request. It logs no arguments, since properties can hold secrets.
+func callOn[T any](ctx context.Context, conn thriftconn.Caller, m method, args any) (T, error) {
+	var answer reply[T]
+	start := time.Now()
+	err := answer.err(m, conn.Call(ctx, m.name, args, &answer))
+	tflog.Debug(ctx, "metastore call", map[string]any{"method": m.name, "duration_ms": time.Since(start).Milliseconds(), "outcome": outcome(err)})
+	if err != nil || answer.Success == nil {
+		var none T
+		return none, err
+	}
+	return *answer.Success, nil
+}
+
+func (r reply[T]) err(m method, transportErr error) error {
+	var application *thriftconn.ApplicationError
+	switch {
+	case errors.As(transportErr, &application) && application.UnknownMethod():
+		return &serverError{method: m.name, kind: unknownMethod, message: application.Message}
+	case application != nil:
+		return &serverError{method: m.name, kind: applicationException, message: application.Message}
+	case errors.Is(transportErr, thriftconn.ErrReplyLost):
+		return lostReply{fmt.Errorf("%s: %w", m.name, transportErr)}
+	case transportErr != nil:
+		return fmt.Errorf("%s: %w", m.name, transportErr)
+	}
+	for i, thrown := range []*wrapped[string]{r.First, r.Second, r.Third, r.Fourth} {
+		if thrown == nil {
+			continue
+		}
+		kind := metaException
+		if i < len(m.throws) {
+			kind = m.throws[i]
+		}
+		return &serverError{method: m.name, kind: kind, message: thrown.Value}
+	}
+	// An empty reply must not pass for an empty list, which would read as "deleted".
+	if _, isVoid := any(r.Success).(*void); r.Success == nil && !isVoid {
+		return &serverError{method: m.name, kind: applicationException, message: "the reply holds no result"}
+	}
+	return nil
+}
+
+func outcome(err error) string {
+	var refusal *serverError
+	switch {
+	case err == nil:
+		return "ok"
+	case errors.As(err, &refusal):
+		return string(refusal.kind)
+	default:
+		return err.Error()
+	}
+}

@@ -1,0 +1,126 @@
+package hms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/transport/thriftcodec"
+)
+
+var (
+	getAllDatabases = read("get_all_databases", metaException)
+	getDatabases    = read("get_databases", metaException)
+	getDatabase     = read("get_database", noSuchObject, metaException)
+	getDatabaseReq  = read("get_database_req", noSuchObject, metaException)
+	createDatabase  = write("create_database", alreadyExists, invalidObject, metaException)
+	alterDatabase   = write("alter_database", metaException, noSuchObject)
+	dropDatabase    = write("drop_database", noSuchObject, invalidOperation, metaException)
+)
+
+type wireDatabase struct {
+	Name            string            `thrift:"1"`
+	Description     *string           `thrift:"2"`
+	Location        *string           `thrift:"3"`
+	Parameters      map[string]string `thrift:"4"`
+	Owner           *string           `thrift:"6"`
+	OwnerType       *int32            `thrift:"7"`
+	Catalog         *string           `thrift:"8"`
+	CreateTime      *int32            `thrift:"9"`
+	ManagedLocation *string           `thrift:"10"`
+	Unknown         thriftcodec.Unknown
+}
+
+func (w wireDatabase) decode() *meta.Database {
+	return &meta.Database{
+		Name:            w.Name,
+		Comment:         valueOf(w.Description),
+		Location:        valueOf(w.Location),
+		ManagedLocation: valueOf(w.ManagedLocation),
+		Owner:           valueOf(w.Owner),
+		OwnerType:       enumName(meta.PrincipalTypes, w.OwnerType),
+		Properties:      maps.Clone(w.Parameters),
+		CreateTime:      int64(valueOf(w.CreateTime)),
+		Origin:          w,
+	}
+}
+
+func (c *Client) encodeDatabase(d *meta.Database) wireDatabase {
+	w, isStored := d.Origin.(wireDatabase)
+	if !isStored {
+		w = wireDatabase{Name: d.Name, Catalog: c.catalog, Parameters: map[string]string{}}
+	}
+	patch(&w.Description, d.Comment)
+	patch(&w.Location, d.Location)
+	patch(&w.ManagedLocation, d.ManagedLocation)
+	patch(&w.Owner, d.Owner)
+	patchPrincipalType(&w.OwnerType, d.OwnerType)
+	patchMap(&w.Parameters, d.Properties)
+	return w
+}
+
+// DatabaseNames implements catalog.Backend.
+func (c *Client) DatabaseNames(ctx context.Context) ([]string, error) {
+	if c.catalog == nil {
+		return call[[]string](ctx, c, getAllDatabases, nil)
+	}
+	return call[[]string](ctx, c, getDatabases, args1(c.qualified("")))
+}
+
+// Database implements catalog.Backend.
+func (c *Client) Database(ctx context.Context, name string) (*meta.Database, error) {
+	w, err := c.readDatabase(ctx, name)
+	if errors.Is(err, catalog.ErrNotFound) {
+		// Servers answer "no such object" for any failure of their backing database too, so the list must agree.
+		names, listErr := call[[]string](ctx, c, getDatabases, args1(c.qualified(name)))
+		if listErr != nil {
+			return nil, listErr
+		}
+		if !slices.Contains(names, name) {
+			return nil, err
+		}
+		if w, err = c.readDatabase(ctx, name); errors.Is(err, catalog.ErrNotFound) {
+			return nil, fmt.Errorf("the metastore lists the database but cannot read it; see its log: %s", err.Error())
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return w.decode(), nil
+}
+
+// Without this capability Hive 4 reports a made-up location for some databases, which an alter would then store.
+const rawMetadataCapability = "MANAGE_RAW_METADATA"
+
+func (c *Client) readDatabase(ctx context.Context, name string) (wireDatabase, error) {
+	w, err := call[wireDatabase](ctx, c, getDatabaseReq, args1(struct {
+		Name         string   `thrift:"1"`
+		Catalog      string   `thrift:"2"`
+		Capabilities []string `thrift:"3"`
+	}{name, c.catalogName(), []string{rawMetadataCapability}}))
+	if errors.Is(err, catalog.ErrUnsupported) {
+		return call[wireDatabase](ctx, c, getDatabase, args1(c.qualified(name)))
+	}
+	return w, err
+}
+
+// CreateDatabase implements catalog.Backend.
+func (c *Client) CreateDatabase(ctx context.Context, database *meta.Database) error {
+	return c.do(ctx, createDatabase, args1(c.encodeDatabase(database)))
+}
+
+// AlterDatabase implements catalog.Backend.
+func (c *Client) AlterDatabase(ctx context.Context, database *meta.Database) error {
+	return c.do(ctx, alterDatabase, args2(c.qualified(database.Name), c.encodeDatabase(database)))
+}
+
+// DropDatabase implements catalog.Backend. Asked to delete data, the server would remove the database's whole folder,
+// with the files of external tables in it.
+func (c *Client) DropDatabase(ctx context.Context, name string, cascade bool) error {
+	const deleteData = false
+	return c.do(ctx, dropDatabase, args3(c.qualified(name), deleteData, cascade))
+}

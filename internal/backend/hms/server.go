@@ -1,0 +1,69 @@
+package hms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+var (
+	getVersion        = read("getVersion")
+	getServerID       = read("get_metastore_db_uuid", metaException)
+	getCatalogs       = read("get_catalogs", metaException)
+	getDataConnectors = read("get_dataconnectors", metaException)
+	getCurrentEventID = read("get_current_notificationEventId")
+)
+
+// Server tells the lines apart by the methods that they have: 2.3 and 3.1 both call themselves "3.0".
+func (c *Client) Server(ctx context.Context) (catalog.Server, error) {
+	return c.server.get(func() (server catalog.Server, err error) {
+		if server.Version, err = callAnywhere[string](ctx, c, getVersion, nil); unanswered(err) {
+			return server, err
+		}
+		if server.ID, err = callAnywhere[string](ctx, c, getServerID, nil); unanswered(err) {
+			return server, err
+		}
+		if server.Catalogs, err = hasMethod[void](ctx, c, getCatalogs); err != nil {
+			return server, err
+		}
+		hive4, err := hasMethod[[]string](ctx, c, getDataConnectors)
+		server.DataConnectors, server.CompareAndSwap, server.PurgesExternalTables, server.KeepsConstraints = hive4, hive4, hive4, hive4
+		server.ConstraintTypes = []meta.ConstraintType{meta.PrimaryKey, meta.ForeignKey}
+		if server.Catalogs {
+			server.ConstraintTypes = meta.ConstraintTypes
+		}
+		return server, err
+	})
+}
+
+func unanswered(err error) bool { return err != nil && !errors.Is(err, catalog.ErrRefused) }
+
+// hasMethod counts a denial as a yes.
+func hasMethod[T any](ctx context.Context, c *Client, m method) (bool, error) {
+	_, err := callAnywhere[T](ctx, c, m, nil)
+	if unanswered(err) {
+		return false, err
+	}
+	return !errors.Is(err, catalog.ErrUnsupported), nil
+}
+
+// checkCatalog keeps a call away from a server that would ignore the catalog, and so act on the wrong objects.
+func (c *Client) checkCatalog(ctx context.Context) error {
+	if c.catalog == nil {
+		return nil
+	}
+	server, err := c.Server(ctx)
+	if err == nil && !server.Catalogs {
+		return fmt.Errorf("catalog %q is set, but this metastore has no catalogs, which came with Hive 3. Remove the setting", *c.catalog)
+	}
+	return err
+}
+
+// EventID implements catalog.EventCounter.
+func (c *Client) EventID(ctx context.Context) (int64, error) {
+	current, err := callAnywhere[wrapped[int64]](ctx, c, getCurrentEventID, nil)
+	return current.Value, err
+}

@@ -1,0 +1,108 @@
+package hms
+
+import (
+	"context"
+	"errors"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+var (
+	getAllTables      = read("get_all_tables", metaException)
+	getTablesByType   = read("get_tables_by_type", metaException)
+	getTable          = read("get_table_req", metaException, noSuchObject)
+	getTableObjects   = read("get_table_objects_by_name_req", metaException, invalidOperation, unknownDatabase)
+	getPartitionNames = read("get_partition_names", metaException, metaException)
+	createTable       = write("create_table_with_environment_context", alreadyExists, invalidObject, metaException, noSuchObject)
+	createTableReq    = write("create_table_req", alreadyExists, invalidObject, metaException, noSuchObject)
+	dropTable         = write("drop_table_with_environment_context", noSuchObject, metaException)
+)
+
+// tableRequest asks for one table or for a list. It sends no processor capabilities, since Hive 4 rewrites a table
+// to suit those.
+type tableRequest[Names any] struct {
+	Database     string           `thrift:"1"`
+	Names        Names            `thrift:"2"`
+	Capabilities wrapped[[]int32] `thrift:"3"`
+	Catalog      *string          `thrift:"4"`
+}
+
+func newTableRequest[Names any](c *Client, database string, names Names) any {
+	// Without this client capability the server refuses to show insert-only tables. Hive 2.3 ignores it.
+	const insertOnlyTables = 2
+	return args1(tableRequest[Names]{database, names, args1([]int32{insertOnlyTables}), c.catalog})
+}
+
+// environment is the protocol's EnvironmentContext.
+type environment = wrapped[map[string]string]
+
+// newEnvironment keeps the server from listing the table's files to update its statistics.
+func newEnvironment() environment { return args1(map[string]string{"DO_NOT_UPDATE_STATS": "true"}) }
+
+// TableNames implements catalog.Backend.
+func (c *Client) TableNames(ctx context.Context, database string) ([]string, error) {
+	return call[[]string](ctx, c, getAllTables, args1(c.qualified(database)))
+}
+
+// ViewNames implements catalog.Backend.
+func (c *Client) ViewNames(ctx context.Context, database string) ([]string, error) {
+	var names []string
+	for _, kind := range []meta.TableType{meta.VirtualView, meta.MaterializedView} {
+		more, err := call[[]string](ctx, c, getTablesByType, args3(c.qualified(database), "*", string(kind)))
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, more...)
+	}
+	return names, nil
+}
+
+// Table implements catalog.Backend.
+func (c *Client) Table(ctx context.Context, name meta.Name) (*meta.Table, error) {
+	result, err := call[wrapped[wireTable]](ctx, c, getTable, newTableRequest(c, name.Database, name.Object))
+	if err != nil {
+		return nil, err
+	}
+	return result.Value.decode(), nil
+}
+
+// Tables implements catalog.Backend.
+func (c *Client) Tables(ctx context.Context, database string, names []string) ([]*meta.Table, error) {
+	result, err := call[wrapped[[]wireTable]](ctx, c, getTableObjects, newTableRequest(c, database, names))
+	tables := make([]*meta.Table, len(result.Value))
+	for i, w := range result.Value {
+		tables[i] = w.decode()
+	}
+	return tables, err
+}
+
+// acidCapabilities are what Hive 4 wants to hear from a client that creates or changes an ACID table.
+var acidCapabilities = []string{"HIVEFULLACIDWRITE", "HIVEMANAGEDINSERTWRITE"}
+
+// CreateTable implements catalog.Backend.
+func (c *Client) CreateTable(ctx context.Context, table *meta.Table) error {
+	w, err := c.encodeTable(table), catalog.ErrUnsupported
+	if table.IsTransactional() {
+		err = c.do(ctx, createTableReq, args1(struct {
+			Table        wireTable   `thrift:"1"`
+			Environment  environment `thrift:"2"`
+			Capabilities []string    `thrift:"9"`
+		}{w, newEnvironment(), acidCapabilities}))
+	}
+	if errors.Is(err, catalog.ErrUnsupported) {
+		err = c.do(ctx, createTable, args2(w, newEnvironment()))
+	}
+	return blameLongComment(err, table)
+}
+
+// DropTable implements catalog.Backend.
+func (c *Client) DropTable(ctx context.Context, name meta.Name, deleteData bool) error {
+	return c.do(ctx, dropTable, args4(c.qualified(name.Database), name.Object, deleteData, newEnvironment()))
+}
+
+// HasPartitions implements catalog.Backend.
+func (c *Client) HasPartitions(ctx context.Context, name meta.Name) (bool, error) {
+	names, err := call[[]string](ctx, c, getPartitionNames, args3(c.qualified(name.Database), name.Object, int16(1)))
+	return len(names) > 0, err
+}

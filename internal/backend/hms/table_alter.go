@@ -1,0 +1,123 @@
+package hms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/transport/thriftconn"
+)
+
+var (
+	alterTable    = write("alter_table_with_environment_context", invalidOperation, metaException)
+	alterTableReq = write("alter_table_req", invalidOperation, metaException)
+	setMetaConf   = read("setMetaConf", metaException)
+)
+
+type alterRequest struct {
+	Catalog       *string     `thrift:"1"`
+	Database      string      `thrift:"2"`
+	Name          string      `thrift:"3"`
+	Table         wireTable   `thrift:"4"`
+	Environment   environment `thrift:"5"`
+	WriteID       int64       `thrift:"6"`
+	ValidWriteIDs string      `thrift:"7"`
+	Capabilities  []string    `thrift:"8"`
+}
+
+// A server that has compare-and-swap still fails it on Derby and Oracle, whose parameter column cannot be compared, and
+// with direct SQL turned off. It writes nothing then.
+var swapFailure = regexp.MustCompile(`UPDATE "TABLE_PARAMS" SET|Cannot update parameter with JDO`)
+
+// AlterTable implements catalog.Backend.
+func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, options catalog.AlterOptions) error {
+	// Even a swap that fails compares first, which is worth a call where a stale write would undo an Iceberg commit.
+	if !c.cannotSwap.Load() || before.Properties[meta.PropertyMetadataLocation] != "" {
+		err := c.alter(ctx, before, after, options, true)
+		if !errors.Is(err, catalog.ErrRefused) || !swapFailure.MatchString(err.Error()) {
+			return err
+		}
+		c.cannotSwap.Store(true)
+		if options.MustSwap {
+			return fmt.Errorf("this metastore's compare-and-swap does not work, so the write needs a lock: %w", err)
+		}
+	}
+	return c.alter(ctx, before, after, options, false)
+}
+
+func (c *Client) alter(ctx context.Context, before, after *meta.Table, options catalog.AlterOptions, swap bool) error {
+	server, err := c.Server(ctx)
+	if err != nil {
+		return notSent(err)
+	}
+	table, env := c.encodeTable(after), newEnvironment()
+	if options.Cascade {
+		env.Value["CASCADE"] = "true"
+	}
+	// The DDL time has steps of a second, so it is made to rise with every write.
+	last, _ := strconv.ParseInt(before.Properties[meta.PropertyLastDDLTime], 10, 64)
+	table.Parameters[meta.PropertyLastDDLTime] = strconv.FormatInt(max(time.Now().Unix(), last+1), 10)
+	if swap {
+		expectVersion(before, env)
+	}
+
+	m, args := alterTable, any(args4(c.qualified(before.Database), before.Name, table, env))
+	// Hive 4 ties an ACID table's metadata to a write id, so that engines' caches see the change.
+	if before.IsTransactional() && options.Transaction != 0 && server.DataConnectors {
+		request := alterRequest{Catalog: c.catalog, Database: before.Database, Name: before.Name, Environment: env, Capabilities: acidCapabilities}
+		if request.WriteID, request.ValidWriteIDs, err = c.allocateWriteID(ctx, before.FullName(), options.Transaction); err != nil {
+			return notSent(err)
+		}
+		table.WriteID = &request.WriteID
+		request.Table = table
+		m, args = alterTableReq, args1(request)
+	}
+	// Hive 2.3, which has no catalogs, accepts the setting that turns its type check off, and ignores it.
+	if onlyAppends(before.Columns, after.Columns) || before.IsView() || !server.Catalogs {
+		return blameLongComment(c.do(ctx, m, args), after)
+	}
+	return blameLongComment(c.doWithoutTypeCheck(ctx, m, args), after)
+}
+
+// notSent keeps the lost reply of a preparing call from passing for that of the write.
+func notSent(err error) error {
+	return fmt.Errorf("the write was not sent: %s", err.Error())
+}
+
+// expectVersion has the server refuse the alter if the table changed since it was read. Servers without compare-and-swap
+// ignore it.
+func expectVersion(before *meta.Table, env environment) {
+	for _, key := range []string{meta.PropertyMetadataLocation, meta.PropertyLastDDLTime} {
+		if version, ok := before.Properties[key]; ok {
+			env.Value["expected_parameter_key"], env.Value["expected_parameter_value"] = key, version
+			return
+		}
+	}
+}
+
+func onlyAppends(before, after []meta.Column) bool {
+	return len(before) <= len(after) && slices.EqualFunc(before, after[:len(before)], func(a, b meta.Column) bool { return a.Type == b.Type })
+}
+
+// doWithoutTypeCheck turns off the server's check of column types by position, which refuses even a safe drop or insert.
+// The change has been judged by name. The setting lasts as long as the connection, so the call gets one of its own.
+func (c *Client) doWithoutTypeCheck(ctx context.Context, m method, args any) error {
+	const setting = "metastore.disallow.incompatible.col.type.changes"
+	_, err := retry(ctx, c, m, func() (void, error) {
+		return void{}, c.pool.WithConn(ctx, func(conn thriftconn.Caller) error {
+			// A server that refuses the setting may still accept the change, and says why if it does not.
+			if _, err := callOn[void](ctx, conn, setMetaConf, args2(setting, "false")); unanswered(err) {
+				return errors.Join(thriftconn.ErrNotSent, errors.New(err.Error()))
+			}
+			_, err := callOn[void](ctx, conn, m, args)
+			return err
+		})
+	})
+	return err
+}

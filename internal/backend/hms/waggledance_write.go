@@ -1,0 +1,120 @@
+package hms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/backend/waggledance"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// CreateDatabase implements catalog.Backend. Waggle Dance creates every database in the primary, so one whose name
+// leads to another store could never be read or dropped again.
+func (f *Federated) CreateDatabase(ctx context.Context, database *meta.Database) error {
+	proxied, err := f.IsWaggleDance(ctx)
+	if err != nil {
+		return err
+	}
+	if proxied {
+		// A name that leads to no store has no prefix.
+		if prefix, _ := f.prefix(ctx, database.Name); prefix != "" && !f.isPrimaryPrefix(ctx, prefix) {
+			return fmt.Errorf("the prefix %s leads to a federated store, and Waggle Dance creates databases only in the primary. Create it "+
+				"with a provider that connects to that store. If the prefix is the primary's own, add a waggle_dance block", prefix)
+		}
+	}
+	return f.Client.CreateDatabase(ctx, database)
+}
+
+func (f *Federated) isPrimaryPrefix(ctx context.Context, prefix string) bool {
+	if f.admin == nil {
+		return false
+	}
+	stores, _ := f.admin.Stores(ctx)
+	return slices.ContainsFunc(stores, func(s waggledance.Store) bool { return s.Primary && s.Prefix == prefix })
+}
+
+// Lock implements catalog.Locker. Waggle Dance refuses a lock on a database that it has not mapped or will not write
+// to, and says only "Internal error".
+func (f *Federated) Lock(ctx context.Context, request catalog.LockRequest) (int64, bool, error) {
+	id, acquired, err := f.Client.Lock(ctx, request)
+	if !f.refusedByProxy(ctx, err) {
+		return id, acquired, err
+	}
+	for _, target := range request.Targets {
+		name := target.Name.Database
+		switch _, readErr := f.Database(ctx, name); {
+		case errors.Is(readErr, catalog.ErrNotFound) && len(request.Targets) == 1 && target.Name.Object == "":
+			// Such a database can only be created, which the server does atomically.
+			return 0, true, nil
+		case errors.Is(readErr, catalog.ErrNotFound):
+			return 0, false, fmt.Errorf("the database %s does not exist, or Waggle Dance does not map it", name)
+		case readErr != nil:
+			return 0, false, errors.New(readErr.Error())
+		}
+		// This call can change nothing, passes the same check, and may give its reason.
+		if refusal := f.do(ctx, dropFunction, args2(name, noSuchName)); strings.Contains(fmt.Sprint(refusal), readOnlyWords) {
+			return 0, false, errors.New(refusal.Error())
+		}
+	}
+	return 0, false, err
+}
+
+const readOnlyWords = "Waggle Dance: You cannot"
+
+// Heartbeat implements catalog.Locker.
+func (f *Federated) Heartbeat(ctx context.Context, transaction, lock int64) error {
+	if transaction == 0 && lock == 0 {
+		return nil
+	}
+	return f.Client.Heartbeat(ctx, transaction, lock)
+}
+
+// AddConstraint implements catalog.ConstraintStore.
+func (f *Federated) AddConstraint(ctx context.Context, constraint catalog.TableConstraint) error {
+	if err := f.checkConstrainable(ctx, constraint.Table); err != nil {
+		return err
+	}
+	return f.Client.AddConstraint(ctx, constraint)
+}
+
+// DropConstraint implements catalog.ConstraintStore. A change drops some constraints only to add them again, so none
+// is dropped where none can be added.
+func (f *Federated) DropConstraint(ctx context.Context, constraint catalog.TableConstraint) error {
+	if err := f.checkConstrainable(ctx, constraint.Table); err != nil {
+		return err
+	}
+	return f.Client.DropConstraint(ctx, constraint)
+}
+
+// checkConstrainable refuses a table that may not be the primary's under that very name, since Waggle Dance sends every
+// new constraint there unchanged.
+func (f *Federated) checkConstrainable(ctx context.Context, table meta.Name) error {
+	if proxied, err := f.IsWaggleDance(ctx); !proxied {
+		return err
+	}
+	refusal := fmt.Errorf("this change involves the constraints of %s, but Waggle Dance can add constraints only in a primary store "+
+		"without a prefix. If the table is there, add a waggle_dance block, which lets the provider see that. Otherwise use a "+
+		"provider that connects to the table's own store", table)
+	if f.admin == nil {
+		return refusal
+	}
+	stores, err := f.admin.Stores(ctx)
+	if slices.ContainsFunc(stores, func(s waggledance.Store) bool { return (!s.Primary || s.Prefix != "") && s.MayServe(table.Database) }) {
+		return refusal
+	}
+	return err
+}
+
+// ReferencesTo implements catalog.ConstraintStore. Waggle Dance routes this call by the referring table, so it cannot
+// search by the table referred to.
+func (f *Federated) ReferencesTo(ctx context.Context, table meta.Name) ([]catalog.TableConstraint, error) {
+	references, err := f.Client.ReferencesTo(ctx, table)
+	if f.refusedByProxy(ctx, err) {
+		return nil, nil
+	}
+	return references, err
+}

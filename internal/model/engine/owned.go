@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// tableFormat describes a format whose metadata, kept beside the data, defines the table. The metastore's entry is a
+// pointer to it, with a copy of some of it.
+type tableFormat struct {
+	name, metadata, wayOut string
+	// properties is a pattern (see meta.MatchPattern) of the keys that the format reads from its metadata alone.
+	properties string
+}
+
+var tableFormats = map[Kind]tableFormat{
+	Iceberg: {
+		name: "Iceberg", metadata: "Iceberg's metadata file",
+		wayOut:     "manage the table as a metastore_iceberg_table, or make the change in an engine and then copy it here",
+		properties: "write.*|read.*|commit.*|history.*|compatibility.*|format-version|gc.enabled|schema.name-mapping.default",
+	},
+	Delta: {
+		name: "Delta", metadata: "Delta's transaction log",
+		wayOut:     "make the change in Spark or Trino, and then copy it here",
+		properties: "delta.*",
+	},
+	Hudi: {
+		name: "Hudi", metadata: "Hudi's timeline",
+		wayOut:     "make the change in Spark or Flink, and then copy it here",
+		properties: "hoodie.*|primaryKey|preCombineField|type",
+	},
+}
+
+// checkOwned refuses an edit to what a table format keeps in its own metadata.
+func checkOwned(before, after *meta.Table) error {
+	kind := KindOf(before)
+	format, ok := tableFormats[kind]
+	if !ok {
+		return nil
+	}
+	owned := func(attribute, what string) error {
+		return refuse(attribute, "%s owns the %s of this %s table, so a change in the metastore alone would be ignored or break it: %s",
+			format.metadata, what, format.name, format.wayOut)
+	}
+	rename := RenameAttribute(before, after)
+	storage, bucketing := StorageAttribute(before.Storage, after.Storage), BucketingAttribute(before.Bucketing, after.Bucketing)
+	switch {
+	case !sameColumns(before.Columns, after.Columns):
+		return owned("columns", "schema")
+	case !sameColumns(before.PartitionKeys, after.PartitionKeys):
+		return owned("partition_keys", "partitioning")
+	case Relocated(before, after):
+		return owned("location", "location")
+	case storage != "":
+		return owned(storage, "file format")
+	case bucketing != "":
+		return owned(bucketing, "layout")
+	case before.IsExternal() && !after.IsExternal():
+		return owned("external", "files")
+	case rename == "name" && kind == Hudi:
+		return owned(rename, "name")
+	case rename != "" && !before.IsExternal():
+		return refuse(rename, "the metastore may move a managed table's files on a rename, and %s would still name the old place: "+
+			"rename the table in an engine, or set external = true and apply that first", format.metadata)
+	}
+	for _, key := range ChangedKeys(before.Properties, after.Properties) {
+		if key == keyTableType && strings.EqualFold(before.Properties[key], after.Properties[key]) {
+			continue
+		}
+		if key == keyTableType || key == keyStorageHandler || meta.MatchPattern(format.properties, key) {
+			return owned("properties", "property "+key)
+		}
+	}
+	if slices.Contains(ChangedKeys(before.SerdeProperties, after.SerdeProperties), pathKey(before)) {
+		return owned("serde_properties", "path")
+	}
+	return nil
+}
+
+// AvroSchemaKeys are the table or serde properties from which the Avro serde takes a schema, in place of the columns.
+var AvroSchemaKeys = []string{"avro.schema.literal", "avro.schema.url"}
+
+// checkAvro refuses a change of columns that leaves an Avro table's own schema behind.
+func checkAvro(before, after *meta.Table) error {
+	if after.Storage.Format() != "avro" || isDatasource(after) || slices.EqualFunc(before.Columns, after.Columns, sameShape) {
+		return nil
+	}
+	for _, key := range AvroSchemaKeys {
+		schema := avroSetting(after, key)
+		if schema == "" || schema == "none" {
+			continue
+		}
+		if schema != avroSetting(before, key) {
+			return nil
+		}
+		return refuse("columns", "engines take this Avro table's schema from %s and ignore its columns: change %[1]s in the same apply", key)
+	}
+	return nil
+}
+
+func avroSetting(t *meta.Table, key string) string {
+	if value, ok := t.Properties[key]; ok {
+		return value
+	}
+	return t.SerdeProperties[key]
+}

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/hivetype"
+)
+
+// Trino keeps a view as base64 of JSON, inside a comment in place of the SQL.
+const (
+	trinoViewPrefix         = "/* Presto View: "
+	trinoViewSuffix         = " */"
+	trinoMaterializedPrefix = "/* Presto Materialized View: "
+	trinoViewKeys           = "presto_view|presto_version|presto_query_id|trino_created_by|trino_version|trino_query_id"
+)
+
+func readTrinoDefinition(table *meta.Table) (object, error) {
+	encoded := strings.TrimSuffix(strings.TrimPrefix(table.ViewOriginalText, trinoViewPrefix), trinoViewSuffix)
+	text, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return nil, err
+	}
+	definition, err := decodeObject(string(text))
+	if err == nil && member[string](definition, "originalSql") == "" {
+		err = errors.New("its definition has no originalSql")
+	}
+	return definition, err
+}
+
+func decodeTrinoView(table *meta.Table, view *meta.View) error {
+	definition, err := readTrinoDefinition(table)
+	if err != nil {
+		return err
+	}
+	view.SQL, view.Comment, view.Columns = member[string](definition, "originalSql"), member[string](definition, "comment"), nil
+	for _, c := range objects(definition, "columns") {
+		view.Columns = append(view.Columns, meta.Column{
+			Name:    strings.ToLower(member[string](c, "name")),
+			Type:    fromTrinoType(member[string](c, "type"), 0).String(),
+			Comment: member[string](c, "comment"),
+		})
+	}
+	return nil
+}
+
+func encodeTrinoView(before, view *meta.View, table *meta.Table) error {
+	definition := object{"runAsInvoker": false}
+	if before.Dialect == "" {
+		// Trino lists views by this comment, and the metastore wants at least one column.
+		table.Comment, table.ViewExpandedText = "Presto View", "/* Presto View */"
+		table.Columns = []meta.Column{{Name: "dummy", Type: "string"}}
+		table.Properties["presto_view"] = "true"
+	} else {
+		var err error
+		if definition, err = readTrinoDefinition(table); err != nil {
+			return err
+		}
+	}
+	unchanged := encodeObject(definition)
+	definition["originalSql"] = view.SQL
+	if before.Comment != view.Comment {
+		setText(definition, "comment", view.Comment)
+	}
+	// Trino refuses an owner in the definition of a view that runs as its invoker.
+	if before.Owner != view.Owner && !member[bool](definition, "runAsInvoker") {
+		setText(definition, "owner", view.Owner)
+	}
+	if !sameColumns(before.Columns, view.Columns) {
+		columns, err := trinoColumns(objects(definition, "columns"), view.Columns)
+		if err != nil {
+			return refuse("columns", "%v", err)
+		}
+		definition["columns"] = columns
+	}
+	if text := encodeObject(definition); text != unchanged {
+		table.ViewOriginalText = trinoViewPrefix + base64.StdEncoding.EncodeToString([]byte(text)) + trinoViewSuffix
+	}
+	return nil
+}
+
+// trinoColumns leaves an existing column its Trino type, which may be finer than Hive's, unless its Hive type changed.
+func trinoColumns(existing []object, columns []meta.Column) ([]object, error) {
+	byName := objectsByName(existing)
+	result := make([]object, len(columns))
+	for i, c := range columns {
+		column, exists := byName[strings.ToLower(c.Name)]
+		if !exists {
+			column = object{"name": strings.ToLower(c.Name)}
+		}
+		if !exists || !hivetype.Same(fromTrinoType(member[string](column, "type"), 0).String(), c.Type) {
+			t, err := hivetype.Parse(c.Type)
+			if err == nil {
+				column["type"], err = toTrinoType(t)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("column %q: %w", c.Name, err)
+			}
+		}
+		setText(column, "comment", c.Comment)
+		result[i] = column
+	}
+	return result, nil
+}

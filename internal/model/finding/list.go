@@ -1,0 +1,46 @@
+package finding
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// List collects findings in the order in which they were made.
+type List []Finding
+
+// Add records an error about the value at the path, unless err is nil. A Finding keeps its code and its remedy.
+func (l *List) Add(err error, path ...any) {
+	if err == nil {
+		return
+	}
+	f, _ := errors.AsType[Finding](err)
+	if f.Error() != err.Error() {
+		f = Finding{Message: err.Error(), Remedy: f.Remedy, Cause: err}
+	}
+	*l = append(*l, f.At(path...))
+}
+
+// Refuse records an error.
+func (l *List) Refuse(at Path, format string, args ...any) {
+	*l = append(*l, Finding{Path: at, Message: fmt.Sprintf(format, args...)})
+}
+
+// Warn records a warning.
+func (l *List) Warn(at Path, format string, args ...any) {
+	*l = append(*l, Finding{Level: Warning, Path: at, Message: fmt.Sprintf(format, args...)})
+}
+
+// Of returns the findings of one level.
+func (l List) Of(level Level) List {
+	return slices.DeleteFunc(slices.Clone(l), func(f Finding) bool { return f.Level != level })
+}
+
+// Err joins the errors, and is nil if there are only warnings.
+func (l List) Err() error {
+	var errs []error
+	for _, f := range l.Of(Error) {
+		errs = append(errs, f)
+	}
+	return errors.Join(errs...)
+}

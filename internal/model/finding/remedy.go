@@ -1,0 +1,49 @@
+package finding
+
+// Remedy is what the user can do about a finding. The zero value is none.
+type Remedy struct {
+	Action Action
+	// Target is what the action is done to. Each action says whether it has one.
+	Target string
+}
+
+// Action is a kind of remedy. A front end must have words for each one that it can meet.
+type Action string
+
+// The actions.
+const (
+	// Allow is to permit a change that can hide stored data.
+	Allow Action = "allow"
+	// Force is to permit a drop that could not be undone.
+	Force Action = "force"
+	// ForceReplace is to permit dropping the object and creating it anew.
+	ForceReplace Action = "force_replace"
+	// KeepFiles is to stop asking for an object's files to be deleted.
+	KeepFiles Action = "keep_files"
+	// Release is to stop managing the object, and to leave it on the server.
+	Release Action = "release"
+	// CreateFirst is to create the object's parent first. The target is "database" or "table".
+	CreateFirst Action = "create_first"
+	// DeclareAs is to manage the object as another kind. The target is "table", "view" or "iceberg_table".
+	DeclareAs Action = "declare_as"
+	// DeclareRename is to say that a column was renamed, and not dropped and added.
+	DeclareRename Action = "declare_rename"
+	// Replan is to read the server again, and to decide anew.
+	Replan Action = "replan"
+	// Retry is to make the same change again.
+	Retry Action = "retry"
+	// AllowWrites is to turn read-only mode off.
+	AllowWrites Action = "allow_writes"
+	// UseLocks is to turn locking on.
+	UseLocks Action = "use_locks"
+	// SkipLocks is to turn locking off.
+	SkipLocks Action = "skip_locks"
+	// WaitLonger is to raise the time that a write waits for its locks.
+	WaitLonger Action = "wait_longer"
+)
+
+// On returns the action as a remedy with a target.
+func (a Action) On(target string) Remedy { return Remedy{Action: a, Target: target} }
+
+// Remedy returns the action as a remedy without a target.
+func (a Action) Remedy() Remedy { return Remedy{Action: a} }

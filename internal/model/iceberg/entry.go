@@ -1,0 +1,196 @@
+package iceberg
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// Parameters of the metastore's entry.
+const (
+	keyTableType      = "table_type"
+	keyStorageHandler = "storage_handler"
+)
+
+// longestCopy is the longest description that Iceberg copies to a parameter, which is what Derby holds.
+const longestCopy = 32672
+
+// ErrNotIceberg reports an entry of the metastore that is some other kind of table, or a view.
+var ErrNotIceberg = errors.New("not an Iceberg table")
+
+// Pointer returns the metadata file that the metastore's entry names.
+func Pointer(entry *meta.Table) (string, error) {
+	switch file := entry.Properties[meta.PropertyMetadataLocation]; {
+	case entry.IsView():
+		return "", fmt.Errorf("%s is a view, %w", entry.FullName(), ErrNotIceberg)
+	case engine.KindOf(entry) != engine.Iceberg:
+		return "", fmt.Errorf("%s is %w: use metastore_table", entry.FullName(), ErrNotIceberg)
+	case file == "":
+		return "", fmt.Errorf("%s names no metadata file, so another catalog keeps it, and it is %w of this one: use metastore_table", entry.FullName(), ErrNotIceberg)
+	default:
+		return file, nil
+	}
+}
+
+// TableOf joins the metastore's entry with the metadata that it points at.
+func TableOf(entry *meta.Table, m *Metadata) (*Table, error) {
+	fields := indexFields(m.columns)
+	sortBy, err := m.sortOrder().terms(fields)
+	if err != nil {
+		return nil, fmt.Errorf("the sort order in %s: %w", m.File, err)
+	}
+	table := &Table{
+		Database: entry.Database, Name: entry.Name, Owner: entry.Owner, CreateTime: entry.CreateTime,
+		Comment: m.Properties[meta.PropertyComment], Location: m.Location, FormatVersion: m.FormatVersion, Columns: cloneColumns(m.columns),
+		PartitionBy: m.spec().terms(fields), SortBy: sortBy, Properties: map[string]string{}, Metadata: m,
+	}
+	maps.Copy(table.Properties, m.Properties)
+	delete(table.Properties, meta.PropertyComment)
+	delete(table.Properties, PropertyNameMapping)
+	return table, nil
+}
+
+// NewEntry returns the metastore's entry for a new table and its first metadata.
+func NewEntry(table *Table, first *Metadata) (*meta.Table, error) {
+	blank := &meta.Table{
+		Type: meta.ExternalTable, Storage: opaqueStorage,
+		Properties: map[string]string{meta.PropertyExternal: "TRUE", keyTableType: "ICEBERG", "snapshot-count": "0"},
+	}
+	return Entry(blank, table, blankMetadata(0), first)
+}
+
+// Entry patches a copy of the stored entry to point at next. Like Iceberg's own Hive catalog it copies there what has
+// changed, for tools that read only the metastore.
+func Entry(stored *meta.Table, table *Table, previous, next *Metadata) (*meta.Table, error) {
+	entry := stored.Clone()
+	entry.Database, entry.Name, entry.Owner = table.Database, table.Name, table.Owner
+	if next == previous {
+		return entry, nil
+	}
+	CopyProperties(entry, previous.Properties, next.Properties)
+	if next.Location != previous.Location {
+		entry.Location = next.Location
+	}
+	if next.CurrentSchemaID != previous.CurrentSchemaID {
+		entry.Columns = hiveColumns(next.columns)
+	}
+	if previous.File != "" {
+		entry.Properties["previous_metadata_location"] = previous.File
+	}
+	entry.Properties[meta.PropertyMetadataLocation], entry.Properties["uuid"] = next.File, next.UUID
+	return entry, describe(entry, next)
+}
+
+// CopyProperties makes in the entry the changes that lead from one set of the table's properties to another.
+func CopyProperties(entry *meta.Table, before, after map[string]string) {
+	for _, key := range engine.ChangedKeys(before, after) {
+		switch value, stays := after[key]; {
+		case key == meta.PropertyComment:
+			entry.Comment = value
+		case key == PropertyNameMapping:
+			copyDescription(entry, key, value)
+		case stays:
+			entry.Properties[entryKey(key)] = value
+		default:
+			delete(entry.Properties, entryKey(key))
+		}
+	}
+	if enabled := after[PropertyHiveEngine]; enabled != before[PropertyHiveEngine] {
+		setHiveEngine(entry, strings.EqualFold(enabled, "true"))
+	}
+}
+
+// entryKey is the name that a property has in the metastore.
+func entryKey(key string) string {
+	if key == propertyCollection {
+		return meta.PropertyPurge
+	}
+	return key
+}
+
+var (
+	// Hive fails on these classes rather than read the table's folder as plain files.
+	opaqueStorage = meta.Storage{
+		Serde:       "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
+		InputFormat: "org.apache.hadoop.mapred.FileInputFormat", OutputFormat: "org.apache.hadoop.mapred.FileOutputFormat",
+	}
+	hiveStorage = meta.Storage{
+		Serde:       "org.apache.iceberg.mr.hive.HiveIcebergSerDe",
+		InputFormat: "org.apache.iceberg.mr.hive.HiveIcebergInputFormat", OutputFormat: "org.apache.iceberg.mr.hive.HiveIcebergOutputFormat",
+	}
+)
+
+// StorageHandler is the class through which Hive queries an Iceberg table.
+const StorageHandler = "org.apache.iceberg.mr.hive.HiveIcebergStorageHandler"
+
+func setHiveEngine(entry *meta.Table, enabled bool) {
+	if enabled {
+		entry.Storage, entry.Properties[keyStorageHandler] = hiveStorage, StorageHandler
+		return
+	}
+	entry.Storage = opaqueStorage
+	delete(entry.Properties, keyStorageHandler)
+}
+
+func describe(entry *meta.Table, m *Metadata) error {
+	for _, part := range []struct {
+		key    string
+		value  any
+		fields int
+	}{
+		{"current-schema", m.schema, len(m.columns)},
+		{"default-partition-spec", m.spec(), len(m.spec().live())},
+		{"default-sort-order", m.sortOrder(), len(m.sortOrder().Fields)},
+	} {
+		text, err := json.Marshal(part.value)
+		if err != nil {
+			return err
+		}
+		if part.fields == 0 {
+			text = nil
+		}
+		copyDescription(entry, part.key, string(text))
+	}
+	return nil
+}
+
+func copyDescription(entry *meta.Table, key, text string) {
+	if entry.Properties[key] = text; text == "" || len(text) > longestCopy {
+		delete(entry.Properties, key)
+	}
+}
+
+func hiveColumns(columns []Column) []meta.Column {
+	converted := make([]meta.Column, len(columns))
+	for i, c := range columns {
+		converted[i] = meta.Column{Name: strings.ToLower(c.Name), Type: hiveType(c), Comment: c.comment()}
+	}
+	return converted
+}
+
+// hiveStandIns has a type that every metastore accepts for each that some lack, by its first word.
+var hiveStandIns = map[string]string{
+	zonedTimestamp: "timestamp", "timestamp_ns": "timestamp", "timestamptz_ns": "timestamp",
+	"time": "string", "uuid": "string", "unknown": "string",
+	"fixed": "binary", "variant": "binary", "geometry": "binary", "geography": "binary",
+}
+
+func hiveType(c Column) string {
+	if !c.isNested() {
+		name, _, _ := strings.Cut(c.Type, "(")
+		return cmp.Or(hiveStandIns[name], c.Type)
+	}
+	parts := make([]string, len(c.Fields))
+	for i, field := range c.Fields {
+		if parts[i] = hiveType(field); c.Type == structType {
+			parts[i] = field.Name + ":" + parts[i]
+		}
+	}
+	return c.Type + "<" + strings.Join(parts, ",") + ">"
+}

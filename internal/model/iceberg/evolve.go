@@ -1,0 +1,210 @@
+package iceberg
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// The codes of findings, beside those of package evolve.
+const (
+	CodeColumnRequired = "column_required"
+	// No setting allows this.
+	CodeIcebergRule = "iceberg_rule"
+)
+
+// Options qualify a change.
+type Options struct {
+	// Renames are those that the edit was made with.
+	Renames       Renames
+	AllowBreaking bool
+}
+
+// Create returns the first metadata of a table that Spec.New made.
+func Create(table *Table) (*Metadata, error) {
+	next, report := Evolve(&Table{FormatVersion: table.FormatVersion, Metadata: blankMetadata(table.FormatVersion)}, table, Options{})
+	return next, report.Err()
+}
+
+// Evolve judges the way from a stored table to an edited clone of it, and returns the metadata to commit. That is nil if
+// the report has errors, and before's own if only the metastore's entry changes.
+func Evolve(before, after *Table, options Options) (*Metadata, evolve.Report) {
+	e := &evolution{Options: options, before: before, after: after, next: before.Metadata.draft(), old: indexFields(before.Columns)}
+	e.identity()
+	entryChanges := len(e.Summary)
+	e.formatVersion()
+	e.location()
+	e.properties()
+	if e.schema(); len(e.Errors) == 0 {
+		e.partitioning()
+		e.sorting()
+	}
+	if len(e.Errors) == 0 {
+		e.checkSpecs()
+	}
+	switch {
+	case len(e.Errors) > 0:
+		return nil, e.Report
+	case len(e.Summary) == entryChanges && !e.isNew():
+		return before.Metadata, e.Report
+	case before.Properties[propertyEncryption] != "":
+		e.impossible("properties", "The table is encrypted, and engines check its metadata against a hash that only they compute. Change it in an engine.")
+		return nil, e.Report
+	}
+	e.next.follow(before.Metadata)
+	return e.next, e.Report
+}
+
+type evolution struct {
+	Options
+	evolve.Report
+	before, after *Table
+	next          *Metadata
+	// old and now are the fields before and after.
+	old, now fieldIndex
+}
+
+func (e *evolution) isNew() bool   { return e.before.Metadata.File == "" }
+func (e *evolution) hasData() bool { return e.before.Metadata.SnapshotCount > 0 }
+
+func (e *evolution) note(format string, args ...any) {
+	e.Summary = append(e.Summary, fmt.Sprintf(format, args...))
+}
+
+// breaking records a change that needs allow_breaking_changes. The message is whole sentences.
+func (e *evolution) breaking(code, attribute, format string, args ...any) {
+	finding := evolve.Finding{Code: code, Attribute: attribute, Message: fmt.Sprintf(format, args...)}
+	if e.AllowBreaking || e.isNew() {
+		e.Warnings = append(e.Warnings, finding)
+		return
+	}
+	finding.Message += " If that is intended, set allow_breaking_changes."
+	e.Errors = append(e.Errors, finding)
+}
+
+func (e *evolution) impossible(attribute, format string, args ...any) {
+	e.Errors = append(e.Errors, evolve.Finding{Code: CodeIcebergRule, Attribute: attribute, Message: fmt.Sprintf(format, args...)})
+}
+
+func (e *evolution) identity() {
+	if from, to := meta.NewName(e.before.Database, e.before.Name), meta.NewName(e.after.Database, e.after.Name); from != to {
+		e.note("rename to %s; no file moves", to)
+	}
+	if e.before.Owner != e.after.Owner {
+		e.note("change the owner from %s to %s", e.before.Owner, e.after.Owner)
+	}
+}
+
+func (e *evolution) formatVersion() {
+	from, to := e.before.FormatVersion, e.after.FormatVersion
+	switch e.next.FormatVersion = to; {
+	case to < from:
+		e.impossible("format_version", "The table has format version %d, and Iceberg never goes back to %d. Declare the version that it has.", from, to)
+	case to > from:
+		e.note("raise the format version from %d to %d for good; every engine must support it", from, to)
+	}
+}
+
+func (e *evolution) location() {
+	if e.next.Location = e.after.Location; e.before.Location != e.after.Location {
+		e.note("change the location from %s to %s", e.before.Location, e.after.Location)
+		e.breaking(evolve.CodeLocationChanged, "location", "Changing the location moves no file: the table would go on needing those in %s, "+
+			"and cleaning up either folder could lose them.", e.before.Location)
+	}
+}
+
+func (e *evolution) properties() {
+	if e.before.Comment != e.after.Comment {
+		e.note("change the comment")
+		if e.next.Properties[meta.PropertyComment] = e.after.Comment; e.after.Comment == "" {
+			delete(e.next.Properties, meta.PropertyComment)
+		}
+	}
+	for _, key := range engine.ChangedKeys(e.before.Properties, e.after.Properties) {
+		value, stays := e.after.Properties[key]
+		if !stays {
+			e.note("remove properties[%q]", key)
+			if delete(e.next.Properties, key); key == propertyCollection && strings.EqualFold(e.before.Properties[key], "false") {
+				e.breaking(evolve.CodePurgeEnabled, "properties", "Without %s = false, engines delete the files of expired snapshots, "+
+					"which another table may share.", key)
+			}
+			continue
+		}
+		e.note("set properties[%q] to %.80q", key, value)
+		if e.next.Properties[key] = value; entryKey(key) == meta.PropertyPurge && strings.EqualFold(value, "true") {
+			e.breaking(evolve.CodePurgeEnabled, "properties", "With %s on, a drop of the table in Hive or Impala deletes its files.", key)
+		}
+	}
+}
+
+// bind reports the terms that the new columns do not allow.
+func (e *evolution) bind(attribute string, texts []string, syntax termSyntax) (terms []boundTerm, ok bool) {
+	for _, text := range texts {
+		bound, err := syntax.bind(text, e.now)
+		if err != nil {
+			e.impossible(attribute, "In %s, %v.", attribute, err)
+			continue
+		}
+		terms = append(terms, bound)
+	}
+	return terms, len(terms) == len(texts)
+}
+
+// partitioning leaves a spec whose text is the same as it is, so that it follows a renamed column.
+func (e *evolution) partitioning() {
+	if !e.isNew() && slices.Equal(e.before.PartitionBy, e.after.PartitionBy) {
+		return
+	}
+	terms, ok := e.bind("partition_by", e.after.PartitionBy, partitionSyntax)
+	if !ok {
+		return
+	}
+	if err := e.next.partitionBy(terms); err != nil {
+		e.impossible("partition_by", "Cannot change partition_by: %v.", err)
+	} else if e.next.DefaultSpecID != e.before.Metadata.DefaultSpecID {
+		e.note("partition new files by %s instead of %s", listed(e.after.PartitionBy), listed(e.before.PartitionBy))
+	}
+}
+
+func (e *evolution) sorting() {
+	if len(e.next.SortOrders) == 0 || !slices.Equal(e.before.SortBy, e.after.SortBy) {
+		terms, ok := e.bind("sort_by", e.after.SortBy, sortSyntax)
+		if !ok {
+			return
+		}
+		if e.next.sortBy(terms); e.next.DefaultSortOrderID != e.before.Metadata.DefaultSortOrderID {
+			e.note("sort new files by %s instead of %s", listed(e.after.SortBy), listed(e.before.SortBy))
+		}
+	}
+	for _, field := range e.next.sortOrder().Fields {
+		if source := e.old.byID[field.SourceID]; source != nil && e.now.byID[field.SourceID] == nil {
+			e.impossible("columns", "Column %s cannot be dropped while the table is sorted by it. Declare sort_by without it.", source.path)
+		}
+	}
+}
+
+// checkSpecs lets go of an earlier spec that stands in the way only if no file can have it.
+func (e *evolution) checkSpecs() {
+	e.next.Specs = slices.DeleteFunc(e.next.Specs, func(spec partitionSpec) bool {
+		switch err := spec.conflict(e.old, e.next.schema); {
+		case err == nil:
+		case spec.ID == e.next.DefaultSpecID && e.next.FormatVersion == 1:
+			e.impossible("columns", "In this table, %v. Format version 1 never lets go of a partition field: set format_version = 2, and change partition_by.", err)
+		case spec.ID == e.next.DefaultSpecID:
+			e.impossible("columns", "In this table, %v. Change partition_by first.", err)
+		case e.hasData():
+			e.impossible("columns", "In this table, %v. Change partition_by in an apply of its own, rewrite the old files, and expire "+
+				"their snapshots with clean_expired_metadata, which removes the spec.", err)
+		default:
+			return true
+		}
+		return false
+	})
+}
+
+func listed(terms []string) string { return cmp.Or(strings.Join(terms, ", "), "nothing") }

@@ -1,0 +1,197 @@
+package iceberg
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	ice "github.com/apache/iceberg-go"
+
+	"terraform-provider-metastore/internal/model/evolve"
+)
+
+// typesOfVersion3 start the names of the types that earlier format versions lack.
+var typesOfVersion3 = []string{"timestamp_ns", "timestamptz_ns", "variant", "unknown", "geometry", "geography"}
+
+// schema compares the columns by field id, and adds a schema if they differ. An id is never used twice, so a column
+// that is dropped and added again does not get its old values back.
+func (e *evolution) schema() {
+	columns, unchanged := cloneColumns(e.after.Columns), len(e.Summary)
+	e.assignIDs(columns)
+	e.now = indexFields(columns)
+	e.checkRenames()
+	e.order("the columns", e.before.Columns, columns)
+	for _, field := range e.now.all {
+		switch old := e.old.byID[field.ID]; {
+		case old != nil:
+			e.changed(old, field)
+		case field.parent == nil || e.keeps(field.parent):
+			e.added(field)
+		}
+		isNewer := slices.ContainsFunc(typesOfVersion3, func(name string) bool { return strings.HasPrefix(field.Type, name) })
+		if isNewer && e.next.FormatVersion < 3 {
+			e.impossible("columns", "Column %s is of type %s, which needs format_version = 3.", field.path, field.Type)
+		}
+		if field.Type == "unknown" && field.Required {
+			e.impossible("columns", "Column %s is of type unknown, which is always null, so it cannot be required.", field.path)
+		}
+	}
+	for _, old := range e.old.all {
+		if e.now.byID[old.ID] == nil && (old.parent == nil || e.keeps(old.parent)) {
+			e.dropped(old)
+		}
+	}
+	e.checkIdentifiers()
+	if len(e.Summary) > unchanged && len(e.Errors) == 0 {
+		if err := e.addSchema(columns); err != nil {
+			e.impossible("columns", "Cannot build the schema: %v.", err)
+		}
+	}
+}
+
+// assignIDs numbers a struct's fields before those nested in them, as Iceberg does.
+func (e *evolution) assignIDs(columns []Column) {
+	for i := range columns {
+		if columns[i].ID == 0 {
+			e.next.LastColumnID++
+			columns[i].ID = e.next.LastColumnID
+		}
+	}
+	for _, c := range columns {
+		e.assignIDs(c.Fields)
+	}
+}
+
+// keeps reports a nested field that is of the same kind before and after.
+func (e *evolution) keeps(field *placed) bool {
+	old, now := e.old.byID[field.ID], e.now.byID[field.ID]
+	return old != nil && now != nil && old.Type == now.Type
+}
+
+// checkRenames refuses an entry that could not act although it seems meant to, since guessing would put one column's
+// data under another's name.
+func (e *evolution) checkRenames() {
+	renames := e.Renames.byPath()
+	for _, old := range e.old.all {
+		to, isRenamed := renames[old.path.key()]
+		var parent fieldPath
+		if !isRenamed || old.parent != nil && !e.keeps(old.parent) {
+			continue
+		} else if old.parent != nil {
+			parent = e.now.byID[old.parent.ID].path
+		}
+		switch target, stays := e.now.byPath[parent.child(to).key()], e.now.byID[old.ID] != nil; {
+		case target == nil || target.ID == old.ID:
+		case stays && e.old.byID[target.ID] == nil:
+			e.impossible("renamed_columns", "Both %s and %s are declared. To rename it and use its name again, add the new %[1]s in a "+
+				"second apply; otherwise remove it from renamed_columns.", old.path, to)
+		case !stays:
+			e.impossible("renamed_columns", "Column %s cannot be renamed to %s, which the table has already. Drop that column in an "+
+				"apply of its own, or remove the entry from renamed_columns.", old.path, to)
+		}
+	}
+}
+
+func (e *evolution) order(what string, before, after []Column) {
+	shared := func(columns []Column, other fieldIndex) (ids []int) {
+		for _, c := range columns {
+			if other.byID[c.ID] != nil {
+				ids = append(ids, c.ID)
+			}
+		}
+		return ids
+	}
+	if !slices.Equal(shared(before, e.now), shared(after, e.old)) {
+		e.note("reorder %s", what)
+	}
+}
+
+func (e *evolution) added(field *placed) {
+	e.note("add column %s %s", field.path, field.TypeText())
+	if field.Required && e.hasData() {
+		e.impossible("columns", "The new column %s cannot be required, since the rows that are stored have no value for it. "+
+			"Add it as optional, fill it in an engine, and then require it.", field.path)
+	}
+}
+
+func (e *evolution) dropped(old *placed) {
+	e.note("drop column %s", old.path)
+	e.breaking(evolve.CodeColumnDropped, "columns", "Dropping column %s hides its values for good: a later column of that name starts empty. "+
+		"To rename it instead, add %q = \"<new name>\" to renamed_columns.", old.path, old.path.String())
+}
+
+func (e *evolution) changed(old, now *placed) {
+	if old.Name != now.Name {
+		e.note("rename column %s to %s", old.path, now.Name)
+	}
+	if old.comment() != now.comment() {
+		e.note("change the comment of column %s", now.path)
+	}
+	switch {
+	case old.inMapKey() && shape(*old.Column) != shape(*now.Column):
+		e.impossible("columns", "Iceberg never changes a map's key, and %s would change. Add a column of the new type instead.", old.path)
+	case old.Type == now.Type:
+		e.order("the fields of "+now.path.String(), old.Fields, now.Fields)
+	case widens(old.Type, now.Type):
+		e.note("widen column %s from %s to %s", now.path, old.Type, now.Type)
+	default:
+		e.impossible("columns", "Column %s cannot go from %s to %s: Iceberg widens only int to bigint, float to double, and a decimal's "+
+			"precision. Add a column of the new type instead.", now.path, old.TypeText(), now.TypeText())
+	}
+	switch {
+	case old.Required && !now.Required:
+		e.note("make column %s optional", now.path)
+	case !old.Required && now.Required:
+		if e.note("make column %s required", now.path); e.hasData() {
+			e.breaking(CodeColumnRequired, "columns", "Nothing checks the stored rows when column %s becomes required, and engines fail "+
+				"or return wrong rows where it is null.", now.path)
+		}
+	}
+}
+
+// widens is narrower than ice.PromoteType, which also has the conversions that only readers may make.
+func widens(from, to string) bool {
+	if strings.HasPrefix(from, "decimal") {
+		old, oldErr := storedPrimitive(from)
+		now, nowErr := storedPrimitive(to)
+		if oldErr != nil || nowErr != nil {
+			return false
+		}
+		_, err := ice.PromoteType(old, now)
+		return err == nil
+	}
+	return from == "int" && to == "bigint" || from == "float" && to == "double"
+}
+
+func (e *evolution) checkIdentifiers() {
+	for _, id := range e.next.schema.IdentifierFieldIDs {
+		for field := e.old.byID[id]; field != nil; field = field.parent {
+			if now := e.now.byID[field.ID]; now == nil || field.Required && !now.Required {
+				e.impossible("columns", "Column %s identifies the table's rows, so it must stay, with required = true. "+
+					"To change that, run DROP IDENTIFIER FIELDS in an engine first.", field.path)
+			}
+		}
+	}
+}
+
+func (e *evolution) addSchema(columns []Column) error {
+	fields, err := storedFields(columns)
+	if err != nil {
+		return err
+	}
+	next, id := e.next, 0
+	for _, text := range next.Schemas {
+		id = max(id, schemaID(text)+1)
+	}
+	next.schema, next.columns = ice.NewSchemaWithIdentifiers(id, next.schema.IdentifierFieldIDs, fields...), columns
+	// A column named "a.b" beside a field b of a struct a is refused here, as engines would.
+	if _, err := ice.IndexByName(next.schema); err != nil {
+		return err
+	}
+	text, err := json.Marshal(next.schema)
+	next.Schemas, next.CurrentSchemaID = append(next.Schemas, text), id
+	if mapping, has := next.Properties[PropertyNameMapping]; has && err == nil {
+		next.Properties[PropertyNameMapping], err = updatedNameMapping(mapping, e.old, e.now)
+	}
+	return err
+}

@@ -1,0 +1,162 @@
+package iceberg
+
+import (
+	"slices"
+	"strconv"
+
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// DefaultFormatVersion is that of a new table.
+const DefaultFormatVersion = 2
+
+// Spec is what is declared about a table. A nil slice is not declared; an empty one declares that there is none.
+type Spec struct {
+	Database string
+	Name     string
+	Comment  *string
+	Owner    *string
+	Location *string
+	// FormatVersion is 0 if it is not declared.
+	FormatVersion int
+	Columns       []ColumnSpec
+	PartitionBy   []string
+	SortBy        []string
+	Properties    map[string]string
+	Renames       Renames
+}
+
+// ColumnSpec is a declared column. Type is as ParseType reads it.
+type ColumnSpec struct {
+	Name     string
+	Type     string
+	Required bool
+	Comment  *string
+}
+
+// column keeps a type that cannot be parsed as its text.
+func (s ColumnSpec) column() Column {
+	column, err := ParseType(s.Type)
+	if err != nil {
+		column = Column{Type: strconv.Quote(s.Type)}
+	}
+	column.Name, column.Required, column.Comment = s.Name, s.Required, s.Comment
+	return column
+}
+
+// TypeIn spells the column's type as a statement of the dialect must.
+func (s ColumnSpec) TypeIn(dialect Dialect) string {
+	columns := []Column{s.column()}
+	for _, field := range flatten(columns) {
+		if name, differs := sparkNames[field.Type]; differs && dialect == Spark {
+			field.Type = name
+		}
+	}
+	return columns[0].TypeText()
+}
+
+func declaredColumns(specs []ColumnSpec) []Column {
+	columns := make([]Column, len(specs))
+	for i, spec := range specs {
+		columns[i] = spec.column()
+	}
+	return columns
+}
+
+func columnSpecs(columns []Column) []ColumnSpec {
+	specs := make([]ColumnSpec, len(columns))
+	for i, c := range columns {
+		specs[i] = ColumnSpec{Name: c.Name, Type: c.TypeText(), Required: c.Required, Comment: c.Comment}
+	}
+	return specs
+}
+
+// FullName is the table's name with its database.
+func (s Spec) FullName() meta.Name { return meta.NewName(s.Database, s.Name) }
+
+// New returns the table to create for the user. Its location is empty unless one is declared.
+func (s Spec) New(user string) *Table {
+	return s.Fields().WriteTo(&Table{Owner: user, FormatVersion: DefaultFormatVersion})
+}
+
+// Fields lists the declarations.
+func (s Spec) Fields() meta.Fields[Table] {
+	name := s.FullName()
+	return slices.Concat(
+		meta.TextField("database", &name.Database, func(t *Table) *string { return &t.Database }),
+		meta.TextField("name", &name.Object, func(t *Table) *string { return &t.Name }),
+		meta.CommentField(s.Comment, func(t *Table) *string { return &t.Comment }),
+		meta.TextField("owner", s.Owner, func(t *Table) *string { return &t.Owner }),
+		meta.LocationField("location", s.Location, func(t *Table) *string { return &t.Location }),
+		formatVersionField(s.FormatVersion),
+		columnFields(s.Columns, s.Renames),
+		termsField("partition_by", s.PartitionBy, partitionSyntax, func(t *Table) *[]string { return &t.PartitionBy }),
+		termsField("sort_by", s.SortBy, sortSyntax, func(t *Table) *[]string { return &t.SortBy }),
+		meta.EntryFields("properties", s.Properties, func(t *Table) *map[string]string { return &t.Properties }),
+	)
+}
+
+func formatVersionField(version int) meta.Fields[Table] {
+	if version == 0 {
+		return nil
+	}
+	return meta.Fields[Table]{{
+		ID:    "format_version",
+		Value: strconv.Itoa(version),
+		Read:  func(t *Table) string { return strconv.Itoa(t.FormatVersion) },
+		Write: func(t *Table) { t.FormatVersion = version },
+	}}
+}
+
+func termsField(id meta.FieldID, terms []string, syntax termSyntax, slot func(*Table) *[]string) meta.Fields[Table] {
+	if terms == nil {
+		return nil
+	}
+	return meta.Fields[Table]{{
+		ID:    id,
+		Value: syntax.canonical(terms),
+		Read:  func(t *Table) string { return syntax.canonical(*slot(t)) },
+		Write: func(t *Table) { *slot(t) = slices.Clone(terms) },
+		Clear: func(t *Table) { *slot(t) = nil },
+	}}
+}
+
+// columnFields declares the shape as one field, and each declared comment, at any depth, as a field of its own.
+func columnFields(specs []ColumnSpec, renames Renames) meta.Fields[Table] {
+	if specs == nil {
+		return nil
+	}
+	declared := declaredColumns(specs)
+	fields := meta.Fields[Table]{{
+		ID:    "columns",
+		Value: shape(declared...),
+		Read:  func(t *Table) string { return shape(t.Columns...) },
+		Write: func(t *Table) { t.Columns = renames.byPath().merge(nil, t.Columns, declared) },
+	}}
+	for _, column := range flatten(declared) {
+		if column.Comment != nil {
+			fields = append(fields, commentField(column))
+		}
+	}
+	return fields
+}
+
+func commentField(declared *placed) meta.Field[Table] {
+	set := func(t *Table, comment *string) {
+		if column := declared.in(t.Columns); column != nil {
+			column.Comment = comment
+		}
+	}
+	return meta.Field[Table]{
+		ID:    meta.EntryID("columns", declared.path.key()) + ".comment",
+		Value: *declared.Comment,
+		Read: func(t *Table) string {
+			if column := declared.in(t.Columns); column != nil {
+				return column.comment()
+			}
+			return ""
+		},
+		Write: func(t *Table) { set(t, declared.Comment) },
+		Clear: func(t *Table) { set(t, nil) },
+	}
+}

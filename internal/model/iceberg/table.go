@@ -1,0 +1,66 @@
+// Package iceberg reads, declares and evolves Apache Iceberg tables. It makes no call: the catalog client moves the
+// files and the metastore's pointer.
+//
+// Schemas, types, transforms, partition fields and name mappings are iceberg-go's. Its table package is left out, since
+// it links a query engine that more than doubles the binary and slows every start; the document around those parts is
+// patched here, so that snapshots and unknown fields go back exactly as they came.
+package iceberg
+
+import (
+	"maps"
+	"slices"
+
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// Table is an Iceberg table as its metadata describes it. Only its name, owner and creation time are the metastore's.
+type Table struct {
+	Database string
+	Name     string
+	Owner    string
+	// CreateTime is in Unix seconds.
+	CreateTime int64
+
+	Comment       string
+	Location      string
+	FormatVersion int
+	Columns       []Column
+	// PartitionBy and SortBy hold terms such as "day(placed_at)" and "id desc".
+	PartitionBy []string
+	SortBy      []string
+	// Properties lacks the comment and the name mapping, which follows the schema.
+	Properties map[string]string
+
+	// Metadata is the file that the table was read from. It is never changed.
+	Metadata *Metadata
+}
+
+// Clone returns a copy that shares nothing mutable.
+func (t *Table) Clone() *Table {
+	clone := *t
+	clone.Columns, clone.Properties = cloneColumns(t.Columns), maps.Clone(t.Properties)
+	clone.PartitionBy, clone.SortBy = slices.Clone(t.PartitionBy), slices.Clone(t.SortBy)
+	return &clone
+}
+
+// Spec declares everything about the table that can be declared.
+func (t *Table) Spec() Spec {
+	clone := t.Clone()
+	spec := Spec{
+		Database: t.Database, Name: t.Name, Comment: &clone.Comment, Location: &clone.Location, FormatVersion: t.FormatVersion,
+		Columns: columnSpecs(t.Columns), PartitionBy: append([]string{}, t.PartitionBy...), SortBy: append([]string{}, t.SortBy...),
+		Properties: clone.Properties,
+	}
+	if t.Owner != "" {
+		spec.Owner = &clone.Owner
+	}
+	return spec
+}
+
+// Adopt is Spec without the properties that cannot be declared, those that engines add and those that the patterns ignore.
+func (t *Table) Adopt(ignore meta.IgnorePatterns) Spec {
+	spec := t.Spec()
+	spec.Properties = ignore.Adoptable(t.Properties)
+	maps.DeleteFunc(spec.Properties, func(key, _ string) bool { return checkPropertyKey(key) != nil })
+	return spec
+}

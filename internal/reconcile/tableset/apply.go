@@ -1,0 +1,189 @@
+package tableset
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// Result is what an apply did.
+type Result struct {
+	// State describes the server, also after a failure.
+	State  State
+	Faults []Fault
+
+	created []string
+}
+
+// Apply drops, creates and updates tables, in that order, and goes on past a table that fails. An error means that
+// nothing was written.
+func (s Set) Apply(ctx context.Context, p *Plan) (*Result, error) {
+	if p.Writes() {
+		if err := s.Client.CheckWritable(meta.Name{Database: p.config.Database}); err != nil {
+			return nil, err
+		}
+	}
+	if len(p.Unclaimed) > 0 {
+		return nil, fmt.Errorf("the table %s is in none of tables, drop and release", p.Unclaimed[0])
+	}
+	w, err := s.findWork(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{State: p.state, Faults: slices.Concat(p.Faults, w.faults)}
+	for _, name := range w.taken {
+		r.Faults = append(r.Faults, Fault{p.config.Tables[name].Key, catalog.ErrExists})
+	}
+	if len(r.Faults) > 0 {
+		return r, nil
+	}
+	a := applier{Set: s, Result: r, plan: p, failed: map[string]bool{}}
+	r.State.Config, r.State.Imported = Config{Settings: p.config.Settings, Tables: maps.Clone(w.adopted)}, false
+	maps.Copy(r.State.Tables, p.state.Tables)
+	for _, name := range p.released {
+		delete(r.State.Tables, name)
+	}
+	a.drop(ctx)
+	a.update(ctx, slices.Concat(w.updates, a.create(ctx, w.creates)))
+	if p.ChangesTables() {
+		a.respell()
+	}
+	r.State.Cursor = p.state.Cursor.recheckChanged(p.state.Tables, r.State.Tables)
+	// The next refresh makes up for a list that cannot be read now.
+	r.State.Undeclared, _ = s.undeclared(ctx, r.State.Config)
+	return r, nil
+}
+
+type applier struct {
+	Set
+	*Result
+	plan   *Plan
+	failed map[string]bool
+}
+
+func (a applier) fail(name, key string, err error) {
+	a.failed[name], a.Faults = true, append(a.Faults, Fault{key, err})
+}
+
+func (a applier) drop(ctx context.Context) {
+	drops := make([]catalog.TableDrop, len(a.plan.drops))
+	for i, name := range a.plan.drops {
+		drops[i] = a.plan.drop(name)
+	}
+	for i, result := range a.Client.DropTables(ctx, drops) {
+		if name := a.plan.drops[i]; result.Err != nil {
+			a.fail(name, name, result.Err)
+		} else {
+			delete(a.State.Tables, name)
+		}
+	}
+}
+
+// create leaves out foreign keys, since the tables that they refer to may not exist yet. It returns the updates that add them.
+func (a applier) create(ctx context.Context, changes []Change) (updates []Change) {
+	var bare []Change
+	for _, change := range changes {
+		var err error
+		if change.Planned.HasForeignKeys() {
+			change.Planned, err = change.Planned.WithoutForeignKeys()
+		}
+		if err != nil {
+			a.fail(change.Name.Object, change.Key, err)
+		} else if !a.failed[change.Name.Object] {
+			bare = append(bare, change)
+		}
+	}
+	a.write(ctx, bare, Format.Create)
+	for _, change := range changes {
+		name := change.Name.Object
+		if a.failed[name] {
+			continue
+		}
+		if a.created = append(a.created, name); !change.Planned.HasForeignKeys() {
+			continue
+		}
+		if update, err := change.from(a.State.Tables[name]); err != nil {
+			a.fail(name, change.Key, err)
+		} else {
+			updates = append(updates, update)
+		}
+	}
+	return updates
+}
+
+// update takes the tables with foreign keys last and one at a time: the keys that they refer to may be new, and a
+// change to a table's columns lifts the foreign keys of others.
+func (a applier) update(ctx context.Context, changes []Change) {
+	refers := func(change Change) bool { return change.Planned.HasForeignKeys() || change.Recorded.HasForeignKeys() }
+	a.write(ctx, slices.DeleteFunc(slices.Clone(changes), refers), Format.Update)
+	for _, change := range changes {
+		if refers(change) {
+			a.write(ctx, []Change{change}, Format.Update)
+		}
+	}
+}
+
+// write gives each format its share of the changes, and records the outcomes.
+func (a applier) write(ctx context.Context, changes []Change, write func(Format, context.Context, []Change) []Outcome) {
+	for len(changes) > 0 {
+		var own, others []Change
+		for _, change := range changes {
+			if a.sameFormat(change.Planned, changes[0].Planned) {
+				own = append(own, change)
+			} else {
+				others = append(others, change)
+			}
+		}
+		for i, outcome := range write(a.formatOf(own[0].Planned), ctx, own) {
+			if outcome.Entry != nil {
+				outcome.Entry.Key = own[i].Key
+				a.State.Tables[own[i].Name.Object] = *outcome.Entry
+			}
+			if outcome.Err != nil {
+				a.fail(own[i].Name.Object, own[i].Key, outcome.Err)
+			}
+		}
+		changes = others
+	}
+}
+
+// respell gives the tables that needed no write their configured text, which from now on declares all that they record.
+func (a applier) respell() {
+	for name, configured := range a.plan.config.Tables {
+		entry := a.State.Tables[name]
+		if a.failed[name] {
+			continue
+		}
+		if entry.Text != configured.Text {
+			entry.Memory.Seen = nil // It was relative to the other text.
+		}
+		entry.Key, entry.Text, entry.Memory.Adopted = configured.Key, configured.Text, nil
+		a.State.Tables[name] = entry
+	}
+}
+
+// Undo drops the tables that an apply created, and none that someone has since given partitions. Its faults match
+// catalog.ErrLeftBehind.
+func (s Set) Undo(ctx context.Context, r *Result) []Fault {
+	ctx = context.WithoutCancel(ctx)
+	drops := make([]catalog.TableDrop, len(r.created))
+	for i, read := range s.Client.Tables(ctx, r.State.Database, r.created) {
+		guardedWhenEmpty := read.Err == nil && (read.Table.IsTransactional() || engine.KindOf(read.Table) == engine.Iceberg)
+		drops[i] = catalog.TableDrop{
+			Name:    meta.NewName(r.State.Database, r.created[i]),
+			Options: catalog.DropOptions{Force: guardedWhenEmpty, Memory: r.State.Tables[r.created[i]].Memory},
+		}
+	}
+	var faults []Fault
+	for i, result := range s.Client.DropTables(ctx, drops) {
+		if result.Err != nil {
+			faults = append(faults, Fault{r.created[i], fmt.Errorf("removing it again failed, so %w: %s", catalog.ErrLeftBehind, result.Err.Error())})
+		}
+	}
+	return faults
+}

@@ -1,0 +1,161 @@
+package tableset
+
+import (
+	"errors"
+	"slices"
+
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/ddl"
+)
+
+// Plan is the way from a state to a configuration. Its lists are in the order of the tables' names.
+type Plan struct {
+	state  State
+	config Config
+
+	// A table that is replaced is among both the drops and the creates.
+	creates, updates []Change
+	drops            []string
+	// respelled are the tables whose text changes and whose meaning does not.
+	respelled []string
+	// released are the tables that leave the set and stay on the server.
+	released []string
+	// releasedFields has, by table, the imported values that stay on the server.
+	releasedFields map[string][]meta.FieldID
+	unknown        bool
+
+	// Unclaimed lists the tables whose keys are gone, and that are in neither drop nor release. It forbids the apply.
+	Unclaimed []string
+	// Faults forbid the apply too.
+	Faults []Fault
+}
+
+// Plan needs no server.
+func (s Set) Plan(state State, config Config) *Plan {
+	p := &Plan{state: state, config: config, releasedFields: map[string][]meta.FieldID{}}
+	names := slices.DeleteFunc(sortedKeys(config.Tables), func(name string) bool {
+		recorded, isRecorded := state.Tables[name]
+		p.unknown = p.unknown || config.Tables[name].Unknown
+		return config.Tables[name].Unknown || isRecorded && recorded.Text == config.Tables[name].Text
+	})
+	type compared struct {
+		Change
+		Comparison
+		err error
+	}
+	results := make([]compared, len(names))
+	inParallel(len(names), func(i int) {
+		r := &results[i]
+		if r.Change, r.err = config.change(names[i], state.Tables); r.err == nil && r.Recorded != nil {
+			r.Comparison, r.err = s.compare(r.Change)
+		}
+	})
+	for _, r := range results {
+		p.add(r.Change, r.Comparison, r.err)
+	}
+	p.addRemovals()
+	return p
+}
+
+// PlanDestroy drops every table but those in release.
+func (s Set) PlanDestroy(state State) *Plan {
+	p := &Plan{state: state, config: Config{Settings: state.Settings}}
+	for _, name := range sortedKeys(state.Tables) {
+		if state.Release.Has(name) {
+			p.released = append(p.released, name)
+		} else {
+			p.drops = append(p.drops, name)
+		}
+	}
+	return p
+}
+
+// ChangesTables reports whether the configuration's tables mean, or may mean, something else than the state's.
+func (p *Plan) ChangesTables() bool {
+	return p.unknown || len(p.creates)+len(p.updates)+len(p.released)+len(p.Unclaimed)+len(p.Faults) > 0 ||
+		slices.ContainsFunc(p.drops, func(name string) bool { return p.state.Tables[name].Key != "" })
+}
+
+// Writes reports whether the apply would write to the server.
+func (p *Plan) Writes() bool { return len(p.creates)+len(p.updates)+len(p.drops) > 0 }
+
+func (c Config) change(name string, recorded map[string]Entry) (change Change, err error) {
+	change = Change{
+		Name: meta.NewName(c.Database, name), Key: c.Tables[name].Key, AllowBreaking: c.AllowBreaking.Has(name), Cascade: c.Cascade,
+	}
+	if change.Planned, err = ddl.Parse(c.Tables[name].Text, change.Name); err != nil {
+		return change, err
+	}
+	if entry, ok := recorded[name]; ok {
+		return change.from(entry)
+	}
+	return change, nil
+}
+
+// from makes the change an update of the entry.
+func (c Change) from(entry Entry) (_ Change, err error) {
+	c.Memory = entry.Memory
+	c.Recorded, err = ddl.ParseRecorded(entry.Text, c.Name)
+	return c, err
+}
+
+func (s Set) compare(change Change) (Comparison, error) {
+	if !s.sameFormat(change.Recorded, change.Planned) {
+		return Comparison{}, errors.New("a table cannot change its table format in place. Declare a new table and copy the rows; or convert " +
+			"it in an engine, release it, and then adopt it")
+	}
+	return s.formatOf(change.Planned).Compare(change), nil
+}
+
+func (p *Plan) add(change Change, comparison Comparison, err error) {
+	name := change.Name.Object
+	switch {
+	case err != nil:
+		p.Faults = append(p.Faults, Fault{change.Key, err})
+	case change.Recorded == nil:
+		p.creates = append(p.creates, change)
+	case comparison.NeedsReplacement && p.config.ForceDestroy.Has(name):
+		change.Recorded, change.Memory = nil, meta.Memory{}
+		p.drops, p.creates = append(p.drops, name), append(p.creates, change)
+		return
+	case comparison.Differs:
+		p.updates = append(p.updates, change)
+	default:
+		p.respelled = append(p.respelled, name)
+	}
+	if len(comparison.Released) > 0 {
+		p.releasedFields[name] = comparison.Released
+	}
+}
+
+func (p *Plan) addRemovals() {
+	declared := func(name string) bool {
+		_, ok := p.config.Tables[name]
+		return ok
+	}
+	for _, name := range sortedKeys(p.state.Tables) {
+		switch {
+		case declared(name):
+		case p.config.Drop.Has(name):
+			p.drops = append(p.drops, name)
+		case p.config.Release.Has(name), p.state.Imported:
+			p.released = append(p.released, name)
+		default:
+			p.Unclaimed = append(p.Unclaimed, name)
+		}
+	}
+	for _, name := range p.state.Undeclared {
+		if p.config.Exclusive && p.config.Drop.Has(name) && !declared(name) {
+			p.drops = append(p.drops, name)
+		}
+	}
+	slices.Sort(p.drops)
+}
+
+// Undeclared lists the tables that the last refresh found undeclared, and that the plan leaves so.
+func (p *Plan) Undeclared() []string {
+	return slices.DeleteFunc(slices.Clone(p.state.Undeclared), func(name string) bool {
+		_, declared := p.config.Tables[name]
+		return declared || !p.config.Exclusive || p.config.Drop.Has(name) || p.config.Release.Has(name)
+	})
+}

@@ -1,0 +1,136 @@
+package tableset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/ddl"
+)
+
+// tablesPerStep is one bulk read, so that statements are compared while the server works on the next.
+const tablesPerStep = 100
+
+// Refresh returns the state with the server's drift in its statements, and without the tables that are gone.
+func (s Set) Refresh(ctx context.Context, state State) (State, error) {
+	names, err := s.outdated(ctx, &state)
+	if err != nil {
+		return state, err
+	}
+	entries, err := inSteps(ctx, names, func(ctx context.Context, step []string, entries []*Entry) error {
+		for i, result := range s.Client.ScanTables(ctx, state.Database, step) {
+			var err error
+			if entries[i], err = s.refreshEntry(ctx, state.Tables[step[i]], result); err != nil {
+				return Fault{state.Tables[step[i]].Key, err}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return state, err
+	}
+	state.Tables = maps.Clone(state.Tables)
+	record(state.Tables, names, entries)
+	for i, entry := range entries {
+		if entry != nil && entry.constrained && s.FollowEvents {
+			state.Cursor.Recheck = append(state.Cursor.Recheck, names[i])
+		}
+	}
+	state.Undeclared, err = s.undeclared(ctx, state.Config)
+	return state, err
+}
+
+// refreshEntry is nil for a table that was dropped, also if a view has taken its name.
+func (s Set) refreshEntry(ctx context.Context, entry Entry, read catalog.TableResult) (*Entry, error) {
+	if found, err := catalog.Exists(read.Table, read.Err); !found || read.Table.IsView() {
+		return nil, err
+	}
+	recorded, err := ddl.ParseRecorded(entry.Text, read.Table.FullName())
+	if err != nil {
+		return nil, err
+	}
+	refreshed, err := s.formatOf(recorded).Refresh(ctx, recorded, entry.Memory, read.Table)
+	refreshed.Key, refreshed.constrained = entry.Key, len(recorded.Spec.Constraints) > 0
+	return &refreshed, err
+}
+
+// Import returns the state of a set that holds every table of the database that a statement can describe.
+func (s Set) Import(ctx context.Context, name string) (State, error) {
+	state := State{Config: Config{Settings: Settings{Database: name, Cascade: true}, Tables: map[string]Entry{}}, Imported: true}
+	database, err := s.Client.Database(ctx, name)
+	if err != nil {
+		return state, err
+	}
+	names, err := s.Client.TableNames(ctx, name)
+	if err != nil {
+		return state, err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return meta.CheckObjectName(name) != nil })
+	entries, err := inSteps(ctx, names, func(ctx context.Context, step []string, entries []*Entry) error {
+		results, err := s.Client.SurveyTables(ctx, name, step)
+		for i := 0; err == nil && i < len(results); i++ {
+			entries[i], err = s.importEntry(ctx, results[i], database)
+		}
+		return err
+	})
+	record(state.Tables, names, entries)
+	return state, err
+}
+
+// importEntry passes over an odd table, as an export does.
+func (s Set) importEntry(ctx context.Context, read catalog.TableResult, database *meta.Database) (*Entry, error) {
+	if read.Err != nil || read.Table.IsView() {
+		return nil, nil //nolint:nilerr,nilnil // The survey has ruled out an outage.
+	}
+	entry, err := s.adopt(ctx, read.Table, database)
+	if err == nil || errors.Is(err, errIndescribable) {
+		return entry, nil
+	}
+	return nil, s.Client.Outage(ctx, err)
+}
+
+var errIndescribable = errors.New("a table set cannot hold this table")
+
+func (s Set) adopt(ctx context.Context, table *meta.Table, database *meta.Database) (_ *Entry, err error) {
+	if table.Constraints, err = s.Client.Constraints(ctx, table.FullName()); err != nil {
+		return nil, err
+	}
+	entry, err := s.Describe(ctx, table, database)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errIndescribable, err)
+	}
+	return &entry, nil
+}
+
+// inSteps has read fill in an entry for each name, a step at a time, until one fails.
+func inSteps(ctx context.Context, names []string, read func(ctx context.Context, step []string, entries []*Entry) error) ([]*Entry, error) {
+	entries := make([]*Entry, len(names))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelism)
+	for start := 0; start < len(names); start += tablesPerStep {
+		end := min(start+tablesPerStep, len(names))
+		group.Go(func() error {
+			if err := context.Cause(ctx); err != nil {
+				return err
+			}
+			return read(ctx, names[start:end], entries[start:end])
+		})
+	}
+	return entries, group.Wait()
+}
+
+func record(tables map[string]Entry, names []string, entries []*Entry) {
+	for i, name := range names {
+		if entries[i] == nil {
+			delete(tables, name)
+		} else {
+			tables[name] = *entries[i]
+		}
+	}
+}

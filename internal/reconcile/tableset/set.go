@@ -1,0 +1,174 @@
+// Package tableset keeps the tables of one database in line with a map of CREATE TABLE statements. It is all of
+// metastore_table_set but Terraform's side.
+package tableset
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/ddl"
+)
+
+// Set does the work of one table set.
+type Set struct {
+	// Client may be nil for Validate, Plan and Judge, which then does what it can offline.
+	Client *catalog.Client
+	Ignore meta.IgnorePatterns
+	// FollowEvents has a refresh read only the tables that the server's log shows to have changed.
+	FollowEvents bool
+	// Formats are asked in order before the plain format, which takes all other statements.
+	Formats []Format
+}
+
+// Entry is one table of a set.
+type Entry struct {
+	// Key is the table's name as the configuration spells it.
+	Key    string
+	Text   string
+	Memory meta.Memory
+	// Unknown marks a configured entry whose text is known only during the apply.
+	Unknown bool
+
+	// constrained is set by a refresh for a statement with constraints.
+	constrained bool
+}
+
+// Settings are a set's attributes beside its tables.
+type Settings struct {
+	// Database is in lower case, and empty while it is not known.
+	Database  string
+	Exclusive bool
+	Cascade   bool
+
+	Drop, Release, Adopt, AllowBreaking, ForceDestroy Names
+}
+
+// Config is what a set declares.
+type Config struct {
+	Settings
+	// Tables is keyed by name in lower case.
+	Tables map[string]Entry
+}
+
+// State is what a set last knew of its tables.
+type State struct {
+	Config
+	// Undeclared lists the other tables that an exclusive set found in its database.
+	Undeclared []string
+	// Imported is set during the run that imports the set, whose tables no configuration has declared yet.
+	Imported bool
+	Cursor   Cursor
+	// Unproven is why the refresh that gave this state read every table although it follows events.
+	Unproven error
+}
+
+// Fault is a failure or a refusal that concerns one table.
+type Fault struct {
+	// Table is the table's key.
+	Table string
+	Err   error
+}
+
+func (f Fault) Error() string { return fmt.Sprintf("table %s: %v", f.Table, f.Err) }
+func (f Fault) Unwrap() error { return f.Err }
+
+// Names is a set of table names, in any letter case. The zero value is empty.
+type Names struct {
+	exact    map[string]bool
+	patterns []string
+}
+
+// NewNames takes a name with a "*" as a pattern.
+func NewNames(names ...string) Names {
+	n := Names{exact: map[string]bool{}}
+	for _, name := range names {
+		if strings.Contains(name, "*") {
+			n.patterns = append(n.patterns, name)
+		} else {
+			n.exact[strings.ToLower(name)] = true
+		}
+	}
+	return n
+}
+
+// Has reports whether a name in lower case is listed or matches a pattern.
+func (n Names) Has(name string) bool {
+	return n.exact[name] || slices.ContainsFunc(n.patterns, func(pattern string) bool { return meta.MatchPattern(pattern, name) })
+}
+
+// Validate checks all that needs neither state nor server.
+func (s Set) Validate(config Config) []Fault {
+	names := sortedKeys(config.Tables)
+	faults := make([]Fault, len(names))
+	inParallel(len(names), func(i int) {
+		faults[i] = Fault{config.Tables[names[i]].Key, s.validateEntry(config, names[i])}
+	})
+	found := failed(faults)
+	for _, name := range sortedKeys(config.Drop.exact) {
+		if config.Release.exact[name] {
+			found = append(found, Fault{name, fmt.Errorf("%q is in both drop and release; keep it in one", name)})
+		}
+	}
+	return found
+}
+
+func (s Set) validateEntry(config Config, name string) error {
+	entry := config.Tables[name]
+	switch err := meta.CheckObjectName(entry.Key); {
+	case err != nil:
+		return err
+	case config.Drop.Has(name):
+		return fmt.Errorf("%q is in both tables and drop; remove it from one", name)
+	case entry.Unknown:
+		return nil
+	}
+	statement, err := ddl.Parse(entry.Text, meta.NewName(config.Database, name))
+	if err != nil {
+		return err
+	}
+	return s.formatOf(statement).Validate(statement)
+}
+
+// undeclared lists what makes an exclusive set drift. Views do not, since a set cannot declare one.
+func (s Set) undeclared(ctx context.Context, config Config) ([]string, error) {
+	if !config.Exclusive {
+		return nil, nil
+	}
+	accounted := func(name string) bool {
+		_, declared := config.Tables[name]
+		return declared || config.Release.Has(name) && !config.Drop.Has(name)
+	}
+	names, err := s.Client.TableNames(ctx, config.Database)
+	if err == nil && len(slices.DeleteFunc(names, accounted)) > 0 {
+		names, err = s.Client.TableNamesWithoutViews(ctx, config.Database)
+		return slices.DeleteFunc(names, accounted), err
+	}
+	return nil, err
+}
+
+func failed(faults []Fault) []Fault {
+	return slices.DeleteFunc(faults, func(f Fault) bool { return f.Err == nil })
+}
+
+func sortedKeys[V any](entries map[string]V) []string { return slices.Sorted(maps.Keys(entries)) }
+
+// parallelism is as many calls as the catalog client makes at once for a batch.
+const parallelism = 4
+
+func inParallel(count int, work func(i int)) {
+	var group sync.WaitGroup
+	for worker := range parallelism {
+		group.Go(func() {
+			for i := worker; i < count; i += parallelism {
+				work(i)
+			}
+		})
+	}
+	group.Wait()
+}

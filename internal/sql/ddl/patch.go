@@ -1,0 +1,315 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/hivetype"
+	"terraform-provider-metastore/internal/sql/lex"
+)
+
+// Patch returns the statement's text with the table's values in place of those that differ, so that a line diff of the
+// two shows the drift and little else. It declares no more than the statement did, apart from new columns. The table
+// needs its constraints if the statement has any. Read the result with ParseRecorded.
+func (s *Statement) Patch(table *meta.Table) string {
+	drifted := s.Fields().Differing(table)
+	if len(drifted) == 0 {
+		return s.Text
+	}
+	p := patcher{Statement: s, actual: s.tracked(table)}
+	p.kind()
+	p.columns()
+	p.clauses(drifted)
+	text := splice(s.Text, span{0, len(s.Text)}, p.edits)
+	if patched, err := ParseRecorded(text, s.Spec.FullName()); err == nil && len(patched.Fields().Differing(table)) == 0 {
+		return text
+	}
+	if s.Using != "" && s.Using == table.Storage.Format() {
+		return printUsing(p.actual, s.Using)
+	}
+	return Print(p.actual)
+}
+
+// tracked has the table's value for everything that the statement declares.
+func (s *Statement) tracked(table *meta.Table) meta.TableSpec {
+	declared, actual := s.Spec, table.Spec()
+	actual.Owner = nil
+	if declared.Comment == nil {
+		actual.Comment = nil
+	}
+	if declared.External == nil {
+		actual.External = nil
+	}
+	if declared.Location == nil {
+		actual.Location = nil
+	}
+	if declared.Format == nil && declared.Serde == nil {
+		actual.Format, actual.Serde, actual.InputFormat, actual.OutputFormat = nil, nil, nil, nil
+	}
+	actual.Columns, actual.PartitionKeys = trackedColumns(declared.Columns, actual.Columns), trackedColumns(declared.PartitionKeys, actual.PartitionKeys)
+	actual.Properties, actual.SerdeProperties = trackedEntries(declared.Properties, actual.Properties), trackedEntries(declared.SerdeProperties, actual.SerdeProperties)
+	keys := map[string]bool{}
+	for _, c := range declared.Constraints {
+		keys[c.Key()] = true
+	}
+	actual.Constraints = slices.DeleteFunc(actual.Constraints, func(c meta.ConstraintSpec) bool { return !keys[c.Key()] })
+	return actual
+}
+
+func columnsByKey(lists ...[]meta.ColumnSpec) map[string]meta.ColumnSpec {
+	index := map[string]meta.ColumnSpec{}
+	for _, c := range slices.Concat(lists...) {
+		index[strings.ToLower(c.Name)] = c
+	}
+	return index
+}
+
+func trackedColumns(declared, actual []meta.ColumnSpec) []meta.ColumnSpec {
+	if declared == nil {
+		return nil
+	}
+	index := columnsByKey(declared)
+	for i, c := range actual {
+		if actual[i].Comment = cmp.Or(c.Comment, new("")); index[strings.ToLower(c.Name)].Comment == nil {
+			actual[i].Comment = nil
+		}
+	}
+	return actual
+}
+
+func trackedEntries(declared, actual map[string]string) map[string]string {
+	tracked := map[string]string{}
+	for key := range declared {
+		if value, ok := actual[key]; ok {
+			tracked[key] = value
+		}
+	}
+	return tracked
+}
+
+type edit struct {
+	span
+	text string
+}
+
+// splice returns a part of the text with the edits made. It skips one that overlaps an earlier one.
+func splice(text string, part span, edits []edit) string {
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
+	var out strings.Builder
+	at := part.start
+	for _, e := range edits {
+		if e.start >= at {
+			out.WriteString(text[at:e.start])
+			out.WriteString(e.text)
+			at = e.end
+		}
+	}
+	return out.String() + text[at:part.end]
+}
+
+// patcher makes the edits that drift commonly needs. Patch checks the result, and prints anew where they fall short.
+type patcher struct {
+	*Statement
+	actual meta.TableSpec
+	edits  []edit
+}
+
+func (p *patcher) source(place span) string { return p.Text[place.start:place.end] }
+
+func (p *patcher) replace(place span, text string) {
+	if strings.Contains(text, "\n") && strings.Contains(p.Text, "\r\n") {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
+	}
+	p.edits = append(p.edits, edit{place, text})
+}
+
+// withSpaceBefore widens a span, so that removing it leaves no gap or empty line. A line's end stays after a comment.
+func (p *patcher) withSpaceBefore(place span) span {
+	before := strings.TrimRight(p.Text[:place.start], " \t\r\n")
+	if !strings.Contains(before[strings.LastIndexByte(before, '\n')+1:], "--") {
+		place.start = len(before)
+	}
+	return place
+}
+
+// clause replaces, removes or adds a whole clause.
+func (p *patcher) clause(place span, text string) {
+	switch {
+	case place == span{}:
+		p.replace(span{p.layout.end, p.layout.end}, "\n"+text)
+	case text == "":
+		p.replace(p.withSpaceBefore(place), "")
+	default:
+		p.replace(place, text)
+	}
+}
+
+func (p *patcher) kind() {
+	if p.Spec.External != nil && *p.Spec.External != *p.actual.External {
+		p.replace(p.layout.kind, printKind(p.actual))
+	}
+}
+
+func (p *patcher) clauses(drifted meta.Fields[meta.Table]) {
+	if drifted.Touches("comment") {
+		p.replace(p.layout.comment, lex.QuoteString(*p.actual.Comment))
+	}
+	if drifted.Touches("location") && p.actual.Location != nil {
+		p.replace(p.layout.location, lex.QuoteString(*p.actual.Location))
+	}
+	if slices.ContainsFunc([]string{"bucket_count", "bucket_columns", "sort_columns"}, drifted.Touches) {
+		p.clause(p.layout.bucketing, printBucketing(p.actual.Bucketing))
+	}
+	p.properties(p.layout.properties, "properties", p.actual.Properties, drifted)
+	if slices.ContainsFunc([]string{"format", "serde", "input_format", "output_format"}, drifted.Touches) {
+		text := printStorage(p.actual)
+		for _, place := range p.layout.storage {
+			p.clause(place, text)
+			text = ""
+		}
+		return
+	}
+	p.properties(p.layout.serdeProperties, "serde_properties", p.actual.SerdeProperties, drifted)
+	for _, it := range p.layout.delimiters {
+		if text := p.property(it, "serde_properties", p.actual.SerdeProperties, drifted); text != p.source(it.span) {
+			p.clause(it.span, text)
+		}
+	}
+}
+
+func (p *patcher) properties(items []item, attribute string, actual map[string]string, drifted meta.Fields[meta.Table]) {
+	if !drifted.Touches(attribute) {
+		return
+	}
+	var want []string
+	for _, it := range items {
+		if text := p.property(it, attribute, actual, drifted); text != "" {
+			want = append(want, text)
+		}
+	}
+	p.list(items, want)
+}
+
+// property is the item's text with the actual value, and empty if the table lacks the key.
+func (p *patcher) property(it item, attribute string, actual map[string]string, drifted meta.Fields[meta.Table]) string {
+	id := meta.EntryID(attribute, it.key)
+	switch value, exists := actual[it.key]; {
+	case !slices.ContainsFunc(drifted, func(f meta.Field[meta.Table]) bool { return f.ID == id }):
+		return p.source(it.span)
+	case !exists:
+		return ""
+	default:
+		return splice(p.Text, it.span, []edit{{it.value, lex.QuoteString(value)}})
+	}
+}
+
+// columns gives the places of the statement's columns to the table's, in order. A column that stays keeps its text.
+func (p *patcher) columns() {
+	declared, keys := columnsByKey(p.Spec.Columns, p.Spec.PartitionKeys), columnsByKey(p.Spec.PartitionKeys)
+	actual := columnsByKey(p.actual.Columns, p.actual.PartitionKeys)
+	dropped := p.droppedConstraints()
+	own := map[string]string{}
+	for _, it := range slices.Concat(p.layout.body, p.layout.partitions) {
+		if column, exists := actual[it.key]; exists && it.value != (span{}) {
+			own[it.key] = p.column(it, declared[it.key], column, dropped)
+		}
+	}
+	texts := printColumns(p.actual.Columns, meta.TableSpec{})
+	for i, c := range p.actual.Columns {
+		texts[i] = cmp.Or(own[strings.ToLower(c.Name)], texts[i])
+	}
+	var body, partitions []string
+	places := len(p.Spec.Columns)
+	for _, it := range p.layout.body {
+		switch _, isKey := keys[it.key]; {
+		case it.key == "" && slices.Contains(dropped, it.span):
+		case it.key == "" || isKey:
+			body = append(body, cmp.Or(own[it.key], p.source(it.span)))
+		default:
+			count := min(1, len(texts))
+			if places--; places == 0 {
+				count = len(texts)
+			}
+			body, texts = append(body, texts[:count]...), texts[count:]
+		}
+	}
+	p.list(p.layout.body, body)
+	for _, it := range p.layout.partitions {
+		if it.value == (span{}) || own[it.key] == "" {
+			partitions = append(partitions, p.source(it.span))
+		} else {
+			partitions = append(partitions, own[it.key])
+		}
+	}
+	p.list(p.layout.partitions, partitions)
+}
+
+func (p *patcher) droppedConstraints() []span {
+	kept := map[string]bool{}
+	for _, c := range p.actual.Constraints {
+		kept[c.Key()] = true
+	}
+	var dropped []span
+	for i, c := range p.Spec.Constraints {
+		if !kept[c.Key()] {
+			dropped = append(dropped, p.layout.constraints[i])
+		}
+	}
+	return dropped
+}
+
+func (p *patcher) column(it item, declared, actual meta.ColumnSpec, droppedConstraints []span) string {
+	var edits []edit
+	if !hivetype.Same(declared.Type, actual.Type) {
+		edits = append(edits, edit{it.value, printType(actual.Type)})
+	}
+	if declared.Comment != nil && actual.Comment != nil && *declared.Comment != *actual.Comment {
+		edits = append(edits, edit{it.comment, lex.QuoteString(*actual.Comment)})
+	}
+	for _, place := range droppedConstraints {
+		if place.start > it.start && place.end <= it.end {
+			edits = append(edits, edit{span: p.withSpaceBefore(place)})
+		}
+	}
+	return splice(p.Text, it.span, edits)
+}
+
+// list turns a list's items into the wanted texts. What stands between items, such as SQL comments, stays.
+func (p *patcher) list(items []item, want []string) {
+	same := func(i, j int) bool { return p.source(items[i].span) == want[j] }
+	end, wantEnd := len(items), len(want)
+	for end > 0 && wantEnd > 0 && same(end-1, wantEnd-1) {
+		end, wantEnd = end-1, wantEnd-1
+	}
+	paired := min(end, wantEnd)
+	for i := range paired {
+		if !same(i, i) {
+			p.replace(items[i].span, want[i])
+		}
+	}
+	switch {
+	case end > paired && end < len(items):
+		p.replace(span{items[paired].start, items[end].start}, "")
+	case end > paired && paired > 0:
+		p.replace(span{items[paired-1].end, items[end-1].end}, "")
+	case end > paired:
+		p.replace(span{items[0].start, items[end-1].end}, "")
+	case wantEnd > paired && paired < len(items):
+		at, separator := items[paired].start, p.separator(items[paired])
+		p.replace(span{at, at}, strings.Join(want[paired:wantEnd], separator)+separator)
+	case wantEnd > paired:
+		last := items[paired-1]
+		p.replace(span{last.end, last.end}, p.separator(last)+strings.Join(want[paired:], p.separator(last)))
+	}
+}
+
+// separator puts a new item on a line of its own if its neighbour has one.
+func (p *patcher) separator(neighbour item) string {
+	before := p.Text[:neighbour.start]
+	if indent := before[strings.LastIndexByte(before, '\n')+1:]; strings.TrimSpace(indent) == "" {
+		return ",\n" + indent
+	}
+	return ", "
+}

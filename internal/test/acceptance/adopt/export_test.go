@@ -1,0 +1,137 @@
+package adopt_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv/faultproxy"
+)
+
+func TestAnExportImportsWithNoChange(t *testing.T) {
+	t.Parallel()
+	lake := oddLake(t)
+	styles := map[string][]string{
+		"hcl": {"table._2024_sales", "table._2024_sales_2", "table.aux", "table.events", "table.lines", "table.orders"},
+		"sql": {"table.events", "table_set.$db"},
+	}
+	for style, tables := range styles {
+		t.Run(style, func(t *testing.T) {
+			t.Parallel()
+			s := newShell(t, lake)
+			args := []string{"--database", strings.ToUpper(s.DB), "--style", style, "--ignore-properties", "etl.*"}
+			s.says(s.export(0, args...), "read 9 of 9", `Skipped table $db.broken: columns: the column name "a,b"`, "2 metastore_view", "1 skipped")
+			first := s.files()
+			s.export(0, append(args, "--force")...)
+			acctest.Equal(t, "the second export", s.files(), first)
+			s.says(first[s.DB+"/skipped.txt"], "table $db.broken")
+			s.says(first[s.DB+"/views.tf"], "<<-SQL")
+			all := strings.Join(slices.Collect(maps.Values(first)), "")
+			s.says(all, "$db_pk", "$db_fk", "com.example.Input")
+			for _, foreign := range []string{"numRows", "etl.run", "impala_registered", "transient_lastDdlTime"} {
+				if strings.Contains(all, foreign) {
+					t.Errorf("the export declares %s", foreign)
+				}
+			}
+
+			s.run("terraform fmt -check -diff $db")
+			want := slices.Concat([]string{"database.$db", "function.orders"}, tables, []string{"view.hive_view", "view.trino_view"})
+			for i := range want {
+				want[i] = "metastore_" + s.Expand(want[i])
+			}
+			acctest.Equal(t, "imports", s.adopts("$db"), want)
+		})
+	}
+}
+
+// An import passes over what a configuration omits, so only creating the objects anew shows that nothing is missing.
+func TestAnExportRebuildsItsDatabase(t *testing.T) {
+	t.Parallel()
+	s := newShell(t, oddLake(t))
+	s.Must(s.Outside.DropTable(t.Context(), s.Name("lines"), false))
+	describe := func() (specs []any) {
+		database, tables := s.Database(), []string{"orders", "2024_sales", "_2024_sales", "aux", "hive_view", "trino_view"}
+		for _, name := range tables {
+			table := s.Table(name)
+			constraints, err := s.Outside.Constraints(t.Context(), s.Name(name))
+			s.Must(err)
+			table.Constraints = constraints
+			spec := table.Adopt(nil)
+			specs = append(specs, spec.Fields().WriteTo(&meta.Table{ViewOriginalText: table.ViewOriginalText}))
+		}
+		function, err := s.Outside.Function(t.Context(), s.Name("orders"))
+		s.Must(err)
+		return append(specs, database.Comment, database.Location, database.Owner, database.Properties["for"], function.Spec())
+	}
+	before := describe()
+	s.export(0, "--database", s.DB)
+	s.Must(s.Outside.DropTable(t.Context(), s.Name("aux"), true))
+	s.Must(s.Outside.DropDatabase(t.Context(), s.DB, true))
+	s.run("cd $db; rm imports.tf; terraform init; terraform apply -auto-approve")
+	for i, after := range describe() {
+		acctest.Equal(t, "the rebuilt object", after, before[i])
+	}
+}
+
+func TestAnExportNeverOverwritesUnasked(t *testing.T) {
+	t.Parallel()
+	s := newShell(t, acctest.New(t).WithDatabase())
+	s.CreateTable(s.Orders())
+	s.Must(s.Outside.CreateDatabase(t.Context(), meta.DatabaseSpec{Name: s.DB + "_b"}.New("ann")))
+	s.write("$db_b/terraform.tfstate", "{}")
+	s.write("$db_b/backend.tf", "# Ours.")
+	ours := s.files()
+
+	s.says(s.export(1, "--database", s.DB+"*"), "$db_b is not empty, so nothing was written", "--force")
+	acctest.Equal(t, "files", s.files(), ours)
+
+	s.export(0, "--database", s.DB+"*", "--force")
+	s.Must(s.Outside.DropTable(t.Context(), s.Name("orders"), false))
+	s.export(0, "--database", s.DB+","+s.DB+"_b", "--force")
+	acctest.Equal(t, "files", slices.Sorted(maps.Keys(s.files())), strings.Fields(s.Expand(
+		"$db/database.tf $db/imports.tf $db/provider.tf $db_b/backend.tf $db_b/database.tf $db_b/imports.tf $db_b/provider.tf $db_b/terraform.tfstate")))
+}
+
+func TestAnExportRefusesABadCommandLine(t *testing.T) {
+	t.Parallel()
+	s := newShell(t, acctest.New(t).WithDatabase())
+	s.says(s.export(2), "needs --database and --out")
+	s.says(s.export(2, "--database", s.DB, "--style", "yaml"), "use hcl or sql")
+	s.says(s.export(1, "--database", s.DB, "--database", s.DB+"x"), `"$dbx" was not found`)
+	s.says(s.export(1, "--database", s.DB+"x*"), "no database", "matches $dbx*")
+	acctest.Equal(t, "files", s.files(), map[string]string{})
+}
+
+func TestAnOddTableIsSkippedButAnOutageIsAnError(t *testing.T) {
+	t.Parallel()
+	s := newShell(t, acctest.New(t).WithDatabase())
+	for _, name := range []string{"denied", "fine", "garbled"} {
+		table := s.Orders()
+		table.Name = name
+		s.CreateTable(table)
+	}
+	s.proxy.Reset(func(call faultproxy.Call) faultproxy.Action {
+		switch {
+		case call.Mentions("garbled"):
+			return faultproxy.Action{Fault: faultproxy.CutReply}
+		case call.Mentions("denied"):
+			return faultproxy.Action{Fault: faultproxy.Refuse}
+		}
+		return faultproxy.Action{}
+	})
+	s.says(s.export(0, "--database", s.DB, "--timeout", "3s"), "Skipped table $db.denied", "Skipped table $db.garbled", "1 metastore_table, 2 skipped")
+	complete := s.files()
+
+	down := false
+	s.proxy.Reset(func(call faultproxy.Call) faultproxy.Action {
+		if down = down || call.Mentions("fine"); down {
+			return faultproxy.Action{Fault: faultproxy.LoseRequest}
+		}
+		return faultproxy.Action{}
+	})
+	s.says(s.export(1, "--database", s.DB, "--force", "--timeout", "3s"), "database $db was not exported")
+	acctest.Equal(t, "files", s.files(), complete)
+}

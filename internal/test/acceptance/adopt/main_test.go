@@ -1,0 +1,9 @@
+package adopt_test
+
+import (
+	"testing"
+
+	"terraform-provider-metastore/internal/test/acctest"
+)
+
+func TestMain(m *testing.M) { acctest.Main(m) }

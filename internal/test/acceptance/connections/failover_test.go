@@ -1,0 +1,91 @@
+//go:build connections
+
+package connections_test
+
+import (
+	"maps"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+
+	"terraform-provider-metastore/internal/backend/hms"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/model/meta"
+	. "terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv"
+)
+
+const manyTables = `
+resource "metastore_table" "many" {
+  count    = 200
+  database = metastore_database.shop.name
+  name     = "t${count.index}"
+  columns  = [{ name = "c${count.index}", type = "bigint" }]
+}`
+
+func TestTwoServersOnOneDatabase(t *testing.T) {
+	t.Setenv("HADOOP_USER_NAME", "ann")
+	ctx := t.Context()
+	postgres := must(testenv.StartPostgres(ctx, testenv.Line40))
+	t.Cleanup(postgres.Stop)
+	zookeeper := must(testenv.StartZooKeeper(ctx))
+	t.Cleanup(zookeeper.Stop)
+	options := must(postgres.MetastoreOptions(ctx))
+	maps.Copy(options.Config, zookeeper.MetastoreConfig())
+	doomed, survivor := start(t, options), start(t, options)
+
+	t.Run("killing one loses nothing", func(t *testing.T) {
+		lake := On(t, survivor)
+		// This write takes its lock and transaction on the server that dies, and ends them on the other.
+		both := must(hms.New(must(connection.Settings{URIs: []string{doomed.URI, survivor.URI}}.Resolve())))
+		defer both.Close()
+		killedAt := make(chan int, 1)
+		go func() {
+			var count int
+			err := catalog.New(both, catalog.Config{User: "ann"}).Write(ctx, []meta.Name{meta.NewName(lake.DB+"_held", "t")}, func(w *catalog.Write) error {
+				for ; count < 50 && ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+					names, _ := lake.Outside.TableNames(ctx, lake.DB)
+					count = len(names)
+				}
+				doomed.Kill()
+				_, err := w.Begin(ctx)
+				return err
+			})
+			if err != nil && ctx.Err() == nil {
+				t.Errorf("the lock did not carry on: %v", err)
+			}
+			killedAt <- count
+		}()
+		block := example(t, "connections/failover.tf", "hms-1.example.com:9083", doomed.Addr, "hms-2.example.com:9083", survivor.Addr)
+		// A create that the kill cuts off fails, since no write is sent twice. Nothing else may, and the second apply would
+		// refuse a table that the first had made without recording it.
+		second := false
+		onlyCutOffCreates := func(err error) error {
+			text := strings.Join(strings.Fields(err.Error()), " ")
+			cutOff := strings.Count(text, "the write has not happened")
+			if second || cutOff == 0 || cutOff != strings.Count(text, " Error: ") {
+				return err
+			}
+			t.Logf("the kill cut off %d creates", cutOff)
+			return nil
+		}
+		config := block + lake.Expand(shop+manyTables)
+		RunPast(t, onlyCutOffCreates, resource.TestStep{Config: config}, resource.TestStep{Config: config, PreConfig: func() { second = true }, Check: Then(func() {
+			Equal(t, "the kill came in mid-apply", <-killedAt < 200, true)
+			Equal(t, "the number of tables", len(must(lake.Outside.TableNames(ctx, lake.DB))), 200)
+			Equal(t, "the number of locks left", len(lake.Locks()), 0)
+			Equal(t, "the number of open transactions", len(must(lake.Outside.Transactions(ctx))), 0)
+		})})
+	})
+
+	// ZooKeeper goes on listing the dead server until its session ends.
+	t.Run("ZooKeeper", func(t *testing.T) {
+		block := example(t, "connections/zookeeper.tf", "zk-1.example.com:2181", downAddr(t), "zk-2.example.com:2181", zookeeper.Addr)
+		lifecycle(t, On(t, survivor), block, "ann")
+		check(t, "--uris zookeeper://"+zookeeper.Addr+"/elsewhere", 1, "no metastore is registered under /elsewhere")
+		check(t, "--timeout 3s --uris zookeeper://"+survivor.Addr, 1, "cannot read /hive_metastore from the ZooKeeper")
+	})
+}

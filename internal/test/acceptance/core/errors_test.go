@@ -1,0 +1,97 @@
+package core_test
+
+import (
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+
+	. "terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv"
+)
+
+func TestBadInputFailsOfflineWithItsPath(t *testing.T) {
+	t.Parallel()
+	lake := New(t)
+	lake.URI = "thrift://127.0.0.1:1"
+	cases := []struct{ body, path, says string }{
+		{`columns = [{ name = "a", type = "array<string" }]`, "columns[0].type", `column "a"`},
+		{`columns = [{ name = "a", type = "int" }, { name = "b", type = "decimal(99,0)" }]`, "columns[1].type", "38"},
+		{`columns = [{ name = "a", type = "int" }, { name = "A", type = "int" }]`, "columns[1].name", "uplicate column"},
+		{"columns = [{ name = \"a\", type = \"int\" }]\npartition_keys = [{ name = \"A\", type = \"int\" }]", "partition_keys[0].name", "repeats a column"},
+		{"columns = []\nformat = \"orc\"\nserde = \"a.Serde\"", "serde", `contradicts format "orc"`},
+		{"columns = []\nformat = \"xml\"", "format", "not one of parquet"},
+		{"columns = []\nlocation = \"some/where\"", "location", "not absolute"},
+		{"columns = []\nbucket_count = 2\nbucket_columns = [\"x\"]", "bucket_columns[0]", "not one of the table's columns"},
+		{"columns = []\nproperties = { numRows = \"1\" }", `properties["numRows"]`, "belongs to the server"},
+		{"columns = []\nconstraints = [{ type = \"default\", columns = [\"a\"] }]", "constraints[0]", "needs an expression"},
+	}
+	steps := []resource.TestStep{{
+		Config: lake.Config(strings.Replace(orders(""), `= "orders"`, `= "my.orders"`, 1)), ExpectError: Says("Invalid name", "not a legal name"),
+	}}
+	for _, c := range cases {
+		steps = append(steps, resource.TestStep{
+			Config:      lake.Config("resource \"metastore_table\" \"t\" {\ndatabase = \"d\"\nname = \"t\"\n" + c.body + "\n}"),
+			PlanOnly:    true,
+			ExpectError: Says("Invalid "+c.path, c.says),
+		})
+	}
+	Run(t, steps...)
+}
+
+func TestServerRefusalsAreExplainedAndLeaveNothing(t *testing.T) {
+	t.Parallel()
+	lake := New(t).WithDatabase()
+	length, limit := "300", "256"
+	if lake.Server.Line != testenv.Line23 {
+		length, limit = "4100", "4000"
+	}
+	Run(t, resource.TestStep{
+		Config:      lake.Config(strings.Replace(orders(""), `"string" }`, `"string", comment = format("%0`+length+`d", 0) }`, 1)),
+		ExpectError: Says("comment of column note has "+length+" characters", "holds "+limit),
+	}, resource.TestStep{
+		Config: lake.Config(orders(`location = "s3://b/shop"`)), ExpectError: Says("The server lacks that file system", "s3a"),
+	}, resource.TestStep{
+		Config: lake.Config(strings.Replace(orders(""), "$db", "$db_none", 1)), ExpectError: Says("_none does not exist"),
+	})
+	Equal(t, "table exists", lake.HasTable("orders"), false)
+}
+
+func TestAnOutageIsAnErrorNeverADeletion(t *testing.T) {
+	t.Parallel()
+	lake := New(t).WithDatabase()
+	web := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(web.Close)
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	lake.Must(err)
+	t.Cleanup(func() { _ = silent.Close() })
+	good := lake.Config(orders(""))
+	through := func(address string) string {
+		elsewhere := *lake
+		elsewhere.URI, elsewhere.Settings = "thrift://"+address, `timeout = "1s"`
+		return elsewhere.Config(orders(""))
+	}
+	Run(t, resource.TestStep{Config: good},
+		resource.TestStep{Config: through("127.0.0.1:1"), ExpectError: Says("Cannot read table", "refused")},
+		resource.TestStep{Config: through(web.Listener.Addr().String()), ExpectError: Says("Cannot read table")},
+		resource.TestStep{Config: through(silent.Addr().String()), ExpectError: Says("Cannot read table", "1s")},
+		resource.TestStep{Config: good, ConfigPlanChecks: BeforeApply(NoChanges())})
+}
+
+func TestAnUnknownEndpointPlansWithoutConnecting(t *testing.T) {
+	t.Parallel()
+	lake := New(t).WithDatabase()
+	Run(t, resource.TestStep{
+		Config: lake.Expand(`
+resource "terraform_data" "uri" {
+  input = "` + lake.URI + `"
+}
+provider "metastore" {
+  uris = [terraform_data.uri.output]
+}` + orders("")),
+		Check: Then(func() { Equal(t, "table exists", lake.HasTable("orders"), true) }),
+	})
+}

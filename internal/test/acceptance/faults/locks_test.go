@@ -1,0 +1,294 @@
+package faults_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+
+	"terraform-provider-metastore/internal/backend/hms"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+	. "terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv"
+	"terraform-provider-metastore/internal/test/testenv/faultproxy"
+)
+
+var orders = inDatabase + table("orders", id)
+
+func inEachMode(t *testing.T, test func(t *testing.T, mode catalog.LockMode)) {
+	t.Parallel()
+	for _, mode := range []catalog.LockMode{catalog.LockInTransaction, catalog.LockAlone} {
+		t.Run(string(mode), func(t *testing.T) {
+			t.Parallel()
+			test(t, mode)
+		})
+	}
+}
+
+func locking(mode catalog.LockMode) string { return fmt.Sprintf("locking = { mode = %q }", mode) }
+
+func TestAnInterruptLeavesNoLock(t *testing.T) {
+	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+		m := manage(t, New(t).WithDatabase(), "table", locking(mode))
+		interruptAt := func(method string) outcome {
+			ctx, interrupt := context.WithCancel(t.Context())
+			defer interrupt()
+			return m.apply(ctx, m.plan(orders), faultproxy.On(method, 1, faultproxy.Action{BeforeReply: interrupt}))
+		}
+		release := m.HoldLock("orders")
+		for _, method := range []string{"lock", pollMethod(m.Lake)} {
+			says(t, interruptAt(method).errors, "nterrupted while waiting for a lock; nothing was written")
+			Equal(t, "locks and transactions after an interrupt at "+method, []int{len(m.Locks()), len(m.Transactions())}, []int{1, 0})
+		}
+		release()
+
+		says(t, interruptAt("heartbeat").errors, "nterrupted; nothing more was written")
+		Equal(t, "writes", m.writes(), nil)
+		m.NothingHeld()
+
+		m.converge(orders)
+		orders := inDatabase + table("orders", id, note)
+		ctx, interrupt := context.WithCancel(t.Context())
+		defer interrupt()
+		m.succeeded(m.apply(ctx, m.plan(orders), faultproxy.Always("alter_table_with_environment_context", faultproxy.Action{BeforeRequest: interrupt})))
+		Equal(t, "columns after an interrupt in the write", len(m.Table("orders").Columns), 2)
+		m.NothingHeld()
+	})
+}
+
+// takeAway frees the provider's lock as a server does whose heartbeat timeout has passed.
+func takeAway(t *testing.T, lake *Lake) func() {
+	return func() {
+		lock := lake.Locks()[0]
+		if lock.Transaction != 0 {
+			lake.Must(lake.Outside.AbortTransaction(t.Context(), lock.Transaction))
+		} else {
+			lake.Must(lake.Outside.Unlock(t.Context(), lock.ID))
+		}
+	}
+}
+
+func TestNothingIsWrittenAfterALostHeartbeat(t *testing.T) {
+	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+		lake := New(t)
+		withOrders(t, lake)
+		m := manage(t, lake, "partitions", locking(mode))
+		config := func(count int) string {
+			entries := make([]string, count)
+			for i := range entries {
+				entries[i] = fmt.Sprintf(`"dt=%d" = null`, i)
+			}
+			return inDatabase + `table = "orders", partitions = {` + strings.Join(entries, ", ") + "}"
+		}
+		loseAt := func(nth int) faultproxy.Rule {
+			return faultproxy.On("heartbeat", nth, faultproxy.Action{BeforeRequest: takeAway(t, lake)})
+		}
+		says(t, m.apply(t.Context(), m.plan(config(1)), loseAt(1)).errors, "lock was lost, so nothing more was written")
+		Equal(t, "writes", m.writes(), nil)
+		m.converge(config(1))
+
+		// A call takes 100 partitions, and a heartbeat goes before each.
+		says(t, m.apply(t.Context(), m.plan(config(102)), loseAt(2)).errors, "lock was lost")
+		Equal(t, "writes and partitions", []int{len(m.writes()), len(lake.PartitionNames("orders"))}, []int{1, 101})
+		lake.NothingHeld()
+		m.converge(config(102))
+	})
+}
+
+func TestARequestThatArrivesAfterTheWriteLeavesNothing(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		mode   catalog.LockMode
+		method string
+	}{{catalog.LockInTransaction, "open_txns"}, {catalog.LockInTransaction, "lock"}, {catalog.LockAlone, "lock"}} {
+		m := manage(t, New(t).WithDatabase(), "table", locking(c.mode))
+		written := make(chan struct{})
+		m.succeeded(m.apply(t.Context(), m.plan(orders), func(call faultproxy.Call) faultproxy.Action {
+			switch {
+			case call.Method == c.method && call.Nth == 1:
+				return faultproxy.Action{Fault: faultproxy.StrandRequest, BeforeRequest: func() { <-written }}
+			case isWrite(call.Method):
+				return faultproxy.Action{BeforeReply: func() { close(written) }}
+			}
+			return faultproxy.Action{}
+		}))
+		m.NothingHeld()
+	}
+}
+
+func TestALostCreateNeverAdoptsAnothersTable(t *testing.T) {
+	t.Parallel()
+	lake := New(t).WithDatabase()
+	m := manage(t, lake, "table", "")
+	result := m.apply(t.Context(), m.plan(orders), func(call faultproxy.Call) faultproxy.Action {
+		if !isWrite(call.Method) {
+			return faultproxy.Action{}
+		}
+		return faultproxy.Action{Fault: faultproxy.LoseRequest, BeforeRequest: func() { lake.CreateTable(lake.Orders()) }}
+	})
+	says(t, result.errors, "differs from the one sent", "import {")
+	Equal(t, "writes", len(m.writes()), 1)
+	Equal(t, "whether the state is empty", m.state.IsNull(), true)
+	Equal(t, "their columns", lake.Table("orders").Columns, lake.Orders().Columns)
+}
+
+func TestALockIsNeverGrantedPastAnother(t *testing.T) {
+	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+		lake := New(t).WithDatabase()
+		defer lake.HoldLock("orders")()
+		defer lake.HoldLock("items")()
+		request := func(targets ...catalog.LockTarget) (acquired bool, release func()) {
+			id, acquired, err := lake.Outside.Lock(t.Context(), catalog.LockRequest{Targets: targets, User: "other", Host: "other", Agent: "other"})
+			lake.Must(err)
+			return acquired, func() { lake.Must(lake.Outside.Unlock(t.Context(), id)) }
+		}
+		items := catalog.LockTarget{Name: lake.Name("items"), Exclusive: true}
+		m := manage(t, lake, "table", fmt.Sprintf(`locking = { mode = %q, wait = "0s" }`, mode))
+
+		says(t, m.apply(t.Context(), m.plan(orders), faultproxy.On("lock", 1, faultproxy.Action{BeforeReply: func() {
+			acquired, release := request(items)
+			defer release()
+			Equal(t, "whether our queued request lets another client past a lock", acquired, false)
+		}})).errors, "ave up after waiting")
+
+		// Hive queues like this, with a shared lock on the database.
+		_, release := request(items, catalog.LockTarget{Name: lake.Name("")})
+		defer release()
+		says(t, m.apply(t.Context(), m.plan(orders), nil).errors, "ave up after waiting", "user etl on host worker-7")
+		Equal(t, "writes", m.writes(), nil)
+	})
+}
+
+// impatient is a server with a short lock timeout. It hides other tests' locks, which would look stale.
+type impatient struct {
+	*hms.Client
+	lake    *Lake
+	timeout time.Duration
+	beats   *atomic.Int64
+}
+
+func (s impatient) LockTimeout(context.Context) (time.Duration, error) { return s.timeout, nil }
+func (s impatient) Locks(context.Context) ([]catalog.Lock, error)      { return s.lake.Locks(), nil }
+
+func (s impatient) Transactions(context.Context) ([]catalog.Transaction, error) {
+	return s.lake.Transactions(), nil
+}
+
+func (s impatient) Heartbeat(ctx context.Context, transaction, lock int64) error {
+	defer s.beats.Add(1)
+	return s.Client.Heartbeat(ctx, transaction, lock)
+}
+
+// abandon leaves a lock as a client that was killed does.
+func abandon(t *testing.T, lake *Lake, mode catalog.LockMode, table, agent string) {
+	request := catalog.LockRequest{Targets: []catalog.LockTarget{{Name: lake.Name(table), Exclusive: true}}, User: lake.DB, Host: "ci " + agent, Agent: agent}
+	var err error
+	if mode == catalog.LockInTransaction {
+		request.Transaction, err = lake.Outside.OpenTransaction(t.Context(), request.User, request.Host)
+		lake.Must(err)
+	}
+	_, _, err = lake.Outside.Lock(t.Context(), request)
+	lake.Must(err)
+}
+
+func TestOnlyOurOwnStaleLocksAreFreed(t *testing.T) {
+	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+		lake := New(t).WithDatabase()
+		const ours, theirs = "terraform-provider-metastore/KILLED", "Iceberg-5f1c"
+		abandon(t, lake, mode, "orders", ours)
+		abandon(t, lake, mode, "orders", ours+"2")
+		abandon(t, lake, mode, "items", theirs)
+		var warnings string
+		write := func(table string, timeout, wait time.Duration) error {
+			client := catalog.New(impatient{lake.Outside, lake, timeout, new(atomic.Int64)}, catalog.Config{User: lake.DB, LockMode: mode, LockWait: &wait})
+			ctx := catalog.WithWarnings(t.Context(), func(message string) { warnings += message })
+			return client.Write(ctx, []meta.Name{lake.Name(table)}, func(*catalog.Write) error { return nil })
+		}
+		says(t, fmt.Sprint(write("orders", time.Hour, 0)), "gave up", "held by user", ours, "awaited by user", ours)
+		time.Sleep(1100 * time.Millisecond)
+		lake.Must(write("orders", time.Second, 0))
+		says(t, warnings, "Freed 2 lock(s)")
+		says(t, fmt.Sprint(write("items", time.Second, 0)), "gave up", theirs)
+		Equal(t, "locks left", len(lake.Locks()), 1)
+		takeAway(t, lake)()
+		lake.NothingHeld()
+	})
+}
+
+func TestALongWriteKeepsItsLockAlive(t *testing.T) {
+	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+		lake := New(t).WithDatabase()
+		server := impatient{lake.Outside, lake, 200 * time.Millisecond, new(atomic.Int64)}
+		client := catalog.New(server, catalog.Config{User: lake.DB, LockMode: mode})
+		lastHeartbeat := func() time.Time {
+			locks, _, err := client.Locks(t.Context())
+			lake.Must(err)
+			return locks[0].LastHeartbeat
+		}
+		lake.Must(client.Write(t.Context(), []meta.Name{lake.Name("orders")}, func(w *catalog.Write) error {
+			first, beats := lastHeartbeat(), server.beats.Load()
+			eventually(t, func() bool { return server.beats.Load() >= beats+2 })
+			Equal(t, "whether the server saw a heartbeat", lastHeartbeat().After(first), true)
+
+			takeAway(t, lake)()
+			eventually(t, func() bool { return w.Send(t.Context(), func() error { return nil }, nil) != nil })
+			return nil
+		}))
+		lake.NothingHeld()
+	})
+}
+
+func TestTheLocksDataSourceShowsWhoHoldsWhat(t *testing.T) {
+	t.Parallel()
+	lake := New(t).WithDatabase()
+	defer lake.HoldLock("orders")()
+	defer lake.HoldLock("items")()
+	abandon(t, lake, catalog.LockInTransaction, "orders", "terraform-provider-metastore/QUEUED")
+	transaction := lake.Transactions()[0].ID
+	defer func() { lake.Must(lake.Outside.AbortTransaction(t.Context(), transaction)) }()
+	const address = "data.metastore_locks.orders"
+	checks := []resource.TestCheckFunc{
+		resource.TestCheckTypeSetElemNestedAttrs(address, "transactions.*", map[string]string{"id": fmt.Sprint(transaction), "from_provider": "true"}),
+		resource.TestCheckResourceAttrSet(address, "locks.1.last_heartbeat"),
+	}
+	for pair := range slices.Chunk([]string{
+		"locks.#", "2", "locks.0.agent", "nightly-load", "locks.0.from_provider", "false",
+		"locks.1.acquired", "false", "locks.1.from_provider", "true", "locks.1.transaction_id", fmt.Sprint(transaction),
+	}, 2) {
+		checks = append(checks, resource.TestCheckResourceAttr(address, pair[0], pair[1]))
+	}
+	Run(t, resource.TestStep{
+		Config: lake.Config(lake.Examples("data-sources/metastore_locks/data-source.tf"), `output "first" { value = one([for l in data.metastore_locks.orders.locks : l.user if l.acquired]) }`),
+		Check:  resource.ComposeAggregateTestCheckFunc(append(checks, resource.TestCheckOutput("first", "etl"))...),
+	})
+}
+
+func TestAQueuedWriteKeepsLaterRequestsOut(t *testing.T) {
+	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+		lake := New(t).WithDatabase()
+		m, release := manage(t, lake, "table", locking(mode)), lake.HoldLock("orders")
+		m.succeeded(m.apply(t.Context(), m.plan(orders), func(call faultproxy.Call) (action faultproxy.Action) {
+			switch {
+			case call.Method == "lock" && call.Nth == 1:
+				action.BeforeReply = release
+			case isWrite(call.Method):
+				action.BeforeRequest = func() {
+					id, acquired, err := lake.Outside.Lock(t.Context(), catalog.LockRequest{
+						Targets: []catalog.LockTarget{{Name: lake.Name("orders")}}, User: "reader", Host: "reader", Agent: "reader",
+					})
+					lake.Must(errors.Join(err, lake.Outside.Unlock(t.Context(), id)))
+					Equal(t, "whether a reader gets in", acquired, false)
+				}
+			}
+			return action
+		}))
+		Equal(t, "whether check_lock was called", m.proxy.Count("check_lock") > 0, lake.Server.Line != testenv.Line40)
+	})
+}

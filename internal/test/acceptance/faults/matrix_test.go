@@ -1,0 +1,179 @@
+package faults_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	. "terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv/faultproxy"
+)
+
+// matrix tells a story once without faults, to learn the calls of each apply and what it leaves on the server. Then it
+// tells it again for each fault and each position, with that fault on the call at that position of every apply.
+type matrix struct {
+	faults []faultproxy.Fault
+	// picks chooses the calls to fault.
+	picks func(method string) bool
+	// timeout is the provider's. A delay outlasts it, and a lost write is watched for as long, up to 15 seconds.
+	timeout time.Duration
+	// width is how many tellings run at once.
+	width int
+
+	succeeded, failed atomic.Int64
+}
+
+// chapter is one apply of a story, as it goes without faults.
+type chapter struct {
+	calls         []faultproxy.Call
+	writes        []string
+	before, after string
+}
+
+type telling struct {
+	*managed
+	story story
+}
+
+func (s story) begin(t *testing.T, settings string) telling {
+	lake := New(t)
+	s.prepare(t, lake)
+	return telling{manage(t, lake, s.kind, s.settings+"\n"+settings), s}
+}
+
+// config is the configuration of the nth apply. The one after the last destroys.
+func (t telling) config(n int) string {
+	if n == len(t.story.configs) {
+		return ""
+	}
+	return t.story.common + "\n" + strings.ReplaceAll(t.story.configs[n], "$warehouse", t.Server.Warehouse)
+}
+
+func (t telling) observe() string {
+	seen := slices.Sorted(slices.Values(t.story.observe(t.t.Context(), t.Lake)))
+	return strings.ReplaceAll(strings.Join(seen, "; "), t.DB, "$db")
+}
+
+func (m *matrix) learn(t *testing.T, s story) []chapter {
+	told := s.begin(t, "")
+	chapters := make([]chapter, len(s.configs)+1)
+	for n := range chapters {
+		c := &chapters[n]
+		c.before = told.observe()
+		told.succeeded(told.apply(t.Context(), told.plan(told.config(n)), func(call faultproxy.Call) faultproxy.Action {
+			if m.picks(call.Method) {
+				c.calls = append(c.calls, call)
+			}
+			return faultproxy.Action{}
+		}))
+		if c.writes, c.after = told.writes(), told.observe(); c.after == c.before || len(c.calls) == 0 {
+			t.Fatalf("apply %d tests nothing: it leaves %q after the calls %v", n, c.after, told.proxy.Methods())
+		}
+	}
+	return chapters
+}
+
+func (m *matrix) run(t *testing.T, stories ...story) {
+	// Most of a telling's time is spent waiting, so more run at once than -parallel would allow.
+	var tellings errgroup.Group
+	tellings.SetLimit(m.width)
+	defer func() {
+		_ = tellings.Wait()
+		t.Logf("%d faulted applies succeeded, and %d failed with an error", m.succeeded.Load(), m.failed.Load())
+	}()
+	// Roles share one lock. A story that was learnt beside others' tellings would expect calls that only wait for it.
+	learnt := make([][]chapter, len(stories))
+	for i, s := range stories {
+		learnt[i] = m.learn(t, s)
+	}
+	for i, s := range stories {
+		chapters := learnt[i]
+		longest := slices.MaxFunc(chapters, func(a, b chapter) int { return len(a.calls) - len(b.calls) })
+		for position := range longest.calls {
+			for _, fault := range m.faults {
+				tellings.Go(func() error {
+					t.Run(fmt.Sprint(s.name, "/", fault, "/", position), func(t *testing.T) { m.tell(t, s, chapters, position, fault) })
+					return nil
+				})
+			}
+		}
+	}
+}
+
+func (m *matrix) tell(t *testing.T, s story, chapters []chapter, position int, fault faultproxy.Fault) {
+	told := s.begin(t, fmt.Sprintf("timeout = %q", m.timeout))
+	for n, c := range chapters {
+		if position < len(c.calls) {
+			m.check(told, told.config(n), c, c.calls[position], fault)
+		} else {
+			told.converge(told.config(n))
+		}
+	}
+}
+
+func (m *matrix) check(told telling, config string, c chapter, call faultproxy.Call, fault faultproxy.Fault) {
+	t := told.t
+	result := told.apply(t.Context(), told.plan(config), faultproxy.On(call.Method, call.Nth, faultproxy.Action{Fault: fault, Delay: m.timeout * 9 / 8}))
+	fail := func(format string, args ...any) {
+		t.Helper()
+		t.Fatalf("%s on call %d of %s, from %q to %q: %s\ncalls: %v\n%s%s", fault, call.Nth, call.Method, c.before, c.after,
+			fmt.Sprintf(format, args...), told.proxy.Methods(), result.errors, result.warnings)
+	}
+	recorded, seen := told.state, told.observe()
+	switch failed := result.errors != ""; {
+	case told.proxy.Count(call.Method) < call.Nth:
+		fail("the call was never made")
+	case !failed && seen != c.after:
+		fail("the apply succeeded, but the server has %q", seen)
+	// Where setMetaConf is refused, so is the alter after it, and the change takes the two calls of Hive 2.3.
+	case !failed && !slices.Equal(told.writes(), c.writes) && (call.Method != "setMetaConf" || fault != faultproxy.Refuse):
+		fail("the writes were not %v", c.writes)
+	case !failed:
+		m.succeeded.Add(1)
+	case recorded.IsNull() && seen != c.before:
+		fail("nothing is in state, but the server has %q", seen)
+	case seen != c.before && seen != c.after && !told.story.keepsProgress:
+		fail("the change was left half made, as %q", seen)
+	case !strings.Contains(result.errors, told.DB) || !strings.Contains(result.errors, call.Method):
+		fail("the error does not name both the object and the call")
+	default:
+		m.failed.Add(1)
+	}
+	if locks, open := told.Locks(), told.Transactions(); len(locks)+len(open) > 0 {
+		fail("left on the server: %v %v", locks, open)
+	}
+	next := told.plan(config)
+	if differences, _ := recorded.Diff(told.state); len(differences) > 0 {
+		fail("a refresh changes the state: %v", differences)
+	}
+	if result.errors == "" && !told.isEmpty(next) {
+		fail("the next plan is not empty")
+	}
+	if result.errors != "" {
+		if told.converge(config); told.observe() != c.after {
+			fail("the next apply left %q", told.observe())
+		}
+	}
+}
+
+func TestEveryWriteSurvivesALostReplyAndARefusal(t *testing.T) {
+	t.Parallel()
+	m := matrix{faults: []faultproxy.Fault{faultproxy.LoseReply, faultproxy.Refuse}, picks: isWrite, timeout: time.Minute, width: 6}
+	m.run(t, stories()...)
+}
+
+func TestLockCallsSurviveALostReplyAndARefusal(t *testing.T) {
+	t.Parallel()
+	m := matrix{
+		faults: []faultproxy.Fault{faultproxy.LoseReply, faultproxy.Refuse}, timeout: time.Minute, width: 6,
+		picks: func(method string) bool {
+			return slices.Contains([]string{"open_txns", "lock", "heartbeat", "commit_txn", "unlock"}, method)
+		},
+	}
+	m.run(t, slices.DeleteFunc(stories(), func(s story) bool { return s.kind != "database" && s.settings != lockAlone })...)
+}

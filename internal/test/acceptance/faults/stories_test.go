@@ -1,0 +1,207 @@
+package faults_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+	. "terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv"
+)
+
+// story is the life of one resource: a create, each kind of update that it has, and then a destroy.
+type story struct {
+	name, kind, settings string
+	// prepare makes what the resource needs.
+	prepare func(*testing.T, *Lake)
+	// common is in each of the configurations.
+	common  string
+	configs []string
+	// observe describes what the server has.
+	observe func(context.Context, *Lake) []string
+	// keepsProgress is set where a failed update is recorded as far as it got, and not undone.
+	keepsProgress bool
+}
+
+const (
+	inDatabase = "database = \"$db\"\n"
+	id, note   = `{ name = "id", type = "bigint" }`, `{ name = "note", type = "string" }`
+	qty        = `{ name = "qty", type = "int" }`
+	lockAlone  = `locking = { mode = "lock" }`
+	acid       = inDatabase + `external = false, format = "orc", force_destroy = true, bucket_count = 2, bucket_columns = ["id"]
+		properties = { transactional = "true" },`
+)
+
+func table(name string, columns ...string) string {
+	return fmt.Sprintf("name = %q\ncolumns = [%s]\n", name, strings.Join(columns, ", "))
+}
+
+func withDatabase(_ *testing.T, lake *Lake) { lake.WithDatabase() }
+
+func withOrders(_ *testing.T, lake *Lake) { lake.WithDatabase().CreateTable(lake.Orders()) }
+
+func withCustomers(t *testing.T, lake *Lake) {
+	customers := lake.WithDatabase().Orders()
+	customers.Name = "customers"
+	lake.CreateTable(customers)
+	lake.Must(lake.Outside.AddConstraint(t.Context(), catalog.TableConstraint{
+		Table: customers.FullName(), Constraint: meta.Constraint{Type: meta.PrimaryKey, Columns: []string{"id"}},
+	}))
+}
+
+func withRole(t *testing.T, lake *Lake) {
+	lake.Must(lake.Outside.CreateRole(t.Context(), lake.DB, User))
+	t.Cleanup(func() { lake.Must(lake.Outside.DropRole(context.WithoutCancel(t.Context()), lake.DB)) })
+}
+
+func stories() []story {
+	const primaryKey = `{ type = "primary_key", columns = ["id"] }`
+	const foreignKey = `{ type = "foreign_key", columns = ["qty"], referenced_table = "$db.customers", referenced_columns = ["id"] }`
+	const jar = `resources = [{ type = "jar", uri = "file:/udfs/%d.jar" }]`
+	others := `{ type = "not_null", columns = ["id"] }`
+	if testenv.SelectedLine() == testenv.Line23 {
+		others = ""
+	}
+	return []story{
+		{
+			name: "database", kind: "database", prepare: func(*testing.T, *Lake) {}, observe: observeDatabase, common: `name = "$db"`,
+			configs: []string{`properties = { tier = "gold" }`, `properties = { team = "bi" }, owner = "ann"`},
+		},
+		{
+			name: "table", kind: "table", prepare: withDatabase, observe: observeTables, common: inDatabase + "allow_breaking_changes = true",
+			configs: []string{table("orders", id, note), table("orders", id, note, qty), table("orders", id, qty), table("sales", id, qty)},
+		},
+		{
+			name: "table without a transaction", kind: "table", settings: lockAlone, prepare: withDatabase, observe: observeTables, common: inDatabase,
+			configs: []string{table("orders", id), table("orders", id) + `properties = { tier = "gold" }`},
+		},
+		{
+			name: "ACID table", kind: "table", prepare: withDatabase, observe: observeTables, common: acid,
+			configs: []string{table("orders", id), table("orders", id, note)},
+		},
+		{
+			name: "constraints", kind: "table", prepare: withCustomers, observe: observeConstraints, common: inDatabase,
+			configs: []string{
+				table("orders", id, `{ name = "qty", type = "bigint" }`) + "constraints = [" + primaryKey + ", " + foreignKey + "]",
+				table("orders", `{ name = "id", type = "bigint", comment = "Key" }`, `{ name = "qty", type = "bigint" }`) + "constraints = [" + primaryKey + ", " + others + "]",
+			},
+		},
+		{
+			name: "view", kind: "view", prepare: withDatabase, observe: observeTables, common: inDatabase,
+			configs: []string{table("recent", id) + `sql = "SELECT 1 AS id"`, table("recent", id) + `sql = "SELECT 2 AS id"`, table("latest", id) + `sql = "SELECT 2 AS id"`},
+		},
+		{
+			name: "function", kind: "function", prepare: withDatabase, observe: observeFunctions, common: inDatabase,
+			configs: []string{
+				`name = "mask", class_name = "udf.Mask", ` + fmt.Sprintf(jar, 1), `name = "mask", class_name = "udf.Mask", ` + fmt.Sprintf(jar, 2),
+				`name = "hide", class_name = "udf.Hide", ` + fmt.Sprintf(jar, 2),
+			},
+		},
+		{
+			name: "partitions", kind: "partitions", prepare: withOrders, observe: observePartitions, keepsProgress: true,
+			common: inDatabase + `table = "orders", allow_breaking_changes = true`,
+			configs: []string{
+				`partitions = { "dt=1" = null, "dt=2" = null }`,
+				`partitions = { "dt=2" = "$warehouse/$db.db/moved", "dt=3" = null }`,
+			},
+		},
+		{
+			name: "grant", kind: "grant", prepare: withOrders, observe: observeGrants,
+			common:  inDatabase + `table = "orders", principal = "ann", principal_type = "user"`,
+			configs: []string{`privileges = ["SELECT", "INSERT"]`, `privileges = ["SELECT", "DELETE"], with_grant_option = true`},
+		},
+		{name: "role", kind: "role", prepare: func(*testing.T, *Lake) {}, observe: observeRole, configs: []string{`name = "$db"`}},
+		{
+			name: "role member", kind: "role_member", prepare: withRole, observe: observeMembers,
+			common: `role = "$db", principal = "ann", principal_type = "user"`, configs: []string{"with_admin_option = false", "with_admin_option = true"},
+		},
+		{
+			name: "table set", kind: "table_set", prepare: withDatabase, observe: observeTables, keepsProgress: true, common: inDatabase,
+			configs: []string{
+				`tables = { a = "CREATE EXTERNAL TABLE a (id int)", b = "CREATE EXTERNAL TABLE b (id int)" }`,
+				`tables = { a = "CREATE EXTERNAL TABLE a (id int, qty int)", c = "CREATE EXTERNAL TABLE c (id int)" }, drop = ["b"]`,
+			},
+		},
+	}
+}
+
+func observeDatabase(ctx context.Context, lake *Lake) []string {
+	database, err := lake.Outside.Database(ctx, lake.DB)
+	if errors.Is(err, catalog.ErrNotFound) {
+		return nil
+	}
+	lake.Must(err)
+	return []string{fmt.Sprint(database.Owner, database.Properties)}
+}
+
+func observeTables(ctx context.Context, lake *Lake) (seen []string) {
+	names, err := lake.Outside.TableNames(ctx, lake.DB)
+	lake.Must(err)
+	for _, name := range names {
+		stored := lake.Table(name)
+		seen = append(seen, fmt.Sprint(name, stored.Columns, stored.ViewOriginalText, stored.Adopt(nil).Properties))
+	}
+	return seen
+}
+
+func observeConstraints(ctx context.Context, lake *Lake) []string {
+	seen := observeTables(ctx, lake)
+	if len(seen) == 1 {
+		return seen
+	}
+	constraints, err := lake.Outside.Constraints(ctx, lake.Name("orders"))
+	lake.Must(err)
+	for _, constraint := range constraints {
+		seen = append(seen, constraint.Key())
+	}
+	return seen
+}
+
+func observeFunctions(ctx context.Context, lake *Lake) (seen []string) {
+	names, err := lake.Outside.FunctionNames(ctx, lake.DB)
+	lake.Must(err)
+	for _, name := range names {
+		function, err := lake.Outside.Function(ctx, lake.Name(name))
+		lake.Must(err)
+		seen = append(seen, fmt.Sprint(name, function.ClassName, function.Resources))
+	}
+	return seen
+}
+
+func observePartitions(ctx context.Context, lake *Lake) (seen []string) {
+	partitions, err := lake.Outside.Partitions(ctx, lake.Orders(), [][]string{{"1"}, {"2"}, {"3"}})
+	lake.Must(err)
+	for _, partition := range partitions {
+		seen = append(seen, fmt.Sprint(partition.Values, partition.Location))
+	}
+	return seen
+}
+
+func observeGrants(ctx context.Context, lake *Lake) (seen []string) {
+	grants, err := lake.Outside.Grants(ctx, lake.Name("orders"), "")
+	lake.Must(err)
+	for _, grant := range grants {
+		seen = append(seen, fmt.Sprint(grant.Principal, grant.Privilege, grant.GrantOption))
+	}
+	return seen
+}
+
+func observeRole(ctx context.Context, lake *Lake) []string {
+	names, err := lake.Outside.RoleNames(ctx)
+	lake.Must(err)
+	return slices.DeleteFunc(names, func(name string) bool { return name != lake.DB })
+}
+
+func observeMembers(ctx context.Context, lake *Lake) (seen []string) {
+	members, err := lake.Outside.RoleMembers(ctx, lake.DB)
+	lake.Must(err)
+	for _, member := range members {
+		seen = append(seen, fmt.Sprint(member.Principal, member.AdminOption))
+	}
+	return seen
+}

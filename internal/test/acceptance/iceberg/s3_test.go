@@ -1,0 +1,62 @@
+//go:build iceberg
+
+package iceberg_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+
+	"terraform-provider-metastore/internal/filestore"
+	. "terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv"
+)
+
+func TestOnS3(t *testing.T) {
+	s3 := testenv.NewS3(t)
+	const root = "s3a://" + testenv.S3Bucket + "/"
+
+	t.Run("files", func(t *testing.T) {
+		files := filestore.New(filestore.S3{Endpoint: s3.Endpoint, AccessKey: testenv.S3AccessKey, SecretKey: testenv.S3SecretKey})
+		const key = "odd name/100% ü+?#.json"
+		if err := files.Create(t.Context(), root+key, []byte("text")); err != nil {
+			t.Fatal(err)
+		}
+		content, err := s3.Read(t.Context(), key)
+		Equal(t, "the object", []any{string(content), err}, []any{"text", nil})
+		for folder, want := range map[string]bool{"odd name": true, "odd": false} {
+			holds, err := files.HoldsFiles(t.Context(), root+folder)
+			Equal(t, "files in "+folder, []any{holds, err}, []any{want, nil})
+		}
+		Equal(t, "the error of the delete", files.Delete(t.Context(), root+key), nil)
+		if _, err := files.Read(t.Context(), root+key, 10); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("reading a deleted object: %v", err)
+		}
+	})
+
+	t.Run("lifecycle", func(t *testing.T) {
+		lake := On(t, s3.NewMetastore(t)).WithDatabase()
+		settings := func(secret string) string {
+			return fmt.Sprintf("s3 {\nendpoint = %q\naccess_key = %q\nsecret_key = %q\n}", s3.Endpoint, testenv.S3AccessKey, secret)
+		}
+		lake.Settings = settings("wrong")
+		refused := resource.TestStep{Config: lake.Config(table("orders", "id int")), ExpectError: Says("check the provider's s3 block", "SignatureDoesNotMatch")}
+		lake.Settings = settings(testenv.S3SecretKey)
+		var key string
+		steps := lifecycle(lake, t, func(name string) document {
+			key = strings.TrimPrefix(pointer(lake, name), root)
+			content, err := s3.Read(t.Context(), key)
+			lake.Must(err)
+			return parseDocument(lake, content)
+		})
+		Run(t, slices.Insert(steps, 0, refused)...)
+		Equal(t, "the table is there", lake.HasTable("sales"), false)
+		_, err := s3.Read(t.Context(), key)
+		lake.Must(err)
+	})
+}

@@ -1,0 +1,123 @@
+// Package soak_test has eight writers change the same few tables at once, through faults, and counts lost updates.
+package soak_test
+
+import (
+	"flag"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+	. "terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+var (
+	changes    = flag.Int64("changes", 80, "how many changes the writers make between them")
+	seed       = flag.Uint64("seed", 1, "seeds the faults and each writer's choice of tables")
+	onPostgres = flag.Bool("postgres", false, "start a metastore on PostgreSQL, in place of the shared one on Derby")
+)
+
+const providers = 7
+
+// The last table is an Iceberg table.
+var tables = []string{"orders", "items", "events"}
+
+// run is one soak. Each writer counts up in a parameter of its own on each table. Since an alter replaces the whole
+// table, one that is based on a stale read sets other writers' counters back: that is a lost update.
+type run struct {
+	*Lake
+	t *testing.T
+
+	made, failed, lost, faults atomic.Int64
+}
+
+// soak has the providers take turns at the modes.
+func soak(t *testing.T, server *testenv.Metastore, done func(*run) bool, modes ...catalog.LockMode) *run {
+	r := &run{Lake: On(t, server).WithDatabase(), t: t}
+	for _, name := range tables {
+		table := r.Orders()
+		if table.Name = name; name == "events" {
+			table.Properties["table_type"], table.Properties[meta.PropertyMetadataLocation] = "ICEBERG", "0"
+		}
+		r.CreateTable(table)
+	}
+	writers := []*writer{r.icebergWriter(providers)}
+	for n := range providers {
+		writers = append(writers, r.providerWriter(n, modes[n%len(modes)]))
+	}
+	start := time.Now()
+	var running sync.WaitGroup
+	for _, w := range writers {
+		running.Go(func() {
+			for !done(r) && !t.Failed() {
+				w.change(tables[w.choices.IntN(len(tables))])
+			}
+		})
+	}
+	running.Wait()
+	for _, w := range writers {
+		for _, table := range tables {
+			w.audit(table)
+		}
+		if len(w.counters) == 0 {
+			t.Errorf("writer %d never ran", w.number)
+		}
+	}
+	t.Log(r, "in", time.Since(start).Round(time.Second))
+	r.NothingHeld()
+	return r
+}
+
+func (r *run) String() string {
+	return fmt.Sprintf("Hive %s, seed %d: %d changes, %d faults, %d failed changes, %d lost updates",
+		r.Server.Line, *seed, r.made.Load(), r.faults.Load(), r.failed.Load(), r.lost.Load())
+}
+
+// Failures count too, so that a run ends in which nothing succeeds.
+func allMade(r *run) bool { return r.made.Load() >= *changes || r.failed.Load() > 5**changes }
+
+func metastore(t *testing.T) *testenv.Metastore {
+	if !*onPostgres {
+		return testenv.SharedMetastore(t)
+	}
+	must := func(err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	database, err := testenv.StartPostgres(t.Context(), testenv.SelectedLine())
+	must(err)
+	t.Cleanup(database.Stop)
+	options, err := database.MetastoreOptions(t.Context())
+	must(err)
+	server, err := testenv.StartMetastore(t.Context(), options)
+	must(err)
+	t.Cleanup(server.Stop)
+	return server
+}
+
+// The proxies turn compare-and-swap off in both runs, so that nothing but the locks can pass the first.
+func TestSoak(t *testing.T) {
+	server := metastore(t)
+	t.Run("locks lose no update", func(t *testing.T) {
+		r := soak(t, server, allMade, catalog.LockInTransaction, catalog.LockAlone)
+		if r.lost.Load() > 0 || r.made.Load() < *changes || r.faults.Load() == 0 {
+			t.Error(r)
+		}
+	})
+	t.Run("without locks updates are lost", func(t *testing.T) {
+		// A short run may be lucky, so it goes on until it has lost one.
+		r := soak(t, server, func(r *run) bool {
+			return allMade(r) && (r.lost.Load() > 0 || r.made.Load()+r.failed.Load() > 20**changes)
+		}, catalog.LockNone)
+		if r.lost.Load() == 0 {
+			t.Error("the check found nothing, so it proves nothing: ", r)
+		}
+	})
+}

@@ -1,0 +1,140 @@
+package soak_test
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"strconv"
+	"time"
+
+	"terraform-provider-metastore/internal/backend/hms"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+	. "terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv"
+	"terraform-provider-metastore/internal/test/testenv/faultproxy"
+)
+
+// faultRate is the share of a provider's calls that go wrong.
+const faultRate = 0.02
+
+var faults = []faultproxy.Fault{
+	faultproxy.LoseRequest, faultproxy.LoseReply, faultproxy.CutRequest, faultproxy.CutReply,
+	faultproxy.DelayRequest, faultproxy.DelayReply, faultproxy.Refuse,
+}
+
+type writer struct {
+	*run
+	number  int
+	choices *mathrand.Rand
+	key     func(table string) string
+	set     func(ctx context.Context, table meta.Name, key, value string) error
+	// counters has, for each table, the last value that is known to have been stored.
+	counters map[string]int
+}
+
+func (r *run) newWriter(number int, rate float64) (*writer, *hms.Client) {
+	dice := mathrand.New(mathrand.NewPCG(*seed, uint64(2*number)))
+	proxy := faultproxy.Start(r.t, r.Server.Addr)
+	proxy.Reset(func(call faultproxy.Call) (action faultproxy.Action) {
+		// A server without compare-and-swap ignores its keys, as any server does a key of another name.
+		action.Request = bytes.ReplaceAll(call.Request, []byte("expected_parameter_"), []byte("unheeded_parameter_"))
+		if dice.Float64() < rate {
+			r.faults.Add(1)
+			action.Fault, action.Delay = faults[dice.IntN(len(faults))], 100*time.Millisecond
+		}
+		return action
+	})
+	client, err := hms.New(Settings(r.t, proxy.URI))
+	r.Must(err)
+	r.t.Cleanup(client.Close)
+	return &writer{
+		run: r, number: number, choices: mathrand.New(mathrand.NewPCG(*seed, uint64(2*number+1))), counters: map[string]int{},
+		key: func(string) string { return fmt.Sprint("writer", number) },
+	}, client
+}
+
+func (r *run) providerWriter(number int, mode catalog.LockMode) *writer {
+	w, backend := r.newWriter(number, faultRate)
+	// No request here arrives after its connection has ended, so a short watch for one is enough.
+	client := catalog.New(backend, catalog.Config{User: r.DB, LockMode: mode, Settle: 100 * time.Millisecond})
+	w.set = func(ctx context.Context, table meta.Name, key, value string) error {
+		planned := meta.TableSpec{Database: table.Database, Name: table.Object, Properties: map[string]string{key: value}}
+		_, err := client.UpdateTable(ctx, catalog.TableUpdate{From: table, To: table, Edit: meta.Diff(nil, planned.Fields(), meta.Memory{})})
+		return err
+	}
+	return w
+}
+
+// icebergWriter commits as Iceberg's MetastoreLock does: one exclusive lock on the table, outside any transaction,
+// polled until it is granted and believed then. It shares no locking code with the provider.
+func (r *run) icebergWriter(number int) *writer {
+	w, server := r.newWriter(number, 0)
+	w.key = func(table string) string {
+		if table == "events" {
+			return meta.PropertyMetadataLocation
+		}
+		return "iceberg"
+	}
+	w.set = func(ctx context.Context, table meta.Name, key, value string) (err error) {
+		lock, err := r.icebergLock(ctx, server, table)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, server.Unlock(ctx, lock)) }()
+		before, err := server.Table(ctx, table)
+		if err != nil {
+			return err
+		}
+		after := before.Clone()
+		after.Properties[key] = value
+		return server.AlterTable(ctx, before, after, catalog.AlterOptions{})
+	}
+	return w
+}
+
+func (r *run) icebergLock(ctx context.Context, server *hms.Client, table meta.Name) (int64, error) {
+	request := catalog.LockRequest{
+		Targets: []catalog.LockTarget{{Name: table, Exclusive: true}}, User: "spark", Host: "worker", Agent: "Iceberg-" + rand.Text(),
+	}
+	lock, acquired, err := server.Lock(ctx, request)
+	for err == nil && !acquired {
+		time.Sleep(50 * time.Millisecond)
+		// On Derby, Hive 4.0 deadlocks when check_lock meets another client's call, so there the writer asks anew.
+		if *onPostgres || r.Server.Line != testenv.Line40 {
+			acquired, err = server.CheckLock(ctx, lock)
+		} else if err = server.Unlock(ctx, lock); err == nil {
+			lock, acquired, err = server.Lock(ctx, request)
+		}
+	}
+	return lock, err
+}
+
+func (w *writer) change(table string) {
+	next := w.audit(table) + 1
+	if err := w.set(w.t.Context(), w.Name(table), w.key(table), strconv.Itoa(next)); err != nil {
+		w.failed.Add(1)
+		return
+	}
+	w.made.Add(1)
+	w.counters[table] = next
+}
+
+// audit reads the writer's counter from the server, past the proxy. It may be ahead, after a change that failed in its
+// read-back, and must never be behind.
+func (w *writer) audit(table string) int {
+	stored, err := w.Outside.Table(w.t.Context(), w.Name(table))
+	if err != nil {
+		w.t.Error(err)
+		return w.counters[table]
+	}
+	value, _ := strconv.Atoi(stored.Properties[w.key(table)])
+	if value < w.counters[table] {
+		w.lost.Add(1)
+	}
+	w.counters[table] = value
+	return value
+}

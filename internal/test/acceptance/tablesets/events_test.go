@@ -1,0 +1,145 @@
+package tablesets_test
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/tableset"
+	. "terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv"
+	"terraform-provider-metastore/internal/test/testenv/faultproxy"
+)
+
+var followed = []string{"altered", "keyed", "quiet", "renamed", "reborn", "swapped"}
+
+// The cases take turns on a server of their own. On Derby, changes made at the same time can share an event number,
+// and a log like that proves nothing.
+func TestRefreshFromEvents(t *testing.T) {
+	t.Parallel()
+	server, err := testenv.StartMetastore(t.Context(), testenv.MetastoreOptions{Notifications: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Stop)
+	Equal(t, "the server has a log", server.Notifications, server.Line != testenv.Line40)
+	t.Run("finds what a full read finds", func(t *testing.T) { findsWhatAFullReadFinds(t, following(t, server)) })
+	t.Run("reads all if the log proves nothing", func(t *testing.T) { readsAllWithoutProof(t, following(t, server)) })
+	t.Run("follows the log after an apply", func(t *testing.T) { followsTheLogAfterAnApply(t, following(t, server)) })
+}
+
+func following(t *testing.T, server *testenv.Metastore) *runs {
+	t.Helper()
+	r := runsOn(t, server)
+	r.events, r.Settings = true, `refresh = "events"`
+	for _, name := range followed {
+		r.declare(name, orders+" COMMENT '"+name+"'")
+	}
+	r.declare("keyed", "(id int, CONSTRAINT $db_pk PRIMARY KEY (id) DISABLE)")
+	return r
+}
+
+// watchReads returns a function that lists the tables read since.
+func (r *runs) watchReads(also faultproxy.Rule) func() []string {
+	read := map[string]bool{}
+	r.proxy.Reset(func(call faultproxy.Call) faultproxy.Action {
+		for _, name := range followed {
+			if strings.HasPrefix(call.Method, "get_table") && call.Mentions(name) {
+				read[name] = true
+			}
+		}
+		if also == nil {
+			return faultproxy.Action{}
+		}
+		return also(call)
+	})
+	return func() []string {
+		r.proxy.Drain()
+		return slices.Sorted(maps.Keys(read))
+	}
+}
+
+func (r *runs) rename(from, to string) {
+	r.AlterTable(from, func(t *meta.Table) { t.Name = to })
+}
+
+func findsWhatAFullReadFinds(t *testing.T, r *runs) {
+	r.faults(r.try().Faults)
+	r.state = r.set().Settle(t.Context(), r.state)
+
+	r.AddPartitions("quiet", "dt=1")
+	r.AlterTable("altered", func(t *meta.Table) { t.Comment = "theirs" })
+	r.rename("swapped", "elsewhere")
+	r.rename("renamed", "swapped")
+	r.Must(r.Outside.DropTable(t.Context(), r.Name("reborn"), false))
+	r.createOutside("reborn")
+	r.Must(r.Outside.DropConstraint(t.Context(), catalog.TableConstraint{
+		Table: r.Name("keyed"), Constraint: meta.Constraint{Type: meta.PrimaryKey, Name: r.DB + "_pk"},
+	}))
+
+	full := r.set()
+	full.FollowEvents = false
+	want, err := full.Refresh(t.Context(), r.state)
+	r.Must(err)
+	reads := r.watchReads(nil)
+	r.refresh()
+	Equal(t, "the tables", r.state.Tables, want.Tables)
+	for _, name := range followed {
+		Equal(t, name+" drifted", r.state.Tables[name].Text != r.config.Tables[name].Text, name != "quiet")
+	}
+	if r.Server.Notifications {
+		r.Must(r.state.Unproven)
+		Equal(t, "the tables read", reads(), []string{"altered", "keyed", "reborn", "renamed", "swapped"})
+	} else {
+		Equal(t, "there is no log", errors.Is(r.state.Unproven, catalog.ErrNoLog), true)
+		Equal(t, "the tables read", reads(), slices.Sorted(slices.Values(followed)))
+	}
+}
+
+func readsAllWithoutProof(t *testing.T, r *runs) {
+	r.apply()
+	applied := r.state
+	Equal(t, "the state has a version", applied.Cursor.Version.Event > 0, r.Server.Notifications)
+	for name, c := range map[string]struct {
+		edit func(*catalog.Version)
+		rule faultproxy.Rule
+	}{
+		"another server":         {edit: func(v *catalog.Version) { v.Log = "other" }},
+		"another history":        {edit: func(v *catalog.Version) { v.Digest = "other" }},
+		"a log that went back":   {edit: func(v *catalog.Version) { v.Event += 1 << 30 }},
+		"an event that expired":  {edit: func(v *catalog.Version) { v.Event = 0 }},
+		"a denial":               {rule: faultproxy.Always("get_next_notification", faultproxy.Action{Fault: faultproxy.Refuse})},
+		"an unreadable listener": {rule: faultproxy.Always("get_config_value", faultproxy.Action{Fault: faultproxy.Refuse})},
+	} {
+		if r.state = applied; c.edit != nil {
+			c.edit(&r.state.Cursor.Version)
+		}
+		reads := r.watchReads(c.rule)
+		r.refresh()
+		Equal(t, "after "+name+", the number of tables read", len(reads()), len(followed))
+	}
+	r.events, r.state = false, applied
+	r.refresh()
+	Equal(t, "the cursor once events are off", r.state.Cursor, tableset.Cursor{})
+}
+
+// A plan saves no state, so the apply must leave a version that is past its own events.
+func followsTheLogAfterAnApply(t *testing.T, r *runs) {
+	delete(r.config.Tables, "keyed")
+	var reads func() []string
+	Run(t, resource.TestStep{Config: r.hcl(), Check: Then(func() {
+		reads = r.watchReads(nil)
+	})}, resource.TestStep{
+		PreConfig: func() {
+			Equal(t, "no table was read", len(reads()) == 0, r.Server.Notifications)
+			r.AlterTable("altered", func(t *meta.Table) { t.Comment = "theirs" })
+		},
+		Config: r.hcl(), ConfigPlanChecks: BeforeApply(Updates(address + ".tables.altered")),
+	})
+}

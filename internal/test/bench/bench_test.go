@@ -1,0 +1,174 @@
+//go:build bench
+
+// Package bench_test measures the real binary, under Terraform and on a real metastore, against the project's targets.
+package bench_test
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv"
+)
+
+var tableCount = flag.Int("tables", 1000, "the number of tables; the scale row also takes ten times as many")
+
+// connections is as many as the provider writes over.
+const connections = 4
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// suite shares what several rows need, and makes it only for the rows that run.
+type suite struct {
+	*rig
+	count     int
+	filled    func() *acctest.Lake
+	resources func() (product, floor string)
+	floorTime func() time.Duration
+	setPlan   func() cost
+	results   []string
+	profile   string
+}
+
+// BenchmarkTargets prints its results as Markdown. A missed target is reported there, and is no failure.
+func BenchmarkTargets(b *testing.B) {
+	s := &suite{rig: newRig(b), count: *tableCount}
+	s.filled = sync.OnceValue(func() *acctest.Lake {
+		lake := s.newLake()
+		s.fill(lake, s.count, connections)
+		return lake
+	})
+	s.resources = sync.OnceValues(func() (string, string) { return s.appliedResources(s.filled()) })
+	s.floorTime = sync.OnceValue(func() time.Duration {
+		_, dir := s.resources()
+		floor := s.time(s.plan(dir, s.floor), 1)
+		s.report(fmt.Sprintf("The floor: no-change plan, %d `metastore_table`", s.count), cost{time: floor}, "", "", true)
+		return floor
+	})
+	s.setPlan = sync.OnceValue(func() cost { return s.measure(s.plan(s.appliedSet(s.filled(), s.count, "full"), s.product), 3) })
+	defer s.print()
+	for _, row := range []struct {
+		name string
+		run  func()
+	}{{"resources", s.resourcesRow}, {"set", s.setRow}, {"events", s.eventsRow}, {"apply", s.applyRow}, {"scale", s.scaleRow}} {
+		b.Run(row.name, func(*testing.B) { row.run() })
+	}
+}
+
+func ratio(a, b time.Duration) float64 { return a.Seconds() / b.Seconds() }
+
+func (s *suite) resourcesRow() {
+	dir, _ := s.resources()
+	floor, plan := s.floorTime(), s.measure(s.plan(dir, s.product), 1)
+	times := ratio(plan.time, floor)
+	s.report(fmt.Sprintf("No-change plan, %d `metastore_table`", s.count), plan,
+		fmt.Sprintf("%.2f times the floor", times), "at most 1.3 times; 250 calls", times <= 1.3 && plan.calls <= 250)
+}
+
+func (s *suite) reportFaster(work string, plan cost, factor float64, calls int) {
+	times := ratio(s.floorTime(), plan.time)
+	s.report(work, plan, fmt.Sprintf("%.1f times faster than the floor", times),
+		fmt.Sprintf("at least %g times; %d calls", factor, calls), times >= factor && plan.calls <= calls)
+}
+
+func (s *suite) setRow() {
+	s.reportFaster(fmt.Sprintf("No-change plan, table set of %d", s.count), s.setPlan(), 5, 30)
+}
+
+func (s *suite) eventsRow() {
+	s.reportFaster("The same with `refresh = \"events\"`", s.measure(s.plan(s.appliedSet(s.filled(), s.count, "events"), s.product), 5), 15, 10)
+}
+
+func (s *suite) applyRow() {
+	s.filled() // warms the server
+	serial, parallel := s.fill(s.newLake(), s.count, 1), s.fill(s.newLake(), s.count, connections)
+	dir, _ := s.newSet(s.newLake(), s.count, "full")
+	apply := s.watch(s.cli(dir, s.product, "apply", "-auto-approve"))
+	s.report(fmt.Sprintf("First apply, table set of %d, with locks", s.count), apply, "", "", true)
+	for i, bare := range []time.Duration{serial, parallel} {
+		times := ratio(apply.time, bare)
+		s.report("Bare `create_table` calls, "+[]string{"one after another", "four at a time"}[i], cost{time: bare, calls: s.count},
+			fmt.Sprintf("the apply takes %.2f times that", times), "at most 1.3 times", times <= 1.3)
+	}
+	s.profile = "The server's time in the first apply: " + shares(apply.spent)
+	done, spark := s.createInSpark(apply.time * 3 / 2)
+	s.report("Spark SQL, the same statements, without its start", cost{time: spark},
+		fmt.Sprintf("%d of %d tables by then", done, s.count), "slower than the apply", spark > apply.time)
+}
+
+// shares lists the methods that take at least a hundredth of the time, longest first.
+func shares(spent map[string]time.Duration) string {
+	var total time.Duration
+	for _, duration := range spent {
+		total += duration
+	}
+	var parts []string
+	for _, method := range slices.SortedFunc(maps.Keys(spent), func(a, b string) int { return cmp.Compare(spent[b], spent[a]) }) {
+		if share := 100 * ratio(spent[method], total); share >= 1 {
+			parts = append(parts, fmt.Sprintf("`%s` %.0f%%", method, share))
+		}
+	}
+	return strings.Join(parts, ", ") + "."
+}
+
+// createInSpark stops once it has taken long enough to lose.
+func (s *suite) createInSpark(limit time.Duration) (done int, elapsed time.Duration) {
+	ctx, lake := s.b.Context(), s.newLake()
+	spark, err := testenv.StartSpark(ctx, s.server)
+	s.must(err)
+	defer spark.Stop()
+	_, err = spark.SQL(ctx, "USE "+lake.DB)
+	s.must(err)
+	start := time.Now()
+	for ; done < s.count && time.Since(start) < limit; done++ {
+		_, err := spark.SQL(ctx, statement(lake, done))
+		s.must(err)
+	}
+	return done, time.Since(start)
+}
+
+func (s *suite) scaleRow() {
+	export := func(lake *acctest.Lake) cost {
+		return s.watch(s.export(lake, s.b.TempDir(), "--style", "sql", "--constraints=false"))
+	}
+	smallPlan, smallExport := s.setPlan(), export(s.filled())
+	s.report(fmt.Sprintf("Export of %d", s.count), smallExport, "", "", true)
+	lake, count := s.newLake(), 10*s.count
+	s.fill(lake, count, connections)
+	report := func(work string, large, small cost) {
+		times := ratio(large.time, small.time)
+		s.report(fmt.Sprintf(work, count), large, fmt.Sprintf("%.1f times that of %d", times, s.count),
+			"at most 12 times; under 500 MB", times <= 12 && large.megabytes < 500)
+	}
+	report("Export of %d", export(lake), smallExport)
+	report("No-change plan, table set of %d", s.watch(s.plan(s.appliedSet(lake, count, "full"), s.product)), smallPlan)
+}
+
+func (s *suite) report(work string, c cost, result, target string, met bool) {
+	unlessZero := func(format string, value int) string {
+		if value == 0 {
+			return ""
+		}
+		return fmt.Sprintf(format, value)
+	}
+	verdict := map[bool]string{true: "yes", false: "**no**"}[met]
+	if target == "" {
+		verdict = ""
+	}
+	cells := []string{work, fmt.Sprintf("%.2f s", c.time.Seconds()), unlessZero("%d", c.calls), unlessZero("%d MB", c.megabytes), result, target, verdict}
+	s.results = append(s.results, "| "+strings.Join(cells, " | ")+" |")
+}
+
+func (s *suite) print() {
+	fmt.Printf("\nMetastore %s, %s/%s, %d cores.\n\n", s.server.Line, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Println("| Work | Time | Calls | Memory | Result | Target | Met |\n|---|--:|--:|--:|---|---|---|")
+	fmt.Print(strings.Join(s.results, "\n"), "\n\n", s.profile, "\n\n")
+}

@@ -1,0 +1,164 @@
+//go:build bench
+
+package bench_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"terraform-provider-metastore/internal/config/release"
+	"terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv"
+	"terraform-provider-metastore/internal/test/testenv/faultproxy"
+)
+
+// rig is a metastore, Terraform and the two providers.
+type rig struct {
+	b              *testing.B
+	server         *testenv.Metastore
+	proxy          *faultproxy.Proxy
+	terraform      string
+	product, floor program
+}
+
+// program is a provider's binary, with the CLI configuration under which init installs it.
+type program struct{ path, cliConfig string }
+
+func newRig(b *testing.B) *rig {
+	b.Helper()
+	r := &rig{b: b}
+	var err error
+	// Only this line has both a notification log and a Spark client.
+	r.server, err = testenv.StartMetastore(b.Context(), testenv.MetastoreOptions{Line: testenv.SparkLine, Notifications: true})
+	r.must(err)
+	b.Cleanup(r.server.Stop)
+	r.terraform, err = testenv.CLI(b.Context())
+	r.must(err)
+	r.proxy, r.product, r.floor = faultproxy.Start(b, r.server.Addr), r.build("."), r.build("./internal/test/bench/floor")
+	return r
+}
+
+// must panics, since a row may not end its parent.
+func (r *rig) must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// build links as a release does, since Terraform takes a checksum of the whole binary on every run.
+func (r *rig) build(source string) program {
+	mirror := r.b.TempDir()
+	p := program{
+		path:      filepath.Join(mirror, release.Address, release.Version, runtime.GOOS+"_"+runtime.GOARCH, release.Program),
+		cliConfig: filepath.Join(mirror, "cli.tfrc"),
+	}
+	r.run(command{dir: acctest.InRepository(r.b), argv: []string{"go", "build", "-tags", "bench", "-ldflags", "-s -w", "-o", p.path, source}}, "")
+	r.must(os.WriteFile(p.cliConfig, fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", mirror), 0o600))
+	return p
+}
+
+type command struct {
+	dir      string
+	provider program
+	argv     []string
+}
+
+// cli is a Terraform command in a folder.
+func (r *rig) cli(dir string, provider program, args ...string) command {
+	return command{dir, provider, append([]string{r.terraform}, args...)}
+}
+
+// plan fails unless it finds no change.
+func (r *rig) plan(dir string, provider program) command {
+	return r.cli(dir, provider, "plan", "-detailed-exitcode")
+}
+
+func (r *rig) run(c command, uri string) time.Duration {
+	cmd := exec.CommandContext(r.b.Context(), c.argv[0], c.argv[1:]...)
+	cmd.Dir = c.dir
+	cmd.Env = append(os.Environ(), "TF_CLI_CONFIG_FILE="+c.provider.cliConfig, "TF_CLI_ARGS=-no-color", "HIVE_METASTORE_URIS="+uri)
+	start := time.Now()
+	output, err := cmd.CombinedOutput()
+	elapsed := time.Since(start)
+	if err != nil {
+		r.must(fmt.Errorf("%s: %w\n%s", c.argv, err, output[max(len(output)-4000, 0):]))
+	}
+	fmt.Fprintf(os.Stderr, "%7.2f s  %s %s\n", elapsed.Seconds(), filepath.Base(c.argv[0]), strings.Join(c.argv[1:], " "))
+	return elapsed
+}
+
+// time is the median of some runs, made straight to the server.
+func (r *rig) time(c command, runs int) time.Duration {
+	times := make([]time.Duration, runs)
+	for i := range times {
+		times[i] = r.run(c, r.server.URI)
+	}
+	slices.Sort(times)
+	return times[runs/2]
+}
+
+// cost is what one run takes.
+type cost struct {
+	time  time.Duration
+	calls int
+	// megabytes is the provider's peak resident memory. It is 0 on a system without /proc.
+	megabytes int
+	// spent is how long the server took over the calls of each method.
+	spent map[string]time.Duration
+}
+
+// watch runs once through the proxy, which slows the run a little.
+func (r *rig) watch(c command) cost {
+	ctx, stop := context.WithCancel(r.b.Context())
+	defer stop()
+	peak := make(chan int, 1)
+	go func() { peak <- peakMemory(ctx, c.provider.path) }()
+	var mutex sync.Mutex
+	spent := map[string]time.Duration{}
+	r.proxy.Reset(func(call faultproxy.Call) faultproxy.Action {
+		start := time.Now()
+		return faultproxy.Action{BeforeReply: func() {
+			mutex.Lock()
+			defer mutex.Unlock()
+			spent[call.Method] += time.Since(start)
+		}}
+	})
+	elapsed := r.run(c, r.proxy.URI)
+	stop()
+	return cost{elapsed, len(r.proxy.Methods()), <-peak, spent}
+}
+
+// measure counts calls and memory in a first run, which also warms the server, and then times others.
+func (r *rig) measure(c command, runs int) cost {
+	measured := r.watch(c)
+	measured.time = r.time(c, runs)
+	return measured
+}
+
+// peakMemory polls the high-water mark of the processes that run a binary.
+func peakMemory(ctx context.Context, binary string) (megabytes int) {
+	for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+		links, _ := filepath.Glob("/proc/[0-9]*/exe")
+		for _, link := range links {
+			if target, _ := os.Readlink(link); target != binary {
+				continue
+			}
+			// The process may have ended.
+			status, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "status"))
+			_, rest, _ := strings.Cut(string(status), "VmHWM:")
+			var kilobytes int
+			_, _ = fmt.Sscan(rest, &kilobytes)
+			megabytes = max(megabytes, kilobytes*1024/1e6)
+		}
+	}
+	return megabytes
+}

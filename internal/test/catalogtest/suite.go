@@ -1,0 +1,114 @@
+// Package catalogtest is the conformance suite: what catalog.Backend promises, and what the client builds on it, as
+// tests that every backend must pass.
+package catalogtest
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"testing"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/test/testenv"
+)
+
+const user = "tester"
+
+// Run runs the suite. The backend needs a default location for databases; the suite makes and drops its own.
+func Run(t *testing.T, backend catalog.Backend) {
+	for name, test := range map[string]func(*fixture){
+		"databases":                  databases,
+		"missing objects":            missingObjects,
+		"a full database stays":      fullDatabaseStays,
+		"tables":                     tables,
+		"an alter changes no more":   alterChangesNoMore,
+		"renames":                    renames,
+		"lists and bulk reads":       listsAndBulkReads,
+		"views":                      views,
+		"functions":                  functions,
+		"partitions":                 partitions,
+		"partitions are all or none": partitionsAreAllOrNone,
+		"cascade":                    cascade,
+		"a stale plan":               stalePlan,
+		"racing writers":             racingWriters,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := &fixture{T: t, ctx: t.Context(), backend: backend, db: testenv.UniqueName("conform")}
+			f.must(backend.CreateDatabase(f.ctx, meta.DatabaseSpec{Name: f.db, Comment: new("Orders"), Properties: map[string]string{"a": "1"}}.New(user)))
+			t.Cleanup(func() { _ = backend.DropDatabase(context.WithoutCancel(f.ctx), f.db, true) })
+			test(f)
+		})
+	}
+}
+
+// fixture is one test, with a database of its own.
+type fixture struct {
+	*testing.T
+	ctx     context.Context
+	backend catalog.Backend
+	db      string
+}
+
+// client has an empty cache, as in a new run of Terraform.
+func (f *fixture) client() *catalog.Client { return catalog.New(f.backend, catalog.Config{User: user}) }
+
+func (f *fixture) name(object string) meta.Name { return meta.NewName(f.db, object) }
+
+func (f *fixture) must(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f *fixture) fails(what string, err, want error) {
+	f.Helper()
+	if !errors.Is(err, want) {
+		f.Errorf("%s gave %v, want %q", what, err, want)
+	}
+}
+
+func (f *fixture) equal(what string, got, want any) {
+	f.Helper()
+	if !reflect.DeepEqual(got, want) {
+		f.Errorf("%s: got %+v, want %+v", what, got, want)
+	}
+}
+
+// lists checks a list of names, in any order.
+func (f *fixture) lists(list func(context.Context, string) ([]string, error), database string, want ...string) {
+	f.Helper()
+	names, err := list(f.ctx, database)
+	f.must(err)
+	f.equal("the names", slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(want)))
+}
+
+// spec is an external Parquet table (id bigint, note string), partitioned by dt.
+func (f *fixture) spec(name string) meta.TableSpec {
+	return meta.TableSpec{
+		Database: f.db, Name: name,
+		Columns:       []meta.ColumnSpec{{Name: "id", Type: "bigint"}, {Name: "note", Type: "string"}},
+		PartitionKeys: []meta.ColumnSpec{{Name: "dt", Type: "string"}},
+	}
+}
+
+func (f *fixture) create(spec meta.TableSpec) *meta.Table {
+	f.Helper()
+	f.must(f.backend.CreateTable(f.ctx, spec.New(user)))
+	return f.table(spec.Name)
+}
+
+func (f *fixture) table(name string) *meta.Table {
+	f.Helper()
+	table, err := f.backend.Table(f.ctx, f.name(name))
+	f.must(err)
+	return table
+}
+
+// update is the change that a plan would make between two declarations.
+func update(from, to meta.TableSpec) catalog.TableUpdate {
+	return catalog.TableUpdate{From: from.FullName(), To: to.FullName(), Edit: meta.Diff(from.Fields(), to.Fields(), meta.Memory{})}
+}
