@@ -22,7 +22,7 @@ func (e *exporter) addTable(ctx context.Context, t *meta.Table) (Expression, err
 	if owner, err := e.addIcebergTable(ctx, t); !errors.Is(err, iceberg.ErrNotIceberg) && !errors.Is(err, iceberg.ErrUnsupportedStorage) {
 		return owner, err
 	}
-	spec := t.Essentials(e.database, e.Ignore)
+	spec := t.MinimalSpec(e.database, e.Ignore)
 	resource := Resource{
 		Type: "metastore_table", Label: t.Name, ID: t.FullName().String(), Note: ownedNotes[engine.KindOf(t)], Attributes: e.tableAttributes(spec),
 	}

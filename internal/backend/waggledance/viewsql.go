@@ -4,68 +4,54 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"terraform-provider-metastore/internal/sql/lex"
 )
 
 // StoredSQL undoes what Waggle Dance does to a view's SQL on the way out of a store with a prefix. It puts the prefix
 // before the database of each table, and before each function that is called without arguments, but leaves SQL that
 // Hive cannot parse as it is. It does nothing on the way in, so what was read must not be written back.
 func StoredSQL(served, prefix string) string {
-	tokens := tokenize(served)
-	databases, parsable := databaseTokens(tokens)
-	unprefixed := func(t token) bool { return !strings.HasPrefix(strings.TrimPrefix(t.text, "`"), prefix) }
+	databases, parsable := databaseTokens(lex.Tokens(served))
+	unprefixed := func(t lex.Token) bool { return !strings.HasPrefix(strings.TrimPrefix(t.Text, "`"), prefix) }
 	if prefix == "" || !parsable || slices.ContainsFunc(databases, unprefixed) {
 		return served
 	}
 	var stored strings.Builder
 	end := 0
 	for _, t := range databases {
-		start := t.start + strings.Index(t.text, prefix)
+		start := t.Offset + strings.Index(t.Text, prefix)
 		stored.WriteString(served[end:start])
 		end = start + len(prefix)
 	}
 	return restoreFunctions(stored.String()+served[end:], prefix)
 }
 
-type token struct {
-	text  string
-	start int
-}
-
 var (
-	tokenPattern = regexp.MustCompile(`(?s)--[^\r\n]*|/\*.*?\*/|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?:` + "`[^`]*`" + `)+|\w+|\S`)
-	namePattern  = regexp.MustCompile("^[\\w`]")
 	wordsPattern = regexp.MustCompile(`\w+(\.\w+)*`)
 	afterFrom    = strings.Fields("select where group having order sort cluster distribute limit window union intersect except minus")
 )
 
-type tokens []token
-
-func tokenize(sql string) (found tokens) {
-	for _, span := range tokenPattern.FindAllStringIndex(sql, -1) {
-		if text := sql[span[0]:span[1]]; !strings.HasPrefix(text, "--") && !strings.HasPrefix(text, "/*") {
-			found = append(found, token{text, span[0]})
-		}
-	}
-	return found
-}
+type tokens []lex.Token
 
 // at returns a token in lower case, or nothing beyond either end.
 func (ts tokens) at(i int) string {
 	if i < 0 || i >= len(ts) {
 		return ""
 	}
-	return strings.ToLower(ts[i].text)
+	return strings.ToLower(ts[i].Text)
 }
 
 // databaseTokens finds each db in a db.table that stands for a table, as against an alias.column.
-func databaseTokens(ts tokens) (databases []token, parsable bool) {
+func databaseTokens(ts tokens) (databases []lex.Token, parsable bool) {
 	// Each pair of brackets is a scope. FROM in one without SELECT belongs to a function such as extract.
 	type scope struct{ isQuery, inFrom bool }
 	scopes := []scope{{isQuery: true}}
 	wantsTable := false
 	for i, t := range ts {
 		current, word := &scopes[len(scopes)-1], ts.at(i)
-		if qualifies := namePattern.MatchString(word) && ts.at(i+1) == "."; qualifies && ts.at(i+3) == "." && ts.at(i+4) == "*" {
+		qualifies := (t.Kind == lex.Word || t.Kind == lex.QuotedName) && ts.at(i+1) == "."
+		if qualifies && ts.at(i+3) == "." && ts.at(i+4) == "*" {
 			databases = append(databases, t)
 		} else if qualifies && wantsTable {
 			if ts.at(i+3) == "." {
@@ -95,12 +81,12 @@ func databaseTokens(ts tokens) (databases []token, parsable bool) {
 // where that was an alias or inside a string.
 func restoreFunctions(sql, prefix string) string {
 	calls := map[string]int{}
-	ts := tokenize(sql)
+	ts := tokens(lex.Tokens(sql))
 	for i := range ts {
 		if ts.at(i+1) == "(" && ts.at(i+2) == ")" {
-			name := ts[i].text
+			name := ts[i].Text
 			if ts.at(i-1) == "." && i >= 2 {
-				name = ts[i-2].text + "." + name
+				name = ts[i-2].Text + "." + name
 			}
 			calls[prefix+strings.TrimPrefix(name, prefix)]++
 		}

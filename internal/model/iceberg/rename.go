@@ -13,10 +13,7 @@ import (
 // the table has the old name and the declaration has the new one instead, so it may stay after it was applied.
 type Renames map[string]string
 
-func parsePath(text string) (fieldPath, error) {
-	s := scanner{text: text}
-	return s.path(), s.end()
-}
+func parsePath(text string) (fieldPath, error) { return parseAll(text, readPath) }
 
 // renamesByPath has the key of each path.
 type renamesByPath map[string]string
@@ -36,8 +33,9 @@ func (r Renames) problems() []meta.Problem {
 	index, taken := r.byPath(), map[string]bool{}
 	for _, from := range slices.Sorted(maps.Keys(r)) {
 		path, err := parsePath(from)
-		target := path[:len(path)-1].child(r[from]).key()
-		switch _, chained := index[target]; {
+		target := path[:max(len(path)-1, 0)].child(r[from]).key()
+		_, chained := index[target]
+		switch {
 		case err != nil:
 		case target == path.key():
 			err = fmt.Errorf("letter case is only spelling, so this is no rename of %s", path)

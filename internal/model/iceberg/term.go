@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	ice "github.com/apache/iceberg-go"
+
+	"terraform-provider-metastore/internal/sql/lex"
 )
 
 // term is an entry of a partition spec or a sort order: a transform of one column.
@@ -25,34 +27,16 @@ var transforms = map[string]ice.Transform{
 	"hour": ice.HourTransform{}, "hours": ice.HourTransform{}, "date_hour": ice.HourTransform{},
 }
 
-// ParsePartitionPrefix reads the partition field that opens text, and returns its canonical text and how many bytes it
-// spans. Its errors are of type *hivetype.Error.
-func ParsePartitionPrefix(text string) (string, int, error) {
-	s := scanner{text: text}
-	t := s.term()
-	if s.fault != nil {
-		return "", 0, s.fault
-	}
-	return t.String(), s.at, nil
-}
+// ReadPartitionField reads the partition field that is next in a longer text, and returns its canonical text.
+func ReadPartitionField(s *lex.Scanner) string { return readTerm(s).String() }
 
-// ParseSortPrefix is ParsePartitionPrefix for an entry of a sort order.
-func ParseSortPrefix(text string) (string, int, error) {
-	s := scanner{text: text}
-	t := s.sortTerm()
-	if s.fault != nil {
-		return "", 0, s.fault
-	}
-	return t.String(), s.at, nil
-}
+// ReadSortField is ReadPartitionField for an entry of a sort order.
+func ReadSortField(s *lex.Scanner) string { return readSortTerm(s).String() }
 
-// termSyntax is (*scanner).term or (*scanner).sortTerm.
-type termSyntax func(*scanner) term
+// termSyntax is readTerm or readSortTerm.
+type termSyntax func(*lex.Scanner) term
 
-func (read termSyntax) parse(text string) (term, error) {
-	s := scanner{text: text}
-	return read(&s), s.end()
-}
+func (read termSyntax) parse(text string) (term, error) { return parseAll(text, read) }
 
 // canonical is the same for every spelling of a list of terms.
 func (read termSyntax) canonical(texts []string) string {
@@ -67,60 +51,66 @@ func (read termSyntax) canonical(texts []string) string {
 }
 
 var (
-	partitionSyntax termSyntax = (*scanner).term
-	sortSyntax      termSyntax = (*scanner).sortTerm
+	partitionSyntax termSyntax = readTerm
+	sortSyntax      termSyntax = readSortTerm
 )
 
-func (s *scanner) term() term {
-	start := s.next()
-	t := term{transform: ice.IdentityTransform{}, source: s.path()}
-	if !s.symbol("(") {
+func readPath(s *lex.Scanner) fieldPath { return s.NameParts("a name") }
+
+func readTerm(s *lex.Scanner) term {
+	start := s.Next()
+	t := term{transform: ice.IdentityTransform{}, source: readPath(s)}
+	if !s.Symbol('(') {
 		return t
 	}
-	switch name := t.source.key(); {
+	name := t.source.key()
+	switch {
 	case name == "bucket" || name == "truncate":
 		// Spark and Hive put the number first, and Trino last.
-		width, first := s.width()
-		if first {
-			s.expect(",")
+		width := readWidth(s)
+		if width > 0 {
+			s.ExpectSymbol(',')
 		}
-		if t.source = s.path(); !first {
-			s.expect(",")
-			if width, first = s.width(); !first {
-				s.expected("a number, as in " + name + "(16, id)")
-			}
+		t.source = readPath(s)
+		if width == 0 {
+			s.ExpectSymbol(',')
+			width = readWidth(s)
 		}
-		if t.transform = (ice.BucketTransform{NumBuckets: width}); name == "truncate" {
+		if width == 0 {
+			s.Expected("a number, as in " + name + "(16, id)")
+		}
+		t.transform = ice.BucketTransform{NumBuckets: width}
+		if name == "truncate" {
 			t.transform = ice.TruncateTransform{Width: width}
 		}
 	case transforms[name] != nil:
-		t.transform, t.source = transforms[name], s.path()
+		t.transform, t.source = transforms[name], readPath(s)
 	default:
-		s.fail(start, "unknown transform %.40q: use year, month, day, hour, bucket or truncate", name)
+		s.Fail(start, "unknown transform %.40q: use year, month, day, hour, bucket or truncate", name)
 	}
-	s.expect(")")
+	s.ExpectSymbol(')')
 	return t
 }
 
-// width reads a number, if one is next.
-func (s *scanner) width() (int, bool) {
-	before, start := s.at, s.next()
-	word := s.word()
+// readWidth reads a number, or returns 0 if none is next.
+func readWidth(s *lex.Scanner) int {
+	before, start := s.At, s.Next()
+	word := s.Word()
 	if word == "" || strings.Trim(word, "0123456789") != "" {
-		s.at = before
-		return 0, false
+		s.At = before
+		return 0
 	}
 	width, err := strconv.ParseInt(word, 10, 32)
 	if err != nil || width == 0 {
-		s.fail(start, "the number must be from 1 to 2147483647")
+		s.Fail(start, "the number must be from 1 to 2147483647")
 	}
-	return int(width), true
+	return int(width)
 }
 
-func (s *scanner) sortTerm() term {
-	t := s.term()
-	t.descending = !s.accept("asc") && s.accept("desc")
-	t.nullsLast = !s.accept("nulls first") && (s.accept("nulls last") || t.descending)
+func readSortTerm(s *lex.Scanner) term {
+	t := readTerm(s)
+	t.descending = !s.Accept("asc") && s.Accept("desc")
+	t.nullsLast = !s.Accept("nulls first") && (s.Accept("nulls last") || t.descending)
 	return t
 }
 

@@ -1,7 +1,6 @@
 package iceberg
 
 import (
-	"errors"
 	"strings"
 
 	"terraform-provider-metastore/internal/sql/hivetype"
@@ -13,7 +12,8 @@ const zonedTimestamp = "timestamp with local time zone"
 // primitives maps the words that Hive lacks, or reads otherwise than Iceberg must, to their canonical types.
 var primitives = map[string]string{
 	"timestamptz": zonedTimestamp, "timestamp_ltz": zonedTimestamp, "timestamp_ntz": "timestamp",
-	"time": "time", "uuid": "uuid", "timestamp_ns": "timestamp_ns", "timestamptz_ns": "timestamptz_ns", "variant": "variant", "unknown": "unknown",
+	"time": "time", "uuid": "uuid", "timestamp_ns": "timestamp_ns", "timestamptz_ns": "timestamptz_ns",
+	"variant": "variant", "unknown": "unknown",
 }
 
 // standIns are what Spark too stores for the Hive types that Iceberg lacks.
@@ -31,76 +31,81 @@ const (
 var sparkNames = map[string]string{zonedTimestamp: "timestamp", "timestamp": "timestamp_ntz"}
 
 type typeParser struct {
-	scanner
+	*lex.Scanner
 	dialect Dialect
+	start   int // of the whole type
 }
 
-// ParseType reads a type in Hive's spelling, with Iceberg's additions, as a column without a name. Its errors are of
-// type *hivetype.Error.
+// ParseType reads a type in Hive's spelling, with Iceberg's additions, as a column without a name.
 func ParseType(text string) (Column, error) {
-	p := typeParser{scanner: scanner{text: text}}
-	return p.anyType(0), p.end()
+	return parseAll(text, func(s *lex.Scanner) Column { return ReadType(s, Hive) })
 }
 
-// ParseTypePrefix reads the type that opens text, and returns how many bytes it spans.
-func ParseTypePrefix(text string, dialect Dialect) (Column, int, error) {
-	p := typeParser{scanner: scanner{text: text}, dialect: dialect}
-	parsed := p.anyType(0)
-	return parsed, p.at, p.err()
+// parseAll reads a value that must span the whole text. Its errors are of type *lex.Error.
+func parseAll[T any](text string, read func(*lex.Scanner) T) (value T, err error) {
+	err = lex.ReadFragment(text, func(s *lex.Scanner) {
+		value = read(s)
+		if !s.AtEnd() {
+			s.Expected("nothing more")
+		}
+	})
+	return value, err
+}
+
+// ReadType reads the type that is next in a longer text.
+func ReadType(s *lex.Scanner, dialect Dialect) Column {
+	p := typeParser{Scanner: s, dialect: dialect, start: s.Next()}
+	return p.anyType(0)
 }
 
 func (p *typeParser) anyType(depth int) Column {
-	start := p.next()
-	word := strings.ToLower(p.word())
+	start := p.Next()
+	word := strings.ToLower(p.Word())
 	switch {
-	case start > hivetype.MaxLength:
-		p.fail(0, "the type is longer than the limit of %d bytes", hivetype.MaxLength)
+	case start-p.start > hivetype.MaxLength:
+		p.Fail(p.start, "the type is longer than the limit of %d bytes", hivetype.MaxLength)
 	case depth > hivetype.MaxDepth:
-		p.fail(start, "types nest deeper than the limit of %d", hivetype.MaxDepth)
+		p.Fail(start, "types nest deeper than the limit of %d", hivetype.MaxDepth)
 	}
 	column := Column{Type: word}
 	if !column.isNested() {
 		return Column{Type: p.primitive(start, word)}
 	}
-	p.expect("<")
+	p.ExpectSymbol('<')
 	switch word {
 	case arrayType:
 		column.Fields = []Column{p.member("element", depth)}
 	case mapType:
 		key := p.member("key", depth)
 		key.Required = true
-		p.expect(",")
+		p.ExpectSymbol(',')
 		column.Fields = []Column{key, p.member("value", depth)}
 	default:
 		column.Fields = p.structFields(depth)
 	}
-	p.expect(">")
+	p.ExpectSymbol('>')
 	return column
 }
 
 func (p *typeParser) member(name string, depth int) Column {
 	member := p.anyType(depth + 1)
-	member.Name, member.Required = name, p.accept("not null")
+	member.Name, member.Required = name, p.Accept("not null")
 	return member
 }
 
 func (p *typeParser) structFields(depth int) []Column {
 	var fields []Column
 	seen := map[string]bool{}
-	for more := true; more; more = p.symbol(",") {
-		start, name := p.next(), p.name()
+	for more := true; more; more = p.Symbol(',') {
+		start, name := p.Next(), p.Name("a name")
 		if seen[strings.ToLower(name)] {
-			p.fail(start, "the struct has two fields named %q (case does not count)", name)
+			p.Fail(start, "the struct has two fields named %q (case does not count)", name)
 		}
 		seen[strings.ToLower(name)] = true
-		p.symbol(":")
+		p.Symbol(':')
 		field := p.member(name, depth)
-		if p.accept("comment") {
-			if !strings.HasPrefix(p.rest(), "'") && !strings.HasPrefix(p.rest(), `"`) {
-				p.expected("a comment in quotes")
-				break
-			}
-			field.Comment = new(p.quoted(lex.ScanString))
+		if p.Accept("comment") {
+			field.Comment = new(p.Literal("a comment"))
 		}
 		fields = append(fields, field)
 	}
@@ -113,22 +118,17 @@ func (p *typeParser) primitive(start int, word string) string {
 	}
 	switch word {
 	case "timestamp":
-		if p.accept("with local time zone") || p.accept("with time zone") || !p.accept("without time zone") && p.dialect == Spark {
+		if p.Accept("with local time zone") || p.Accept("with time zone") || !p.Accept("without time zone") && p.dialect == Spark {
 			return zonedTimestamp
 		}
 		return word
 	case "fixed", "geometry", "geography":
 		return p.parameterized(start, word)
 	case "uniontype", "void", "interval_year_month", "interval_day_time":
-		p.fail(start, "Iceberg has no type %s", word)
-		return word
+		p.Fail(start, "Iceberg has no type %s", word)
 	}
-	parsed, length, err := hivetype.ParsePrefix(p.text[start:])
-	if fault, ok := errors.AsType[*hivetype.Error](err); ok {
-		p.fail(start+fault.Offset, "%s", fault.Reason)
-		return word
-	}
-	p.at = start + length
+	p.At = start
+	parsed := hivetype.Read(p.Scanner)
 	if standIn, ok := standIns[parsed.Name]; ok {
 		return standIn
 	}
@@ -138,16 +138,15 @@ func (p *typeParser) primitive(start int, word string) string {
 // parameterized has iceberg-go judge the parameters of a type that only Iceberg has.
 func (p *typeParser) parameterized(start int, word string) string {
 	text := word
-	if p.symbol("(") {
-		parameters, _, _ := strings.Cut(p.rest(), ")")
-		p.at = p.next() + len(parameters)
-		p.expect(")")
+	if p.Symbol('(') {
+		parameters, _, _ := strings.Cut(p.Rest(), ")")
+		p.At = p.Next() + len(parameters)
+		p.ExpectSymbol(')')
 		text += "(" + strings.TrimSpace(parameters) + ")"
 	}
 	stored, err := storedPrimitive(text)
 	if err != nil || text == "fixed(0)" {
-		p.fail(start, "%.60s is not a type: write it like fixed(16), geometry(srid:4326) or geography(srid:4326, spherical)", text)
-		return word
+		p.Fail(start, "%.60s is not a type: write it like fixed(16), geometry(srid:4326) or geography(srid:4326, spherical)", text)
 	}
 	return primitiveText(stored)
 }

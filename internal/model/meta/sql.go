@@ -1,27 +1,27 @@
 package meta
 
 import (
-	"regexp"
 	"strings"
-)
 
-// Dialects disagree on whether a backslash escapes a quote, so a quoted text with one (or an unclosed one) runs to the
-// end of the statement, where every byte counts.
-var sqlToken = regexp.MustCompile(`(?s)(--[^\r\n]*|/\*.*?\*/|(?:'[^'\\]*')+|(?:"[^"\\]*")+|(?:` + "`[^`]*`)+|['\"`]" + `.*)|[\pL\pN_]+|\S`)
+	"terraform-provider-metastore/internal/sql/lex"
+)
 
 // CanonicalSQL is SQL without what no engine reads: spacing, letter case outside quotes and comments, and a final
 // semicolon or leading byte-order mark. It is for comparing, and is never sent.
 func CanonicalSQL(text string) string {
 	text = TrimSQL(text)
 	var tokens []string
-	for _, match := range sqlToken.FindAllStringSubmatch(text, -1) {
-		switch token := match[0]; {
-		case match[1] == "":
-			tokens = append(tokens, strings.ToLower(token))
-		case strings.HasPrefix(token, "--"):
-			tokens = append(tokens, strings.TrimSpace(token)+"\n")
+	for token := range lex.AllTokens(text) {
+		switch {
+		case token.Kind == lex.Word || token.Kind == lex.Symbol:
+			tokens = append(tokens, strings.ToLower(token.Text))
+		case strings.HasPrefix(token.Text, "--"):
+			tokens = append(tokens, strings.TrimSpace(token.Text)+"\n")
+		case token.Kind == lex.String && strings.Contains(token.Text, `\`):
+			// Dialects disagree on whether a backslash escapes a quote, so from here on every byte counts.
+			return strings.Join(append(tokens, text[token.Offset:]), " ")
 		default:
-			tokens = append(tokens, token)
+			tokens = append(tokens, token.Text)
 		}
 	}
 	return strings.Join(tokens, " ")

@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"errors"
 	"strings"
 
 	"terraform-provider-metastore/internal/model/meta"
@@ -10,38 +9,37 @@ import (
 
 // body reads the list of columns and constraints.
 func (p *parser) body() {
-	opening := p.next()
-	p.list(func() {
-		start := p.next()
-		if p.sees("LIKE") && p.columnless() {
+	opening := p.Next()
+	p.List(func() {
+		start := p.Next()
+		if p.Sees("LIKE") && p.columnless() {
 			p.clause()
 		}
 		if p.tableConstraint() {
 			p.layout.body = append(p.layout.body, item{span: p.since(start)})
 			return
 		}
-		column, place := p.column(start, p.name("a column name"))
+		column, place := p.column(start, p.Name("a column name"))
 		p.Spec.Columns, p.layout.body = append(p.Spec.Columns, column), append(p.layout.body, place)
 	})
 	if p.Spec.Columns == nil {
-		p.fail(opening, "the list has no column")
+		p.Fail(opening, "the list has no column")
 	}
 }
 
 // columnless reports whether the next word is not followed by a type, and so does not name a column.
 func (p *parser) columnless() bool {
-	ahead := p.scanner
-	ahead.word()
-	_, _, err := hivetype.ParsePrefix(p.code[ahead.at:])
-	return err != nil
+	ahead := *p.Scanner
+	ahead.Word()
+	return ahead.Try(func() { hivetype.Read(&ahead) }) != nil
 }
 
 // column reads what follows a column's name.
 func (p *parser) column(start int, name string) (meta.ColumnSpec, item) {
 	column, place := meta.ColumnSpec{Name: name}, item{key: strings.ToLower(name)}
 	column.Type, place.value = p.columnType(name)
-	for c := p.peek(); c != ',' && c != ')'; c = p.peek() {
-		if column.Comment == nil && p.accept("COMMENT") {
+	for c := p.Peek(); c != ',' && c != ')'; c = p.Peek() {
+		if column.Comment == nil && p.Accept("COMMENT") {
 			column.Comment = new("")
 			*column.Comment, place.comment = p.strings("a comment")
 		} else if !p.columnConstraint(name) {
@@ -53,15 +51,14 @@ func (p *parser) column(start int, name string) (meta.ColumnSpec, item) {
 }
 
 func (p *parser) columnType(column string) (string, span) {
-	start := p.next()
-	if p.recorded && p.atString() {
+	start := p.Next()
+	if p.recorded && p.AtString() {
 		return p.strings("a type")
 	}
-	parsed, length, err := hivetype.ParsePrefix(p.code[start:])
-	if fault, ok := errors.AsType[*hivetype.Error](err); ok {
-		p.fail(start+fault.Offset, "column %q: %s", column, fault.Reason)
+	var parsed hivetype.Type
+	if fault := p.Try(func() { parsed = hivetype.Read(p.Scanner) }); fault != nil {
+		p.Fail(fault.Offset, "column %q: %s", column, fault.Reason)
 	}
-	p.at = start + length
 	return parsed.String(), p.since(start)
 }
 
@@ -72,18 +69,18 @@ func (p *parser) partitionedBy(int) {
 		positions[strings.ToLower(c.Name)] = i
 	}
 	moved := map[int]bool{}
-	p.list(func() {
-		start := p.next()
-		name := p.name("a partition key")
+	p.List(func() {
+		start := p.Next()
+		name := p.Name("a partition key")
 		var key meta.ColumnSpec
 		place := item{span: p.since(start), key: strings.ToLower(name)}
-		switch p.peek() {
+		switch p.Peek() {
 		case '(':
-			p.fail(start, "partitioning by %s(...) needs Iceberg; add USING iceberg", name)
+			p.Fail(start, "partitioning by %s(...) needs Iceberg; add USING iceberg", name)
 		case ',', ')':
 			position, listed := positions[place.key]
 			if !listed {
-				p.fail(start, "the partition key %q is not one of the columns; list it there, or give it a type here", name)
+				p.Fail(start, "the partition key %q is not one of the columns; list it there, or give it a type here", name)
 			}
 			key, moved[position] = p.Spec.Columns[position], true
 		default:
@@ -100,7 +97,8 @@ func (p *parser) partitionedBy(int) {
 			rest = append(rest, c)
 		}
 	}
-	if p.Spec.Columns = rest; rest == nil {
-		p.fail(p.layout.partitions[0].start, "every column is a partition key; a table needs at least one other")
+	p.Spec.Columns = rest
+	if rest == nil {
+		p.Fail(p.layout.partitions[0].start, "every column is a partition key; a table needs at least one other")
 	}
 }

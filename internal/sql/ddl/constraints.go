@@ -14,24 +14,24 @@ var afterDefault = []string{
 
 // tableConstraint reads an entry of the column list that is a constraint, if one is next.
 func (p *parser) tableConstraint() bool {
-	if !p.sees("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK") || !p.columnless() {
+	if !p.Sees("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK") || !p.columnless() {
 		return false
 	}
-	start := p.next()
+	start := p.Next()
 	c := meta.ConstraintSpec{Name: p.constraintName()}
 	switch {
-	case p.accept("PRIMARY KEY"):
+	case p.Accept("PRIMARY KEY"):
 		c.Type, c.Columns = meta.PrimaryKey, p.names()
-	case p.accept("UNIQUE"):
+	case p.Accept("UNIQUE"):
 		c.Type, c.Columns = meta.Unique, p.names()
-	case p.accept("FOREIGN KEY"):
+	case p.Accept("FOREIGN KEY"):
 		c.Columns = p.names()
-		p.expect("REFERENCES")
+		p.Expect("REFERENCES")
 		p.references(&c)
-	case p.accept("CHECK"):
+	case p.Accept("CHECK"):
 		p.condition(&c)
 	default:
-		p.expected("PRIMARY KEY, FOREIGN KEY, UNIQUE or CHECK")
+		p.Expected("PRIMARY KEY, FOREIGN KEY, UNIQUE or CHECK")
 	}
 	p.finishConstraint(start, c)
 	return true
@@ -39,27 +39,27 @@ func (p *parser) tableConstraint() bool {
 
 // columnConstraint reads a constraint that follows a column's type, if one is next.
 func (p *parser) columnConstraint(column string) bool {
-	start := p.next()
+	start := p.Next()
 	c := meta.ConstraintSpec{Name: p.constraintName(), Columns: []string{column}}
 	switch {
-	case p.accept("NOT NULL"):
+	case p.Accept("NOT NULL"):
 		c.Type = meta.NotNull
-	case p.accept("PRIMARY KEY"):
+	case p.Accept("PRIMARY KEY"):
 		c.Type = meta.PrimaryKey
-	case p.accept("UNIQUE"):
+	case p.Accept("UNIQUE"):
 		c.Type = meta.Unique
-	case p.accept("DEFAULT"):
+	case p.Accept("DEFAULT"):
 		c.Type, c.Expression = meta.Default, p.expression(afterDefault...)
-	case p.accept("REFERENCES"):
+	case p.Accept("REFERENCES"):
 		p.references(&c)
-	case p.accept("CHECK"):
+	case p.Accept("CHECK"):
 		p.condition(&c)
 	case c.Name != nil:
-		p.expected("NOT NULL, DEFAULT, CHECK, PRIMARY KEY, UNIQUE or REFERENCES")
-	case p.sees("GENERATED"):
-		p.fail(start, "the metastore has no generated columns")
+		p.Expected("NOT NULL, DEFAULT, CHECK, PRIMARY KEY, UNIQUE or REFERENCES")
+	case p.Sees("GENERATED"):
+		p.Fail(start, "the metastore has no generated columns")
 	default:
-		return p.accept("NULL")
+		return p.Accept("NULL")
 	}
 	p.finishConstraint(start, c)
 	return true
@@ -67,14 +67,14 @@ func (p *parser) columnConstraint(column string) bool {
 
 // addedConstraint reads what follows ALTER TABLE and its name, if that adds a constraint.
 func (p *parser) addedConstraint() bool {
-	if p.accept("ADD") {
+	if p.Accept("ADD") {
 		return p.tableConstraint()
 	}
-	if !p.accept("CHANGE COLUMN") {
+	if !p.Accept("CHANGE COLUMN") {
 		return false
 	}
-	column := p.name("a column name")
-	if p.name("a column name") != column {
+	column := p.Name("a column name")
+	if p.Name("a column name") != column {
 		return false
 	}
 	changed, _ := p.columnType(column)
@@ -87,10 +87,10 @@ func (p *parser) addedConstraint() bool {
 }
 
 func (p *parser) constraintName() *string {
-	if !p.accept("CONSTRAINT") {
+	if !p.Accept("CONSTRAINT") {
 		return nil
 	}
-	return new(p.name("the constraint's name"))
+	return new(p.Name("the constraint's name"))
 }
 
 func (p *parser) references(c *meta.ConstraintSpec) {
@@ -99,33 +99,29 @@ func (p *parser) references(c *meta.ConstraintSpec) {
 }
 
 func (p *parser) condition(c *meta.ConstraintSpec) {
-	if !p.symbol('(') {
-		p.expected(`"("`)
-	}
+	p.ExpectSymbol('(')
 	c.Type, c.Expression = meta.Check, p.expression()
-	if !p.symbol(')') {
-		p.expected(`")"`)
-	}
+	p.ExpectSymbol(')')
 }
 
 func (p *parser) finishConstraint(start int, c meta.ConstraintSpec) {
 	switch {
-	case p.accept("ENABLE"), p.accept("ENFORCED"):
+	case p.Accept("ENABLE"), p.Accept("ENFORCED"):
 		c.Enabled = new(true)
-	case p.accept("DISABLE"), p.accept("NOT ENFORCED"):
+	case p.Accept("DISABLE"), p.Accept("NOT ENFORCED"):
 		c.Enabled = new(false)
 	}
-	if !p.accept("NOVALIDATE") && p.sees("VALIDATE") {
-		p.fail(p.next(), "the provider reads no rows, so it cannot validate a constraint; write NOVALIDATE")
+	if !p.Accept("NOVALIDATE") && p.Sees("VALIDATE") {
+		p.Fail(p.Next(), "the provider reads no rows, so it cannot validate a constraint; write NOVALIDATE")
 	}
 	switch {
-	case p.accept("RELY"):
+	case p.Accept("RELY"):
 		c.Rely = new(true)
-	case p.accept("NORELY"):
+	case p.Accept("NORELY"):
 		c.Rely = new(false)
 	}
 	if len(p.Spec.Constraints) == MaxConstraints && !p.recorded {
-		p.fail(start, "the table has more constraints than the limit of %d", MaxConstraints)
+		p.Fail(start, "the table has more constraints than the limit of %d", MaxConstraints)
 	}
 	p.Spec.Constraints, p.layout.constraints = append(p.Spec.Constraints, c), append(p.layout.constraints, p.since(start))
 }

@@ -30,7 +30,7 @@ func Describe(table *meta.Table, database *meta.Database, ignore meta.IgnorePatt
 	if err := meta.CheckObjectName(table.Name); err != nil {
 		return nil, err
 	}
-	spec := table.Essentials(database, ignore)
+	spec := table.MinimalSpec(database, ignore)
 	if datasource != "" {
 		spec.Serde, spec.InputFormat, spec.OutputFormat = nil, nil, nil
 	}

@@ -1,14 +1,12 @@
 package ddl
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"terraform-provider-metastore/internal/model/iceberg"
-	"terraform-provider-metastore/internal/sql/hivetype"
 	"terraform-provider-metastore/internal/sql/lex"
 )
 
@@ -35,25 +33,25 @@ func (t *IcebergTable) CreateSpec() iceberg.Spec {
 
 // icebergDialect looks ahead for the clause that makes a table an Iceberg one, since it decides how the columns before
 // it are read.
-func (s scanner) icebergDialect() (iceberg.Dialect, bool) {
-	if !strings.Contains(strings.ToLower(s.code), "iceberg") {
+func icebergDialect(s lex.Scanner) (iceberg.Dialect, bool) {
+	if !strings.Contains(strings.ToLower(s.Code), "iceberg") {
 		return 0, false
 	}
-	for depth := 0; !s.atEnd(); {
+	for depth := 0; !s.AtEnd(); {
 		switch {
-		case depth == 0 && s.accept("USING ICEBERG"):
+		case depth == 0 && s.Accept("USING ICEBERG"):
 			return iceberg.Spark, true
-		case depth == 0 && s.accept("STORED BY"):
-			return iceberg.Hive, s.icebergHandler()
+		case depth == 0 && s.Accept("STORED BY"):
+			return iceberg.Hive, icebergHandler(&s)
 		default:
-			depth += s.skipToken()
+			depth += s.SkipToken()
 		}
 	}
 	return 0, false
 }
 
-func (s *scanner) icebergHandler() bool {
-	return s.accept("ICEBERG") || s.atString() && s.literal("") == iceberg.StorageHandler
+func icebergHandler(s *lex.Scanner) bool {
+	return s.Accept("ICEBERG") || s.AtString() && s.Literal("") == iceberg.StorageHandler
 }
 
 type icebergParser struct {
@@ -71,17 +69,18 @@ func (p *parser) iceberg(dialect iceberg.Dialect) {
 		Dialect: dialect, places: map[string]span{},
 	}
 	if p.Spec.Properties != nil {
-		p.fail(p.layout.kind.start, "an Iceberg table cannot be one of Hive's ACID tables; remove TRANSACTIONAL")
+		p.Fail(p.layout.kind.start, "an Iceberg table cannot be one of Hive's ACID tables; remove TRANSACTIONAL")
 	}
 	i := icebergParser{parser: p, IcebergTable: table, spec: &table.Spec}
-	i.entries("columns", func() { i.icebergColumn(i.next(), i.name("a column name")) })
-	for !p.atEnd() && p.peek() != ';' {
+	i.entries("columns", func() { i.icebergColumn(i.Next(), i.Name("a column name")) })
+	for !p.AtEnd() && p.Peek() != ';' {
 		i.icebergClause()
 	}
 	table.Spec.PartitionBy = append(table.Spec.PartitionBy, i.buckets...)
 	i.alterations()
 	i.settleIcebergProperties()
-	if p.Iceberg = table; !p.recorded {
+	p.Iceberg = table
+	if !p.recorded {
 		i.checkIceberg()
 	}
 }
@@ -96,45 +95,27 @@ func (p *icebergParser) note(attribute string, start int) {
 
 // entries reads a list in parentheses.
 func (p *icebergParser) entries(attribute string, entry func()) {
-	p.list(func() {
-		start := p.next()
+	p.List(func() {
+		start := p.Next()
 		entry()
 		p.note(attribute, start)
 	})
 }
 
-// delegate has package iceberg read what comes next.
-func (p *icebergParser) delegate(read func(string) (string, int, error)) string {
-	start := p.next()
-	text, length, err := read(p.code[start:])
-	if fault, ok := errors.AsType[*hivetype.Error](err); ok {
-		p.fail(start+fault.Offset, "%s", fault.Reason)
-	}
-	p.at = start + length
-	// A line end in a nested field's comment is the same however the file was saved.
-	if source := p.code[start:p.at]; strings.Contains(source, "\r\n") {
-		text, _, _ = read(strings.ReplaceAll(source, "\r\n", "\n"))
-	}
-	return text
-}
-
 func (p *icebergParser) icebergColumn(start int, name string) {
-	if p.sees("KEY") || strings.EqualFold(name, "CONSTRAINT") && p.code[start] != '`' {
-		p.fail(start, "an Iceberg table has no constraints but NOT NULL")
+	if p.Sees("KEY") || strings.EqualFold(name, "CONSTRAINT") && p.Code[start] != '`' {
+		p.Fail(start, "an Iceberg table has no constraints but NOT NULL")
 	}
-	column := iceberg.ColumnSpec{Name: name, Type: p.delegate(func(text string) (string, int, error) {
-		parsed, length, err := iceberg.ParseTypePrefix(text, p.Dialect)
-		return parsed.TypeText(), length, err
-	})}
+	column := iceberg.ColumnSpec{Name: name, Type: iceberg.ReadType(p.Scanner, p.Dialect).TypeText()}
 	for more := true; more; {
 		switch {
-		case p.accept("NOT NULL"):
+		case p.Accept("NOT NULL"):
 			column.Required = true
-		case column.Comment == nil && p.accept("COMMENT"):
+		case column.Comment == nil && p.Accept("COMMENT"):
 			comment, _ := p.strings("a comment")
 			column.Comment = &comment
-		case p.sees("DEFAULT"):
-			p.fail(p.next(), "a default value cannot be declared; remove it, and a column that has one keeps it")
+		case p.Sees("DEFAULT"):
+			p.Fail(p.Next(), "a default value cannot be declared; remove it, and a column that has one keeps it")
 		default:
 			more = false
 		}
@@ -143,13 +124,13 @@ func (p *icebergParser) icebergColumn(start int, name string) {
 }
 
 func (p *icebergParser) icebergClause() {
-	start := p.next()
+	start := p.Next()
 	once := func(phrase string) bool {
-		if !p.accept(phrase) {
+		if !p.Accept(phrase) {
 			return false
 		}
 		if p.seen[phrase] {
-			p.fail(start, "the statement has %s twice", phrase)
+			p.Fail(start, "the statement has %s twice", phrase)
 		}
 		p.seen[phrase] = true
 		return true
@@ -157,7 +138,7 @@ func (p *icebergParser) icebergClause() {
 	switch {
 	case p.Dialect == iceberg.Spark && once("USING ICEBERG"):
 	case p.Dialect == iceberg.Hive && once("STORED BY"):
-		p.icebergHandler()
+		icebergHandler(p.Scanner)
 	case once("COMMENT"):
 		p.spec.Comment = new("")
 		*p.spec.Comment, p.places["comment"] = p.strings("a comment")
@@ -165,40 +146,40 @@ func (p *icebergParser) icebergClause() {
 		p.spec.Location = new("")
 		*p.spec.Location, p.places["location"] = p.strings("a location")
 	case once("PARTITIONED BY"):
-		p.accept("SPEC")
+		p.Accept("SPEC")
 		p.entries("partition_by", p.partitionField)
 	case once("CLUSTERED BY"):
 		p.bucketField(start)
-	case p.sees("WRITE"):
+	case p.Sees("WRITE"):
 		p.order()
 	case once("STORED AS"):
-		at, format := p.next(), strings.ToLower(p.word())
+		at, format := p.Next(), strings.ToLower(p.Word())
 		if !slices.Contains([]string{"parquet", "orc", "avro"}, format) {
-			p.fail(at, "Iceberg's files are PARQUET, ORC or AVRO")
+			p.Fail(at, "Iceberg's files are PARQUET, ORC or AVRO")
 		}
 		p.setProperty(&p.spec.Properties, at, "write.format.default", format)
 	case once("TBLPROPERTIES"), once("OPTIONS"), once("WITH SERDEPROPERTIES"):
 		p.layout.properties = append(p.layout.properties, p.properties(&p.spec.Properties)...)
 	case once("ROW FORMAT SERDE"):
-		if !strings.HasPrefix(p.literal("a class name"), "org.apache.iceberg.") {
-			p.fail(start, "an Iceberg table has its own serde; remove ROW FORMAT")
+		if !strings.HasPrefix(p.Literal("a class name"), "org.apache.iceberg.") {
+			p.Fail(start, "an Iceberg table has its own serde; remove ROW FORMAT")
 		}
-	case p.sees("AS", "SELECT"):
-		p.fail(start, noQueries)
+	case p.Sees("AS", "SELECT"):
+		p.Fail(start, noQueries)
 	default:
-		p.expected("a clause of an Iceberg table, such as PARTITIONED BY, COMMENT, LOCATION or TBLPROPERTIES")
+		p.Expected("a clause of an Iceberg table, such as PARTITIONED BY, COMMENT, LOCATION or TBLPROPERTIES")
 	}
 }
 
 // partitionField reads a transform, a column's name, or Hive's form, which also adds the column.
 func (p *icebergParser) partitionField() {
-	ahead := p.scanner
-	ahead.name("a partition field")
-	if strings.IndexByte("(.,)", ahead.peek()) >= 0 {
-		p.spec.PartitionBy = append(p.spec.PartitionBy, p.delegate(iceberg.ParsePartitionPrefix))
+	ahead := *p.Scanner
+	ahead.Name("a partition field")
+	if strings.IndexByte("(.,)", ahead.Peek()) >= 0 {
+		p.spec.PartitionBy = append(p.spec.PartitionBy, iceberg.ReadPartitionField(p.Scanner))
 		return
 	}
-	start, name := p.next(), p.name("")
+	start, name := p.Next(), p.Name("")
 	p.icebergColumn(start, name)
 	p.spec.PartitionBy = append(p.spec.PartitionBy, lex.QuoteName(name))
 }
@@ -208,7 +189,7 @@ func (p *icebergParser) bucketField(start int) {
 	p.clusteredBy(start)
 	b := p.parser.Spec.Bucketing
 	if len(b.Columns) != 1 || len(b.SortBy) > 0 {
-		p.fail(start, "Iceberg buckets by one column at a time; write PARTITIONED BY (bucket(16, id)), and WRITE ORDERED BY for the order")
+		p.Fail(start, "Iceberg buckets by one column at a time; write PARTITIONED BY (bucket(16, id)), and WRITE ORDERED BY for the order")
 	}
 	p.buckets = []string{fmt.Sprintf("bucket(%d, %s)", b.Count, lex.QuoteName(b.Columns[0]))}
 }
@@ -216,21 +197,22 @@ func (p *icebergParser) bucketField(start int) {
 // order reads WRITE ORDERED BY, which is a clause in Hive and an alteration in Spark.
 func (p *icebergParser) order() {
 	if p.spec.SortBy != nil {
-		p.fail(p.next(), "the order is given twice")
+		p.Fail(p.Next(), "the order is given twice")
 	}
-	p.expect("WRITE")
-	if p.spec.SortBy = []string{}; p.accept("UNORDERED") {
+	p.Expect("WRITE")
+	p.spec.SortBy = []string{}
+	if p.Accept("UNORDERED") {
 		return
 	}
-	p.accept("LOCALLY")
-	p.expect("ORDERED BY")
-	enclosed := p.symbol('(')
-	for start, more := p.next(), true; more; more = p.symbol(',') {
-		p.spec.SortBy = append(p.spec.SortBy, p.delegate(iceberg.ParseSortPrefix))
+	p.Accept("LOCALLY")
+	p.Expect("ORDERED BY")
+	enclosed := p.Symbol('(')
+	for start, more := p.Next(), true; more; more = p.Symbol(',') {
+		p.spec.SortBy = append(p.spec.SortBy, iceberg.ReadSortField(p.Scanner))
 		p.note("sort_by", start)
 	}
-	if enclosed && !p.symbol(')') {
-		p.expected(`"," or ")"`)
+	if enclosed && !p.Symbol(')') {
+		p.Expected(`"," or ")"`)
 	}
 }
 
@@ -238,37 +220,38 @@ func (p *icebergParser) order() {
 func (p *icebergParser) alterations() {
 	const allowed = "a second statement starts here; after an Iceberg table's CREATE TABLE, only ALTER TABLE ... WRITE ORDERED BY " +
 		"and ALTER TABLE ... RENAME COLUMN may follow"
-	for p.symbol(';') {
-		if p.atEnd() || p.peek() == ';' {
+	for p.Symbol(';') {
+		if p.AtEnd() || p.Peek() == ';' {
 			continue
 		}
-		start := p.next()
-		if !p.accept("ALTER TABLE") {
-			p.fail(start, allowed)
+		start := p.Next()
+		if !p.Accept("ALTER TABLE") {
+			p.Fail(start, allowed)
 		}
-		switch p.ownName(); {
-		case p.sees("WRITE"):
+		p.ownName()
+		switch {
+		case p.Sees("WRITE"):
 			p.order()
-		case p.accept("RENAME COLUMN"):
-			from := p.delegate(iceberg.ParsePartitionPrefix)
-			p.expect("TO")
-			p.setProperty((*map[string]string)(&p.spec.Renames), start, from, p.name("the new name"))
+		case p.Accept("RENAME COLUMN"):
+			from := iceberg.ReadPartitionField(p.Scanner)
+			p.Expect("TO")
+			p.setProperty((*map[string]string)(&p.spec.Renames), start, from, p.Name("the new name"))
 			p.note("renamed_columns", start)
 		default:
-			p.fail(start, allowed)
+			p.Fail(start, allowed)
 		}
 	}
-	if !p.atEnd() {
-		p.expected(`";"`)
+	if !p.AtEnd() {
+		p.Expected(`";"`)
 	}
 }
 
 func (p *icebergParser) checkIceberg() {
 	if p.spec.Columns == nil {
-		p.fail(p.layout.kind.start, "the table needs at least one column")
+		p.Fail(p.layout.kind.start, "the table needs at least one column")
 	}
 	if p.spec.Location != nil && strings.Contains(*p.spec.Location, "${") {
-		p.fail(p.places["location"].start, "the location holds a variable that nothing fills in; read the file with templatefile()")
+		p.Fail(p.places["location"].start, "the location holds a variable that nothing fills in; read the file with templatefile()")
 	}
 	problems := p.spec.Problems()
 	if len(problems) == 0 {
@@ -282,5 +265,5 @@ func (p *icebergParser) checkIceberg() {
 	} else if attribute == "properties" {
 		at = p.placeOf(path)
 	}
-	p.fail(at, "%v", problems[0].Err)
+	p.Fail(at, "%v", problems[0].Err)
 }

@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/lex"
 )
 
 // shownProperties are printed by SHOW CREATE TABLE, but declare nothing.
@@ -24,25 +24,26 @@ const (
 func (p *icebergParser) settleIcebergProperties() {
 	properties := p.spec.Properties
 	for _, property := range p.layout.properties {
-		switch key, value := property.key, properties[property.key]; {
+		key, value := property.key, properties[property.key]
+		switch {
 		case key == meta.PropertyComment && p.spec.Comment != nil && *p.spec.Comment != value:
-			p.fail(property.start, "the comment is given twice; keep COMMENT")
+			p.Fail(property.start, "the comment is given twice; keep COMMENT")
 		case key == meta.PropertyComment:
 			p.spec.Comment, p.places["comment"] = &value, property.value
 		case key == versionKey:
 			version, err := strconv.Atoi(value)
 			if err != nil || version < 1 {
-				p.fail(property.value.start, "the format version is a number from 1 to %d", iceberg.NewestFormatVersion)
+				p.Fail(property.value.start, "the format version is a number from 1 to %d", iceberg.NewestFormatVersion)
 			}
 			p.spec.FormatVersion, p.places["format_version"] = version, property.value
 		case key == orderKey && p.spec.SortBy == nil:
 			p.spec.SortBy = p.shownOrder(property.value.start, value)
 		case key == orderKey:
-			p.fail(property.start, "the order is given twice")
+			p.Fail(property.start, "the order is given twice")
 		case key == identifiersKey:
-			p.fail(property.start, "identifier fields cannot be declared; remove the property, and a table that has them keeps them")
+			p.Fail(property.start, "identifier fields cannot be declared; remove the property, and a table that has them keeps them")
 		case key == meta.PropertyMetadataLocation:
-			p.fail(property.start, "a statement cannot register existing metadata; remove the property, and list a table that exists in adopt")
+			p.Fail(property.start, "a statement cannot register existing metadata; remove the property, and list a table that exists in adopt")
 		}
 	}
 	maps.DeleteFunc(properties, func(key, _ string) bool { return declaresNoProperty(key) })
@@ -54,15 +55,16 @@ func declaresNoProperty(key string) bool {
 }
 
 func (p *icebergParser) shownOrder(at int, text string) (terms []string) {
-	for more := true; more; text, more = strings.CutPrefix(strings.TrimSpace(text), ",") {
-		term, length, err := iceberg.ParseSortPrefix(text)
-		if err != nil {
-			p.fail(at, "%s: %v", orderKey, err)
+	err := lex.ReadFragment(text, func(s *lex.Scanner) {
+		for more := true; more; more = s.Symbol(',') {
+			terms = append(terms, iceberg.ReadSortField(s))
 		}
-		terms, text = append(terms, term), text[length:]
-	}
-	if text != "" {
-		p.fail(at, "%s: expected a comma, found %.20q", orderKey, text)
+		if !s.AtEnd() {
+			s.Expected("a comma")
+		}
+	})
+	if err != nil {
+		p.Fail(at, "%s: %v", orderKey, err)
 	}
 	return terms
 }

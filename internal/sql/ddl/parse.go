@@ -1,96 +1,95 @@
 package ddl
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/lex"
 )
 
 type parser struct {
-	scanner
+	*lex.Scanner
 	Statement
 	recorded bool
 	seen     map[string]bool // clauses
 	storage  storageClauses
 }
 
-func parse(text string, name meta.Name, recorded bool) (statement *Statement, err error) {
-	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case *Error:
-			err = fault
-		default:
-			panic(fault)
-		}
-	}()
-	p := &parser{scanner: scanner{text: text}, recorded: recorded, seen: map[string]bool{}}
-	p.Text = text
-	p.Spec = meta.TableSpec{Database: name.Database, Name: name.Object, PartitionKeys: []meta.ColumnSpec{}, Bucketing: &meta.Bucketing{}}
+func parse(text string, name meta.Name, recorded bool) (*Statement, error) {
 	switch {
 	case len(text) > MaxLength && !recorded:
-		p.fail(0, "the statement is longer than the limit of %d bytes", MaxLength)
+		return nil, &Error{Line: 1, Column: 1, Reason: fmt.Sprintf("the statement is longer than the limit of %d bytes", MaxLength)}
 	case !utf8.ValidString(text):
-		p.fail(0, "the text is not UTF-8; save the file in that encoding")
+		return nil, &Error{Line: 1, Column: 1, Reason: "the text is not UTF-8; save the file in that encoding"}
 	}
-	p.blankComments()
-	p.header()
-	if dialect, isIceberg := p.icebergDialect(); isIceberg {
-		p.iceberg(dialect)
-		return &p.Statement, nil
-	}
-	if p.peek() == '(' {
-		p.body()
-	}
-	for p.layout.end = p.at; !p.atEnd() && p.peek() != ';'; p.layout.end = p.at {
-		p.clause()
-	}
-	p.furtherStatements()
-	p.settleStorage()
-	p.settleProperties()
-	if !recorded {
-		p.check()
+	p := &parser{Statement: Statement{Text: text}, recorded: recorded, seen: map[string]bool{}}
+	p.Spec = meta.TableSpec{Database: name.Database, Name: name.Object, PartitionKeys: []meta.ColumnSpec{}, Bucketing: &meta.Bucketing{}}
+	if err := lex.Read(text, p.statement); err != nil {
+		return nil, err
 	}
 	return &p.Statement, nil
 }
 
+func (p *parser) statement(s *lex.Scanner) {
+	p.Scanner = s
+	p.header()
+	if dialect, ok := icebergDialect(*s); ok {
+		p.iceberg(dialect)
+		return
+	}
+	if p.Peek() == '(' {
+		p.body()
+	}
+	for !p.AtEnd() && p.Peek() != ';' {
+		p.clause()
+	}
+	p.layout.end = p.At
+	p.furtherStatements()
+	p.settleStorage()
+	p.settleProperties()
+	if !p.recorded {
+		p.check()
+	}
+}
+
 func (p *parser) header() {
-	if p.atEnd() {
-		p.fail(0, "there is no statement")
+	if p.AtEnd() {
+		p.Fail(0, "there is no statement")
 	}
-	if !p.accept("CREATE") {
-		p.expected("one CREATE TABLE statement and nothing before it")
+	if !p.Accept("CREATE") {
+		p.Expected("one CREATE TABLE statement and nothing before it")
 	}
-	start := p.next()
+	start := p.Next()
 	switch {
-	case p.accept("EXTERNAL"):
+	case p.Accept("EXTERNAL"):
 		p.Spec.External = new(true)
-	case p.accept("MANAGED"):
+	case p.Accept("MANAGED"):
 		p.Spec.External = new(false)
-	case p.accept("TRANSACTIONAL"):
+	case p.Accept("TRANSACTIONAL"):
 		p.Spec.Properties = map[string]string{meta.PropertyTransactional: "true"}
-	case p.sees("TEMPORARY", "TEMP", "GLOBAL"):
-		p.fail(start, "a temporary object is never stored in the metastore")
-	case p.sees("VIEW", "MATERIALIZED VIEW", "OR REPLACE VIEW"):
-		p.fail(start, "a table set holds tables only; declare a view with metastore_view")
-	case p.sees("OR REPLACE"):
-		p.fail(start, "a table is changed in place, never replaced; remove OR REPLACE")
+	case p.Sees("TEMPORARY", "TEMP", "GLOBAL"):
+		p.Fail(start, "a temporary object is never stored in the metastore")
+	case p.Sees("VIEW", "MATERIALIZED VIEW", "OR REPLACE VIEW"):
+		p.Fail(start, "a table set holds tables only; declare a view with metastore_view")
+	case p.Sees("OR REPLACE"):
+		p.Fail(start, "a table is changed in place, never replaced; remove OR REPLACE")
 	}
-	p.layout.kind = span{start, p.next()}
-	p.expect("TABLE")
-	p.accept("IF NOT EXISTS")
+	p.layout.kind = span{start, p.Next()}
+	p.Expect("TABLE")
+	p.Accept("IF NOT EXISTS")
 	p.ownName()
 }
 
 // tableName ignores a catalog. Hive 2 prints a qualified name in one pair of backticks.
 func (p *parser) tableName() meta.Name {
-	start := p.next()
+	start := p.Next()
 	parts := strings.Split(p.dottedName("a table name"), ".")
 	if len(parts) > 3 || slices.Contains(parts, "") {
-		p.fail(start, "a table's name is table, database.table or catalog.database.table")
+		p.Fail(start, "a table's name is table, database.table or catalog.database.table")
 	}
 	if len(parts) == 1 {
 		return meta.NewName(p.Spec.Database, parts[0])
@@ -100,29 +99,30 @@ func (p *parser) tableName() meta.Name {
 
 // ownName accepts any database while the expected one is unknown, and so empty.
 func (p *parser) ownName() {
-	start := p.next()
-	switch name, want := p.tableName(), p.Spec.FullName(); {
+	start := p.Next()
+	name, want := p.tableName(), p.Spec.FullName()
+	switch {
 	case name.Object != want.Object:
-		p.fail(start, "the statement names the table %q, but its key is %q; make the two the same", name.Object, want.Object)
+		p.Fail(start, "the statement names the table %q, but its key is %q; make the two the same", name.Object, want.Object)
 	case name.Database != want.Database && want.Database != "":
-		p.fail(start, "the statement names the database %q, but the set is for %q; leave the database out of the statement", name.Database, want.Database)
+		p.Fail(start, "the statement names the database %q, but the set is for %q; leave the database out of the statement", name.Database, want.Database)
 	}
 }
 
 func (p *parser) clause() {
-	start := p.next()
+	start := p.Next()
 	for _, c := range clauses {
-		if !p.accept(c.phrase) {
+		if !p.Accept(c.phrase) {
 			continue
 		}
 		if p.seen[c.phrase] {
-			p.fail(start, "the statement has %s twice", c.phrase)
+			p.Fail(start, "the statement has %s twice", c.phrase)
 		}
 		p.seen[c.phrase] = true
 		c.read(p, start)
 		return
 	}
-	p.expected("a clause such as PARTITIONED BY, STORED AS, LOCATION or TBLPROPERTIES")
+	p.Expected("a clause such as PARTITIONED BY, STORED AS, LOCATION or TBLPROPERTIES")
 }
 
 var clauses = []struct {
@@ -155,7 +155,7 @@ const (
 )
 
 func refused(reason string) func(*parser, int) {
-	return func(p *parser, start int) { p.fail(start, "%s", reason) }
+	return func(p *parser, start int) { p.Fail(start, "%s", reason) }
 }
 
 func (p *parser) comment(int) {
@@ -171,53 +171,53 @@ func (p *parser) location(int) {
 func (p *parser) clusteredBy(start int) {
 	bucketing := p.Spec.Bucketing
 	bucketing.Columns = p.names()
-	if p.accept("SORTED BY") {
-		p.list(func() {
-			name := p.name("a column name")
-			bucketing.SortBy = append(bucketing.SortBy, meta.SortColumn{Name: name, Descending: !p.accept("ASC") && p.accept("DESC")})
+	if p.Accept("SORTED BY") {
+		p.List(func() {
+			name := p.Name("a column name")
+			bucketing.SortBy = append(bucketing.SortBy, meta.SortColumn{Name: name, Descending: !p.Accept("ASC") && p.Accept("DESC")})
 		})
 	}
-	p.expect("INTO")
-	at := p.next()
-	count, err := strconv.ParseInt(p.word(), 10, 32)
+	p.Expect("INTO")
+	at := p.Next()
+	count, err := strconv.ParseInt(p.Word(), 10, 32)
 	if err != nil || count == 0 {
-		p.fail(at, "expected a number of buckets from 1 up")
+		p.Fail(at, "expected a number of buckets from 1 up")
 	}
 	bucketing.Count = int(count)
-	p.expect("BUCKETS")
+	p.Expect("BUCKETS")
 	p.layout.bucketing = p.since(start)
 }
 
 // furtherStatements reads the ALTER TABLE statements in which Hive 4's SHOW CREATE TABLE gives constraints.
 func (p *parser) furtherStatements() {
-	for p.symbol(';') {
-		if p.atEnd() || p.peek() == ';' {
+	for p.Symbol(';') {
+		if p.AtEnd() || p.Peek() == ';' {
 			continue
 		}
-		start := p.next()
-		if p.accept("ALTER TABLE") {
+		start := p.Next()
+		if p.Accept("ALTER TABLE") {
 			p.ownName()
 			if p.addedConstraint() {
 				continue
 			}
 		}
-		p.fail(start, "a second statement starts here; an entry holds one CREATE TABLE, and after it only ALTER TABLE ... ADD CONSTRAINT")
+		p.Fail(start, "a second statement starts here; an entry holds one CREATE TABLE, and after it only ALTER TABLE ... ADD CONSTRAINT")
 	}
-	if !p.atEnd() {
-		p.expected(`";"`)
+	if !p.AtEnd() {
+		p.Expected(`";"`)
 	}
 }
 
 func (p *parser) check() {
 	spec := &p.Spec
 	if spec.Columns == nil && spec.Serde == nil && (spec.Format == nil || *spec.Format != "avro") {
-		p.fail(p.layout.end, "the table needs a list of columns, unless its serde supplies them")
+		p.Fail(p.layout.end, "the table needs a list of columns, unless its serde supplies them")
 	}
 	if spec.Location != nil && strings.Contains(*spec.Location, "${") {
-		p.fail(p.layout.location.start, "the location holds a variable that nothing fills in; read the file with templatefile()")
+		p.Fail(p.layout.location.start, "the location holds a variable that nothing fills in; read the file with templatefile()")
 	}
 	if problems := spec.Problems(); len(problems) > 0 {
-		p.fail(p.placeOf(problems[0].Path), "%v", problems[0].Err)
+		p.Fail(p.placeOf(problems[0].Path), "%v", problems[0].Err)
 	}
 }
 

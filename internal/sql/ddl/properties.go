@@ -10,15 +10,15 @@ import (
 // properties reads a list of keys and values. Spark needs neither the quotes nor the equals sign.
 func (p *parser) properties(into *map[string]string) []item {
 	var items []item
-	p.list(func() {
-		start := p.next()
+	p.List(func() {
+		start := p.Next()
 		var key string
-		if p.atString() {
-			key = p.literal("a key")
+		if p.AtString() {
+			key = p.Literal("a key")
 		} else {
 			key = p.dottedName("a key")
 		}
-		p.symbol('=')
+		p.Symbol('=')
 		value, place := p.propertyValue()
 		p.setProperty(into, start, key, value)
 		items = append(items, item{span: p.since(start), key: key, value: place})
@@ -27,13 +27,13 @@ func (p *parser) properties(into *map[string]string) []item {
 }
 
 func (p *parser) propertyValue() (string, span) {
-	start := p.next()
-	if p.accept("TRUE") || p.accept("FALSE") {
-		return strings.ToLower(p.code[start:p.at]), p.since(start)
+	start := p.Next()
+	if p.Accept("TRUE") || p.Accept("FALSE") {
+		return strings.ToLower(p.Code[start:p.At]), p.since(start)
 	}
-	if rest := strings.TrimLeft(p.code[start:], "-.0123456789"); len(rest) < len(p.code)-start {
-		p.at = len(p.code) - len(rest)
-		return p.code[start:p.at], p.since(start)
+	if rest := strings.TrimLeft(p.Code[start:], "-.0123456789"); len(rest) < len(p.Code)-start {
+		p.At = len(p.Code) - len(rest)
+		return p.Code[start:p.At], p.since(start)
 	}
 	return p.strings("a value")
 }
@@ -43,7 +43,7 @@ func (p *parser) setProperty(into *map[string]string, at int, key, value string)
 		*into = map[string]string{}
 	}
 	if earlier, twice := (*into)[key]; twice && earlier != value {
-		p.fail(at, "%q is set twice, to different values", key)
+		p.Fail(at, "%q is set twice, to different values", key)
 	}
 	(*into)[key] = value
 }
@@ -54,19 +54,20 @@ func (p *parser) settleProperties() {
 	spec, properties := &p.Spec, p.Spec.Properties
 	isOn := func(key string) bool { return strings.EqualFold(properties[key], "true") }
 	for _, property := range p.layout.properties {
-		switch value := properties[property.key]; {
+		value := properties[property.key]
+		switch {
 		case p.recorded && property.key != meta.PropertyComment && property.key != meta.PropertyExternal:
 		case property.key == meta.PropertyComment && spec.Comment == nil:
 			spec.Comment, p.layout.comment = &value, property.value
 		case property.key == meta.PropertyComment && *spec.Comment != value:
-			p.fail(property.start, "the comment is given twice; keep COMMENT")
+			p.Fail(property.start, "the comment is given twice; keep COMMENT")
 		case property.key == meta.PropertyExternal && spec.External == nil:
 			spec.External = new(isOn(property.key))
 		case property.key == meta.PropertyExternal && *spec.External != isOn(property.key):
-			p.fail(property.start, "this contradicts the word before TABLE; remove the property")
+			p.Fail(property.start, "this contradicts the word before TABLE; remove the property")
 		case property.key == "storage_handler", property.key == meta.PropertyMetadataLocation,
 			property.key == "table_type" && (strings.EqualFold(value, "iceberg") || strings.EqualFold(value, "delta")):
-			p.fail(property.start, "a table with %s cannot be made from a statement; %s", property.key, otherResources)
+			p.Fail(property.start, "a table with %s cannot be made from a statement; %s", property.key, otherResources)
 		}
 	}
 	switch {
@@ -76,7 +77,7 @@ func (p *parser) settleProperties() {
 	case isOn(meta.PropertyTransactional) && spec.External == nil:
 		spec.External = new(false)
 	case isOn(meta.PropertyTransactional) && *spec.External && !p.recorded:
-		p.fail(p.layout.kind.start, "a transactional table cannot be external; remove EXTERNAL")
+		p.Fail(p.layout.kind.start, "a transactional table cannot be external; remove EXTERNAL")
 	}
 	isReserved := func(key, _ string) bool { return meta.IsEngineProperty(key) && meta.CheckPropertyKey(key) != nil }
 	maps.DeleteFunc(properties, isReserved)

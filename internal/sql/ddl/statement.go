@@ -5,10 +5,10 @@
 package ddl
 
 import (
-	"fmt"
 	"slices"
 
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/lex"
 )
 
 // Limits on what Parse accepts, beside those of package hivetype.
@@ -31,14 +31,7 @@ type Statement struct {
 }
 
 // Error is a fault in a statement.
-type Error struct {
-	Line, Column int // from 1; the column counts characters
-	Reason       string
-}
-
-func (e *Error) Error() string {
-	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Reason)
-}
+type Error = lex.Error
 
 // Parse reads a user's statement, which must create the named table. Its errors are of type *Error.
 func Parse(text string, name meta.Name) (*Statement, error) { return parse(text, name, false) }

@@ -33,21 +33,21 @@ type storageClauses struct {
 }
 
 func (p *parser) rowFormat(start int) {
-	if p.accept("SERDE") {
+	if p.Accept("SERDE") {
 		p.storage.serde = p.class()
-	} else if p.accept("DELIMITED") {
+	} else if p.Accept("DELIMITED") {
 		for p.delimiter() {
 		}
 	} else {
-		p.expected("DELIMITED or SERDE")
+		p.Expected("DELIMITED or SERDE")
 	}
 	p.layout.storage = append(p.layout.storage, p.since(start))
 }
 
 func (p *parser) delimiter() bool {
-	start := p.next()
+	start := p.Next()
 	for _, d := range delimiters {
-		if p.accept(d.phrase) {
+		if p.Accept(d.phrase) {
 			value, place := p.strings("a delimiter")
 			p.setProperty(&p.Spec.SerdeProperties, start, d.key, value)
 			if d.key == collectionKey {
@@ -62,19 +62,20 @@ func (p *parser) delimiter() bool {
 
 func (p *parser) class() *string {
 	name, place := p.strings("a class name")
-	if name = strings.TrimSpace(name); name == "" && !p.recorded {
-		p.fail(place.start, "the class name is empty")
+	name = strings.TrimSpace(name)
+	if name == "" && !p.recorded {
+		p.Fail(place.start, "the class name is empty")
 	}
 	return &name
 }
 
 func (p *parser) storedAs(start int) {
-	if at := p.next(); p.accept("INPUTFORMAT") {
+	if at := p.Next(); p.Accept("INPUTFORMAT") {
 		p.storage.input = p.class()
-		p.expect("OUTPUTFORMAT")
+		p.Expect("OUTPUTFORMAT")
 		p.storage.output = p.class()
-	} else if p.storage.format = fileFormats[strings.ToUpper(p.word())]; p.storage.format == "" {
-		p.fail(at, "expected PARQUET, ORC, AVRO, TEXTFILE, JSONFILE, SEQUENCEFILE, RCFILE, or INPUTFORMAT and OUTPUTFORMAT")
+	} else if p.storage.format = fileFormats[strings.ToUpper(p.Word())]; p.storage.format == "" {
+		p.Fail(at, "expected PARQUET, ORC, AVRO, TEXTFILE, JSONFILE, SEQUENCEFILE, RCFILE, or INPUTFORMAT and OUTPUTFORMAT")
 	}
 	p.layout.storage = append(p.layout.storage, p.since(start))
 }
@@ -83,9 +84,9 @@ func (p *parser) using(start int) {
 	p.Using = strings.ToLower(p.dottedName("a datasource"))
 	switch {
 	case p.Using == "hive":
-		p.fail(start, "write STORED AS in place of USING hive")
+		p.Fail(start, "write STORED AS in place of USING hive")
 	case !slices.Contains(datasources, p.Using):
-		p.fail(start, "USING %s cannot be honoured: only %s can. Otherwise %s", p.Using, strings.Join(datasources, ", "), otherResources)
+		p.Fail(start, "USING %s cannot be honoured: only %s can. Otherwise %s", p.Using, strings.Join(datasources, ", "), otherResources)
 	}
 	p.layout.storage = append(p.layout.storage, p.since(start))
 }
@@ -98,14 +99,15 @@ func (p *parser) options(start int) {
 
 func (p *parser) settleStorage() {
 	spec, given := &p.Spec, p.storage
-	switch hive := p.seen["ROW FORMAT"] || p.seen["STORED AS"]; {
+	hive := p.seen["ROW FORMAT"] || p.seen["STORED AS"]
+	switch {
 	case p.Using != "" && hive:
-		p.fail(p.layout.storage[0].start, "USING cannot stand beside ROW FORMAT or STORED AS")
+		p.Fail(p.layout.storage[0].start, "USING cannot stand beside ROW FORMAT or STORED AS")
 	case p.Using != "":
 		p.settleDatasource()
 		return
 	case p.seen["OPTIONS"]:
-		p.fail(p.layout.storage[0].start, "OPTIONS needs USING; with STORED AS, write WITH SERDEPROPERTIES")
+		p.Fail(p.layout.storage[0].start, "OPTIONS needs USING; with STORED AS, write WITH SERDEPROPERTIES")
 	case !hive:
 		return
 	case given.format == "":
@@ -134,7 +136,7 @@ func (p *parser) settleDatasource() {
 			continue
 		}
 		if spec.Location != nil {
-			p.fail(option.start, "the location is given twice; keep either LOCATION or the path option")
+			p.Fail(option.start, "the location is given twice; keep either LOCATION or the path option")
 		}
 		spec.Location, p.layout.location = new(spec.SerdeProperties[option.key]), option.value
 		delete(spec.SerdeProperties, option.key)
@@ -142,7 +144,7 @@ func (p *parser) settleDatasource() {
 	for i, c := range slices.Backward(spec.Constraints) {
 		switch c.Type {
 		case meta.Default:
-			p.fail(p.layout.constraints[i].start, "Spark keeps a DEFAULT in its own schema, where it cannot be declared; remove it, and a column that has one keeps it")
+			p.Fail(p.layout.constraints[i].start, "Spark keeps a DEFAULT in its own schema, where it cannot be declared; remove it, and a column that has one keeps it")
 		case meta.NotNull:
 			spec.Constraints, p.layout.constraints = slices.Delete(spec.Constraints, i, i+1), slices.Delete(p.layout.constraints, i, i+1)
 		default:

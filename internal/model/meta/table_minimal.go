@@ -2,9 +2,9 @@ package meta
 
 import "slices"
 
-// Essentials is Adopt without what a reader can do without: the classes of a known format, and the location that the
+// MinimalSpec is Adopt without the values that would be chosen anyway: the classes of a known format, and the location that the
 // server chose for a managed table in the database.
-func (t *Table) Essentials(database *Database, ignore IgnorePatterns) TableSpec {
+func (t *Table) MinimalSpec(database *Database, ignore IgnorePatterns) TableSpec {
 	spec := t.Adopt(ignore)
 	if usual, _ := StorageOf(t.Storage.Format()); spec.Format != nil && usual == t.Storage {
 		spec.Serde, spec.InputFormat, spec.OutputFormat = nil, nil, nil

@@ -1,4 +1,3 @@
-// Package lex reads and writes the quoted tokens that Hive and Spark SQL share: strings and names.
 package lex
 
 import (
