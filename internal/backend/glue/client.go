@@ -6,6 +6,7 @@
 package glue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,8 +80,17 @@ func (c *Client) login(ctx context.Context) (*sdk.Client, aws.Credentials, error
 	return api, credentials, err
 }
 
-// DescribeServer says where calls go.
-func (c *Client) DescribeServer(context.Context) (string, error) {
+// Probes implements catalog.Prober.
+func (c *Client) Probes() []catalog.Probe {
+	return []catalog.Probe{{Label: "Server", Find: c.probeServer}, {Label: "Login", Find: c.probeLogin}, {Label: "Catalog", Find: c.probeCatalog}}
+}
+
+func (c *Client) probeCatalog(ctx context.Context) (string, error) {
+	databases, err := c.DatabaseNames(ctx)
+	return fmt.Sprintf("%s; databases: %d", cmp.Or(aws.ToString(c.catalogID), "the login's own account"), len(databases)), err
+}
+
+func (c *Client) probeServer(context.Context) (string, error) {
 	api, err := c.api()
 	if err != nil {
 		return "", err
@@ -92,8 +102,7 @@ func (c *Client) DescribeServer(context.Context) (string, error) {
 	return text, nil
 }
 
-// DescribeLogin says where the credentials come from.
-func (c *Client) DescribeLogin(ctx context.Context) (string, error) {
+func (c *Client) probeLogin(ctx context.Context) (string, error) {
 	_, credentials, err := c.login(ctx)
 	return "AWS credentials from " + credentials.Source, err
 }

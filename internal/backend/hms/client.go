@@ -18,7 +18,8 @@ import (
 
 // Client is a catalog.Backend.
 type Client struct {
-	pool *thriftconn.Pool
+	pool     *thriftconn.Pool
+	settings connection.Settings
 	// timeout also bounds how long a call is retried.
 	timeout time.Duration
 	// catalog is nil for the server's default.
@@ -56,7 +57,7 @@ func New(settings connection.Settings) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{pool: pool, timeout: settings.Timeout, catalog: optional(strings.ToLower(settings.Catalog))}, nil
+	return &Client{pool: pool, settings: settings, timeout: settings.Timeout, catalog: optional(strings.ToLower(settings.Catalog))}, nil
 }
 
 var setUGI = read("set_ugi", metaException)
