@@ -3,37 +3,17 @@
 package access
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
-var (
-	// ErrNotFound means that the server answered, and that it has no such object. An outage or a denial is never
-	// ErrNotFound.
-	ErrNotFound = errors.New("does not exist")
-	// ErrExists means that a create found its name taken.
-	ErrExists = catalog.ErrExists
-	// ErrLeftBehind means that a failed create could not remove what it had made.
-	ErrLeftBehind = catalog.ErrLeftBehind
-	// ErrUnconfirmed means that the reply to a write was lost, and that reading back did not show the change.
-	ErrUnconfirmed = errors.New("the reply was lost and the server does not show the change; plan again to see whether it arrived")
-)
+// ErrUnconfirmed means that the reply to a write was lost, and that reading back did not show the change.
+var ErrUnconfirmed = finding.Sentinel(finding.Replan.Remedy(), "the reply was lost and the server does not show the change")
 
-// ConflictError reports the fields that someone else changed after the plan was made. Nothing was written.
-type ConflictError struct {
-	Fields []string
-}
-
-func (e *ConflictError) Error() string {
-	return fmt.Sprintf("someone else changed %s after the plan was made, so nothing was written; plan again",
-		strings.Join(e.Fields, ", "))
-}
-
-// Conflict returns a *ConflictError for the fields in which the server's value differs from both the prior and the
+// Conflict returns a conflict for the fields in which the server's value differs from both the prior and the
 // planned one, or nil if there are none. The function diff names the fields in which two values differ.
 func Conflict[T any](prior, planned, server T, diff func(a, b T) []string) error {
 	fromPlan := diff(planned, server)
@@ -41,7 +21,7 @@ func Conflict[T any](prior, planned, server T, diff func(a, b T) []string) error
 	if len(fields) == 0 {
 		return nil
 	}
-	return &ConflictError{Fields: fields}
+	return catalog.Conflict(fields...)
 }
 
 // Set returns the distinct values in order, or nil if there are none. It leaves its argument alone.

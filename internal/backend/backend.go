@@ -15,7 +15,7 @@ const longestSettle = 15 * time.Second
 
 // Open takes resolved settings. It makes no call.
 func Open(settings connection.Settings, config catalog.Config) (*catalog.Client, error) {
-	config.User, config.Settle = settings.User, min(settings.Timeout, longestSettle)
+	config.User, config.LostReplyWait = settings.User, min(settings.Timeout, longestSettle)
 	if settings.UsesGlue() {
 		return catalog.New(glue.New(settings), config), nil
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -63,7 +64,7 @@ func TestASlowReadNeverOverwritesANewerWrite(t *testing.T) {
 
 func TestAFailureIsNotCached(t *testing.T) {
 	c := newCache[string]()
-	_, _ = c.get(t.Context(), orders, func(context.Context) (string, error) { return "", ErrNotFound })
+	_, _ = c.get(t.Context(), orders, func(context.Context) (string, error) { return "", driver.ErrNotFound })
 	if got, err := c.get(t.Context(), orders, loads("value")); got != "value" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}

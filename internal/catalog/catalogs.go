@@ -8,28 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-// CatalogStore is a Backend that may have catalogs. What it returns is the caller's own copy.
-type CatalogStore interface {
-	CatalogNames(ctx context.Context) ([]string, error)
-	Catalog(ctx context.Context, name string) (*meta.Catalog, error)
-	// CreateCatalog also creates the catalog's database "default", at the same location.
-	CreateCatalog(ctx context.Context, catalog *meta.Catalog) error
-	AlterCatalog(ctx context.Context, catalog *meta.Catalog) error
-	// DropCatalog deletes the folders of the catalog and of its database "default", with every file in them.
-	DropCatalog(ctx context.Context, name string) error
-	// InCatalog returns a backend for the databases of another catalog. It must not be closed.
-	InCatalog(name string) Backend
-}
-
-func (c *Client) catalogStore(ctx context.Context) (CatalogStore, error) {
+func (c *Client) catalogStore(ctx context.Context) (driver.CatalogStore, error) {
 	server, err := c.backend.Server(ctx)
-	if store, ok := c.backend.(CatalogStore); err != nil || ok && server.Catalogs {
+	if store, ok := c.backend.(driver.CatalogStore); err != nil || ok && server.Catalogs {
 		return store, err
 	}
-	return nil, fmt.Errorf("catalogs are %w: they need Hive Metastore 3.1 or later", ErrUnsupported)
+	return nil, fmt.Errorf("catalogs are %w: they need Hive Metastore 3.1 or later", driver.ErrUnsupported)
 }
 
 // CheckHasCatalogs returns ErrUnsupported if the server has no catalogs.
@@ -94,13 +83,13 @@ func (c *Client) UpdateCatalog(ctx context.Context, name string, edit meta.Edit[
 // CheckCatalogDroppable refuses the catalog that a metastore cannot do without.
 func CheckCatalogDroppable(name string) error {
 	if strings.EqualFold(name, meta.DefaultCatalog) {
-		return errors.New("the catalog hive is never dropped. To stop managing it, use a removed block or `terraform state rm`")
+		return finding.Errorf(finding.Release.Remedy(), "the catalog hive is never dropped")
 	}
 	return nil
 }
 
 // DropCatalog drops a catalog, with its databases and their objects if force is set. It never deletes files.
-func (c *Client) DropCatalog(ctx context.Context, name string, force bool, memory meta.Memory) error {
+func (c *Client) DropCatalog(ctx context.Context, name string, force bool, memory meta.PrivateState) error {
 	name = strings.ToLower(name)
 	if err := CheckCatalogDroppable(name); err != nil {
 		return err
@@ -127,7 +116,7 @@ func (c *Client) DropCatalog(ctx context.Context, name string, force bool, memor
 	})
 }
 
-func dropDatabases(ctx context.Context, inside Backend) error {
+func dropDatabases(ctx context.Context, inside driver.Backend) error {
 	names, err := inside.DatabaseNames(ctx)
 	for _, name := range names {
 		if err := inside.DropDatabase(ctx, name, true); err != nil {
@@ -137,7 +126,7 @@ func dropDatabases(ctx context.Context, inside Backend) error {
 	return err
 }
 
-// CheckCatalogEmpty returns a *GuardError if the catalog holds more than an empty database "default".
+// CheckCatalogEmpty returns a finding if the catalog holds more than an empty database "default".
 func (c *Client) CheckCatalogEmpty(ctx context.Context, name string) error {
 	store, err := c.catalogStore(ctx)
 	if err != nil {
@@ -151,7 +140,7 @@ func (c *Client) CheckCatalogEmpty(ctx context.Context, name string) error {
 	content := "the databases " + strings.Join(databases, ", ")
 	if slices.Equal(databases, []string{"default"}) {
 		err := inside.CheckEmpty(ctx, "default")
-		if _, notEmpty := errors.AsType[*GuardError](err); !notEmpty {
+		if _, notEmpty := errors.AsType[finding.Finding](err); !notEmpty {
 			return err
 		}
 		content = "objects in its database default"
@@ -160,7 +149,7 @@ func (c *Client) CheckCatalogEmpty(ctx context.Context, name string) error {
 }
 
 // dropCatalogKeepingFiles first points all that the server will delete at a folder that holds nothing.
-func (w *Write) dropCatalogKeepingFiles(ctx context.Context, store CatalogStore, name string) error {
+func (w *Write) dropCatalogKeepingFiles(ctx context.Context, store driver.CatalogStore, name string) error {
 	current, err := store.Catalog(ctx, name)
 	if err != nil {
 		return err
@@ -179,7 +168,7 @@ func (w *Write) dropCatalogKeepingFiles(ctx context.Context, store CatalogStore,
 		}
 		o := (&Write{client: inside}).database(meta.NewName("default", ""))
 		steps = append(steps, relocate(ctx, o, inside.backend.AlterDatabase, from.Fields(), to.Fields()))
-	} else if !errors.Is(err, ErrNotFound) {
+	} else if !errors.Is(err, driver.ErrNotFound) {
 		return err
 	}
 	return RunSteps(append(steps, Step{Do: func() error {
@@ -191,7 +180,7 @@ func (w *Write) dropCatalogKeepingFiles(ctx context.Context, store CatalogStore,
 func relocate[T any](ctx context.Context, o object[T], alter func(context.Context, *T) error, from, to meta.Fields[T]) Step {
 	move := func(from, to meta.Fields[T]) func() error {
 		return func() error {
-			_, err := o.alterUnlocked(ctx, meta.Diff(from, to, meta.Memory{}), alter)
+			_, err := o.alterUnlocked(ctx, meta.Diff(from, to, meta.PrivateState{}), alter)
 			return err
 		}
 	}

@@ -9,22 +9,15 @@ package catalog
 
 import (
 	"context"
+	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/catalog/lock"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
-)
-
-// LockMode says how writes keep other clients out.
-type LockMode string
-
-// The values of the provider's locking.mode.
-const (
-	LockInTransaction LockMode = "transaction"
-	LockAlone         LockMode = "lock"
-	LockNone          LockMode = "none"
 )
 
 // DefaultLockWait stands in for a nil Config.LockWait.
@@ -35,17 +28,17 @@ type Config struct {
 	// User owns new objects and is named in locks.
 	User     string
 	ReadOnly bool
-	LockMode LockMode
+	LockMode lock.Mode
 	// LockWait is how long a write keeps asking for its locks.
 	LockWait *time.Duration
-	// Settle is how long a write whose reply was lost is watched for before it counts as not having happened.
-	Settle time.Duration
+	// LostReplyWait is how long a write whose reply was lost is watched for before it counts as not having happened.
+	LostReplyWait time.Duration
 }
 
 // Client is safe for concurrent use. What it returns is the caller's own copy. It is meant to live for one plan or
 // apply: cached reads do not expire, and only its own writes drop them.
 type Client struct {
-	backend Backend
+	backend driver.Backend
 	config  Config
 
 	databases *cache[*meta.Database]
@@ -55,19 +48,20 @@ type Client struct {
 	tableNames *cache[[]string]
 	tableReads readCounter
 
-	sweepOnce sync.Once
-	written   atomic.Bool
+	// locks is nil when writes take none.
+	locks   *lock.Manager
+	written atomic.Bool
 }
 
 // New returns a client that owns the backend. It makes no call.
-func New(backend Backend, config Config) *Client {
+func New(backend driver.Backend, config Config) *Client {
 	if config.LockMode == "" {
-		config.LockMode = LockInTransaction
+		config.LockMode = lock.InTransaction
 	}
 	if config.LockWait == nil {
 		config.LockWait = new(DefaultLockWait)
 	}
-	return &Client{
+	client := &Client{
 		backend:    backend,
 		config:     config,
 		databases:  newCache[*meta.Database](),
@@ -75,6 +69,12 @@ func New(backend Backend, config Config) *Client {
 		functions:  newCache[*meta.Function](),
 		tableNames: newCache[[]string](),
 	}
+	if locker, ok := backend.(driver.Locker); ok && config.LockMode != lock.None {
+		client.locks = &lock.Manager{
+			Locker: locker, User: config.User, Mode: config.LockMode, Wait: *config.LockWait, LostReplyWait: config.LostReplyWait,
+		}
+	}
+	return client
 }
 
 // Close ends the backend's connections.
@@ -87,21 +87,21 @@ func (c *Client) User() string { return c.config.User }
 func (c *Client) HasWritten() bool { return c.written.Load() }
 
 // Server describes what the server can do.
-func (c *Client) Server(ctx context.Context) (Server, error) { return c.backend.Server(ctx) }
+func (c *Client) Server(ctx context.Context) (driver.Server, error) { return c.backend.Server(ctx) }
 
 // EventID is the number of the server's latest change, or 0 if it keeps none.
 func (c *Client) EventID(ctx context.Context) (int64, error) {
-	if counter, ok := c.backend.(EventCounter); ok {
+	if counter, ok := c.backend.(driver.EventCounter); ok {
 		return counter.EventID(ctx)
 	}
 	return 0, nil
 }
 
-// Unstorable lists what the server cannot store of a change to a database, table, view, function or Iceberg table, a new
+// CheckLimits lists what the server cannot store of a change to a database, table, view, function or Iceberg table, a new
 // name included. Both arguments point at such an object; for a create, before is its zero value. It makes no call.
-func (c *Client) Unstorable(before, after any) []meta.Problem {
-	if limited, ok := c.backend.(Limited); ok {
-		return limited.Unstorable(before, after)
+func (c *Client) CheckLimits(before, after any) finding.List {
+	if limited, ok := c.backend.(driver.Limited); ok {
+		return limited.CheckLimits(before, after)
 	}
 	return nil
 }
@@ -117,4 +117,22 @@ func (c *Client) forget(name meta.Name) {
 
 func sorted(names []string, err error) ([]string, error) {
 	return slices.Sorted(slices.Values(names)), err
+}
+
+// GrantStore returns the backend's roles and privileges. Write to it only inside Write.
+func (c *Client) GrantStore() (driver.GrantStore, error) {
+	store, ok := c.backend.(driver.GrantStore)
+	if !ok {
+		return nil, fmt.Errorf("roles and grants are %w: only a Hive Metastore keeps them", driver.ErrUnsupported)
+	}
+	return store, nil
+}
+
+// Locks lists every held or awaited lock. One inside a transaction has the transaction's heartbeat.
+func (c *Client) Locks(ctx context.Context) ([]driver.Lock, []driver.Transaction, error) {
+	locker, ok := c.backend.(driver.Locker)
+	if !ok {
+		return nil, nil, fmt.Errorf("locks are %w", driver.ErrUnsupported)
+	}
+	return lock.List(ctx, locker)
 }

@@ -5,24 +5,16 @@ import (
 	"fmt"
 	"strings"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-// ConnectorStore is a Backend that may have data connectors. What it returns is the caller's own copy.
-type ConnectorStore interface {
-	DataConnectorNames(ctx context.Context) ([]string, error)
-	DataConnector(ctx context.Context, name string) (*meta.DataConnector, error)
-	CreateDataConnector(ctx context.Context, connector *meta.DataConnector) error
-	AlterDataConnector(ctx context.Context, connector *meta.DataConnector) error
-	DropDataConnector(ctx context.Context, name string) error
-}
-
-func (c *Client) connectorStore(ctx context.Context) (ConnectorStore, error) {
+func (c *Client) connectorStore(ctx context.Context) (driver.ConnectorStore, error) {
 	server, err := c.backend.Server(ctx)
-	if store, ok := c.backend.(ConnectorStore); err != nil || ok && server.DataConnectors {
+	if store, ok := c.backend.(driver.ConnectorStore); err != nil || ok && server.DataConnectors {
 		return store, err
 	}
-	return nil, fmt.Errorf("data connectors are %w: they need Hive Metastore 4.0 or later", ErrUnsupported)
+	return nil, fmt.Errorf("data connectors are %w: they need Hive Metastore 4.0 or later", driver.ErrUnsupported)
 }
 
 // CheckHasDataConnectors returns ErrUnsupported if the server has no data connectors.
@@ -83,7 +75,7 @@ func (c *Client) UpdateDataConnector(ctx context.Context, name string, edit meta
 }
 
 // DropDataConnector drops a connector. Databases that use it stay, and work again once it is created anew.
-func (c *Client) DropDataConnector(ctx context.Context, name string, memory meta.Memory) error {
+func (c *Client) DropDataConnector(ctx context.Context, name string, memory meta.PrivateState) error {
 	store, err := c.connectorStore(ctx)
 	if err != nil {
 		return err

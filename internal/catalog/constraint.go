@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
 // Constraints reads a table's constraints in a stable order, past the cache. The result is never nil.
 func (c *Client) Constraints(ctx context.Context, table meta.Name) ([]meta.Constraint, error) {
-	store, ok := c.backend.(ConstraintStore)
+	store, ok := c.backend.(driver.ConstraintStore)
 	if !ok {
 		return []meta.Constraint{}, nil
 	}
@@ -30,16 +31,16 @@ func (c *Client) CheckConstraintTypes(ctx context.Context, constraints []meta.Co
 	server, err := c.backend.Server(ctx)
 	for _, constraint := range constraints {
 		if err == nil && !slices.Contains(server.ConstraintTypes, constraint.Type) {
-			err = fmt.Errorf("%s constraints are %w, which has %v. Remove %s", constraint.Type, ErrUnsupported, server.ConstraintTypes, constraint.Key())
+			err = fmt.Errorf("%s constraints are %w, which has %v. Remove %s", constraint.Type, driver.ErrUnsupported, server.ConstraintTypes, constraint.Key())
 		}
 	}
 	return err
 }
 
-func ownConstraints(table *meta.Table) []TableConstraint {
-	own := make([]TableConstraint, len(table.Constraints))
+func ownConstraints(table *meta.Table) []driver.TableConstraint {
+	own := make([]driver.TableConstraint, len(table.Constraints))
 	for i, constraint := range table.Constraints {
-		own[i] = TableConstraint{Table: table.FullName(), Constraint: constraint}
+		own[i] = driver.TableConstraint{Table: table.FullName(), Constraint: constraint}
 	}
 	return own
 }
@@ -49,13 +50,13 @@ func ownConstraints(table *meta.Table) []TableConstraint {
 // The server ties each constraint to one version of a table's column list. When that list changes, even in a comment,
 // older servers fail or leave the constraint behind, and Hive 4 silently deletes those on a changed column. So all are
 // lifted and put back, also undeclared ones and other tables' foreign keys.
-func (w *Write) planConstraints(ctx context.Context, current, edited *meta.Table, columnsChange bool) (drops, adds []TableConstraint, err error) {
+func (w *Write) planConstraints(ctx context.Context, current, edited *meta.Table, columnsChange bool) (drops, adds []driver.TableConstraint, err error) {
 	if err := w.client.CheckConstraintTypes(ctx, edited.Constraints); err != nil {
 		return nil, nil, err
 	}
 	drops, adds = ownConstraints(current), ownConstraints(edited)
 	lifted := false
-	if store, ok := w.client.backend.(ConstraintStore); ok && columnsChange {
+	if store, ok := w.client.backend.(driver.ConstraintStore); ok && columnsChange {
 		others, err := w.undeclaredConstraints(ctx, store, current)
 		if err != nil {
 			return nil, nil, err
@@ -79,9 +80,9 @@ func (w *Write) planConstraints(ctx context.Context, current, edited *meta.Table
 }
 
 // undeclaredConstraints returns those that involve the table and are not among its Constraints.
-func (w *Write) undeclaredConstraints(ctx context.Context, store ConstraintStore, table *meta.Table) ([]TableConstraint, error) {
+func (w *Write) undeclaredConstraints(ctx context.Context, store driver.ConstraintStore, table *meta.Table) ([]driver.TableConstraint, error) {
 	references, err := store.ReferencesTo(ctx, table.FullName())
-	references = slices.DeleteFunc(references, func(c TableConstraint) bool { return c.Table == table.FullName() })
+	references = slices.DeleteFunc(references, func(c driver.TableConstraint) bool { return c.Table == table.FullName() })
 	if err != nil || table.Constraints != nil {
 		return references, err
 	}
@@ -90,20 +91,20 @@ func (w *Write) undeclaredConstraints(ctx context.Context, store ConstraintStore
 	return append(ownConstraints(&loaded), references...), err
 }
 
-func (w *Write) mustLift(ctx context.Context, constraints []TableConstraint, current, edited *meta.Table) (bool, error) {
+func (w *Write) mustLift(ctx context.Context, constraints []driver.TableConstraint, current, edited *meta.Table) (bool, error) {
 	server, err := w.client.backend.Server(ctx)
 	changes := func(name string) bool {
 		i := meta.FindColumn(current.Columns, name)
 		return i >= 0 && !slices.Contains(edited.Columns, current.Columns[i])
 	}
-	return slices.ContainsFunc(constraints, func(c TableConstraint) bool {
-		columns := c.columnsOf(current.FullName())
+	return slices.ContainsFunc(constraints, func(c driver.TableConstraint) bool {
+		columns := columnsOf(c, current.FullName())
 		return !server.KeepsConstraints || len(columns) == 0 || slices.ContainsFunc(columns, changes)
 	}), err
 }
 
 // columnsOf lists the columns of the named table that the constraint involves.
-func (c TableConstraint) columnsOf(table meta.Name) []string {
+func columnsOf(c driver.TableConstraint, table meta.Name) []string {
 	var columns []string
 	if c.Table == table {
 		columns = slices.Clone(c.Columns)
@@ -115,14 +116,14 @@ func (c TableConstraint) columnsOf(table meta.Name) []string {
 }
 
 // follow points a constraint at the edited table, which may have a new name.
-func follow(c TableConstraint, current, edited *meta.Table) (TableConstraint, error) {
+func follow(c driver.TableConstraint, current, edited *meta.Table) (driver.TableConstraint, error) {
 	if c.Table == current.FullName() {
 		c.Table = edited.FullName()
 	}
 	if c.ReferencedTable == current.FullName() {
 		c.ReferencedTable = edited.FullName()
 	}
-	for _, name := range c.columnsOf(edited.FullName()) {
+	for _, name := range columnsOf(c, edited.FullName()) {
 		if meta.FindColumn(edited.Columns, name) < 0 && meta.FindColumn(edited.PartitionKeys, name) < 0 {
 			return c, fmt.Errorf("the column %s is part of the constraint %s on %s, which the change would lose. Drop that constraint first", name, c.Constraint, c.Table)
 		}
@@ -130,14 +131,14 @@ func follow(c TableConstraint, current, edited *meta.Table) (TableConstraint, er
 	return c, nil
 }
 
-func missingFrom(constraints, others []TableConstraint) []TableConstraint {
-	return slices.DeleteFunc(slices.Clone(constraints), func(c TableConstraint) bool {
-		return slices.ContainsFunc(others, func(other TableConstraint) bool { return other.String() == c.String() })
+func missingFrom(constraints, others []driver.TableConstraint) []driver.TableConstraint {
+	return slices.DeleteFunc(slices.Clone(constraints), func(c driver.TableConstraint) bool {
+		return slices.ContainsFunc(others, func(other driver.TableConstraint) bool { return other.String() == c.String() })
 	})
 }
 
 // addConstraints puts foreign keys last, since they need the key that they refer to.
-func (w *Write) addConstraints(ctx context.Context, constraints []TableConstraint) []Step {
+func (w *Write) addConstraints(ctx context.Context, constraints []driver.TableConstraint) []Step {
 	var steps, foreignKeys []Step
 	for _, c := range constraints {
 		step := Step{Do: func() error { return w.addConstraint(ctx, c) }, Undo: func() error { return w.dropConstraint(ctx, c) }}
@@ -150,7 +151,7 @@ func (w *Write) addConstraints(ctx context.Context, constraints []TableConstrain
 	return append(steps, foreignKeys...)
 }
 
-func (w *Write) dropConstraints(ctx context.Context, constraints []TableConstraint) []Step {
+func (w *Write) dropConstraints(ctx context.Context, constraints []driver.TableConstraint) []Step {
 	steps := w.addConstraints(ctx, constraints)
 	slices.Reverse(steps)
 	for i, step := range steps {
@@ -159,8 +160,8 @@ func (w *Write) dropConstraints(ctx context.Context, constraints []TableConstrai
 	return steps
 }
 
-func (w *Write) addConstraint(ctx context.Context, c TableConstraint) error {
-	store := w.client.backend.(ConstraintStore) // CheckConstraintTypes passed.
+func (w *Write) addConstraint(ctx context.Context, c driver.TableConstraint) error {
+	store := w.client.backend.(driver.ConstraintStore) // CheckConstraintTypes passed.
 	err := w.Send(ctx, func() error { return store.AddConstraint(ctx, c) }, func() (bool, error) {
 		found, err := findConstraint(ctx, store, c)
 		return found != nil, err
@@ -172,8 +173,8 @@ func (w *Write) addConstraint(ctx context.Context, c TableConstraint) error {
 }
 
 // dropConstraint looks the constraint up first, because the server may have chosen its name.
-func (w *Write) dropConstraint(ctx context.Context, c TableConstraint) error {
-	store := w.client.backend.(ConstraintStore) // The constraint came from it.
+func (w *Write) dropConstraint(ctx context.Context, c driver.TableConstraint) error {
+	store := w.client.backend.(driver.ConstraintStore) // The constraint came from it.
 	found, err := findConstraint(ctx, store, c)
 	if found != nil {
 		err = w.Send(ctx, func() error { return store.DropConstraint(ctx, *found) }, func() (bool, error) {
@@ -187,11 +188,11 @@ func (w *Write) dropConstraint(ctx context.Context, c TableConstraint) error {
 	return nil
 }
 
-func findConstraint(ctx context.Context, store ConstraintStore, wanted TableConstraint) (*TableConstraint, error) {
+func findConstraint(ctx context.Context, store driver.ConstraintStore, wanted driver.TableConstraint) (*driver.TableConstraint, error) {
 	constraints, err := store.Constraints(ctx, wanted.Table)
 	for _, c := range constraints {
 		if c.Key() == wanted.Key() && (wanted.Name == "" || wanted.Name == c.Name) {
-			return &TableConstraint{Table: wanted.Table, Constraint: c}, nil
+			return &driver.TableConstraint{Table: wanted.Table, Constraint: c}, nil
 		}
 	}
 	return nil, err

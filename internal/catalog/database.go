@@ -3,10 +3,10 @@ package catalog
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -77,7 +77,7 @@ func (c *Client) UpdateDatabase(ctx context.Context, database string, edit meta.
 }
 
 // DropDatabase drops a database, with its objects if force is set. It never deletes files.
-func (c *Client) DropDatabase(ctx context.Context, database string, force bool, memory meta.Memory) error {
+func (c *Client) DropDatabase(ctx context.Context, database string, force bool, memory meta.PrivateState) error {
 	name := meta.NewName(database, "")
 	if err := CheckDroppable(name.Database); err != nil {
 		return err
@@ -98,12 +98,12 @@ func (c *Client) DropDatabase(ctx context.Context, database string, force bool, 
 // CheckDroppable refuses the databases that a metastore or its engines cannot do without.
 func CheckDroppable(database string) error {
 	if database == "default" || isSystemDatabase(database) {
-		return fmt.Errorf("the database %s is never dropped. To stop managing it, use a removed block or `terraform state rm`", database)
+		return finding.Errorf(finding.Release.Remedy(), "the database %s is never dropped", database)
 	}
 	return nil
 }
 
-// CheckEmpty returns a *GuardError if the database has tables, views or functions. It reads past the cache.
+// CheckEmpty returns a finding if the database has tables, views or functions. It reads past the cache.
 func (c *Client) CheckEmpty(ctx context.Context, database string) error {
 	tables, err := c.backend.TableNames(ctx, database)
 	if err != nil {
@@ -117,22 +117,16 @@ func (c *Client) CheckEmpty(ctx context.Context, database string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	const named = 5
-	list := strings.Join(names[:min(named, len(names))], ", ")
-	if len(names) > named {
-		list += fmt.Sprintf(" and %d more", len(names)-named)
-	}
-	return needsForce("the database is not empty: it holds "+list, true)
+	return needsForce("the database is not empty: it holds "+SomeNames(names), true)
 }
 
 // blameMissingDatabase replaces a failed create's error if the database is the cause, which servers seldom say.
 func (c *Client) blameMissingDatabase(ctx context.Context, name meta.Name, err error) error {
-	if !errors.Is(err, ErrRefused) {
+	if !errors.Is(err, driver.ErrRefused) {
 		return err
 	}
-	if _, readErr := c.Database(ctx, name.Database); errors.Is(readErr, ErrNotFound) {
-		return fmt.Errorf("the database %s does not exist. Create it first; if this configuration does, refer to its resource, "+
-			"as in database = metastore_database.example.name, so that Terraform orders the two", name.Database)
+	if _, readErr := c.Database(ctx, name.Database); errors.Is(readErr, driver.ErrNotFound) {
+		return finding.Errorf(finding.CreateFirst.On("database"), "the database %s does not exist", name.Database)
 	}
 	return err
 }

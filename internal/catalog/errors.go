@@ -5,22 +5,14 @@ import (
 	"fmt"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
-)
-
-// Errors that backends return, possibly wrapped.
-var (
-	// ErrRefused matches every error that is the server's own answer.
-	ErrRefused     = errors.New("refused by the server")
-	ErrNotFound    = errors.New("not found")
-	ErrExists      = errors.New("already exists")
-	ErrModified    = errors.New("changed by another client")
-	ErrReplyLost   = errors.New("no reply came")
-	ErrUnsupported = errors.New("not supported by this server")
 )
 
 // Errors that the client adds.
 var (
+	// ErrReadOnly refuses any write in read-only mode.
+	ErrReadOnly = finding.Sentinel(finding.AllowWrites.Remedy(), "nothing may be written")
 	// ErrOutcomeUnknown means that a write was sent and that reading back could not tell whether it happened.
 	ErrOutcomeUnknown = errors.New("the outcome is unknown")
 	// ErrLeftBehind means that a failed create could not remove what it had made, or may have made.
@@ -32,10 +24,22 @@ type ConflictError struct {
 	// Attribute holds the first field in conflict. It is empty when the whole object is another one.
 	Attribute string
 	Reason    string
+	// Fields names what was changed, where Reason is no more than that.
+	Fields []string
 }
 
 func (e *ConflictError) Error() string {
-	return "the plan is stale: " + e.Reason + ". Nothing was written. Plan again to see the change"
+	return "the plan is stale: " + e.Reason + ". Nothing was written"
+}
+
+// Unwrap gives the conflict as a finding.
+func (e *ConflictError) Unwrap() error {
+	return finding.Finding{Path: finding.Path{e.Attribute}, Message: e.Error(), Remedy: finding.Replan.Remedy()}
+}
+
+// Conflict reports that someone else changed the named fields after the plan was made.
+func Conflict(fields ...string) error {
+	return &ConflictError{Reason: "someone else changed " + strings.Join(fields, ", "), Fields: fields}
 }
 
 // checkFresh is the version check: current, created at the given time, must be what the edit was planned for.
@@ -57,29 +61,27 @@ func checkFresh[T any](edit meta.Edit[T], current *T, created int64) error {
 	return &ConflictError{Attribute: conflicts[0].ID.Attribute(), Reason: strings.Join(reasons, "; ")}
 }
 
-// IgnoredError reports a write that the server accepted but did not store as it was sent.
-type IgnoredError struct {
-	// Attribute holds the first such field.
-	Attribute string
-	Details   []string
+// CodeNotStored is the code of a write that the server accepted but did not store as it was sent.
+const CodeNotStored = "not_stored"
+
+func notStored(attribute, details string) error {
+	message := "the server accepted the write but did not store it: " + details
+	return finding.Finding{Code: CodeNotStored, Path: finding.Path{attribute}, Message: message}
 }
 
-func (e *IgnoredError) Error() string {
-	return "the server accepted the write but did not store it: " + strings.Join(e.Details, "; ")
-}
-
-// CheckStored is the read-back: it returns an *IgnoredError unless stored has every written value.
+// CheckStored is the read-back: it fails with CodeNotStored unless stored has every written value.
 func CheckStored[T any](written meta.Fields[T], stored *T) error {
 	ignored := written.Differing(stored)
 	if len(ignored) == 0 {
 		return nil
 	}
-	err := &IgnoredError{Attribute: ignored[0].ID.Attribute()}
+	var details []string
 	for _, f := range ignored {
 		got := f.Read(stored)
-		err.Details = append(err.Details, fmt.Sprintf("%s was sent as %s and is %s. %s", f.ID, shown(f.Value), shown(got), likelyCause(f.Value, got)))
+		details = append(details,
+			fmt.Sprintf("%s was sent as %s and is %s. %s", f.ID, shown(f.Value), shown(got), likelyCause(f.Value, got)))
 	}
-	return err
+	return notStored(ignored[0].ID.Attribute(), strings.Join(details, "; "))
 }
 
 func likelyCause(sent, stored string) string {
@@ -91,7 +93,7 @@ func likelyCause(sent, stored string) string {
 		return fmt.Sprintf("The backing database holds only %d characters there: shorten the text", len([]rune(stored)))
 	default:
 		return "Either this server ignores such a change (Hive 2.3 ignores a database's comment and location, and no server " +
-			"clears a database's comment), or a client that takes no locks overwrote it. Declare what the server has, or plan again"
+			"clears a database's comment), or a client that takes no locks overwrote it. Declare what the server has, or try again"
 	}
 }
 

@@ -7,28 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
-
-// EventLog is a Backend whose server can list its changes.
-type EventLog interface {
-	EventCounter
-	// LogID tells this log from any other. It returns ErrNoLog if changes are not being logged.
-	LogID(ctx context.Context) (string, error)
-	// Events returns up to limit events that follow the given one, in order.
-	Events(ctx context.Context, after int64, limit int) ([]Event, error)
-}
-
-// Event is one change in a server's log.
-type Event struct {
-	ID int64
-	// Type is like "ALTER_TABLE".
-	Type string
-	// Table is the name after the change. It is empty, or lacks the object, for a change to something else.
-	Table meta.Name
-	// Digest tells the event from one that has its number in another history, as after a restore from a backup.
-	Digest string
-}
 
 // Version is a place in a server's log. It is kept in Terraform's private state. The zero value is no place.
 type Version struct {
@@ -37,11 +18,8 @@ type Version struct {
 	Digest string `json:"digest"`
 }
 
-// The reasons why a log cannot prove what has changed, beside a failure to read it.
-var (
-	ErrNoLog  = errors.New("the server has no usable log of changes")
-	ErrLogGap = errors.New("the log does not lead from the version in state to the present")
-)
+// ErrLogGap means that a log cannot prove what has changed, because events are missing from it.
+var ErrLogGap = errors.New("the log does not lead from the version in state to the present")
 
 // Changes is what a log says about one database.
 type Changes struct {
@@ -49,8 +27,8 @@ type Changes struct {
 	Now Version
 	// Tables names those whose definitions may have changed. A table that was renamed is there under its new name only.
 	Tables map[string]bool
-	// Unproven, if set, is why any other table may have changed too.
-	Unproven error
+	// FullReadReason, if set, is why any other table may have changed too.
+	FullReadReason error
 }
 
 const eventsPerRead = 1000
@@ -63,44 +41,44 @@ var dataEvents = []string{"ADD_PARTITION", "ALTER_PARTITION", "DROP_PARTITION", 
 func (c *Client) ChangesSince(ctx context.Context, database string, since Version, limit int64) Changes {
 	// What is cached may be older than the version.
 	defer c.forget(meta.Name{Database: database})
-	log, ok := c.backend.(EventLog)
+	log, ok := c.backend.(driver.EventLog)
 	if !ok {
-		return Changes{Unproven: ErrNoLog}
+		return Changes{FullReadReason: driver.ErrNoLog}
 	}
 	id, err := log.LogID(ctx)
 	if err != nil {
-		return Changes{Unproven: err}
+		return Changes{FullReadReason: err}
 	}
 	latest, err := log.EventID(ctx)
 	if err != nil {
-		return Changes{Unproven: err}
+		return Changes{FullReadReason: err}
 	}
 	now := Version{Log: id, Event: latest}
-	var unproven error
+	var fullReadReason error
 	switch {
 	case since == Version{}:
-		unproven = errors.New("the state has no version yet")
+		fullReadReason = errors.New("the state has no version yet")
 	case since.Log != id:
-		unproven = errors.New("the version in state is another server's")
+		fullReadReason = errors.New("the version in state is another server's")
 	case latest < since.Event:
-		unproven = ErrLogGap
+		fullReadReason = ErrLogGap
 	case latest-since.Event > limit:
-		unproven = fmt.Errorf("reading the %d events since the version in state would take longer", latest-since.Event)
+		fullReadReason = fmt.Errorf("reading the %d events since the version in state would take longer", latest-since.Event)
 	}
-	if unproven != nil {
+	if fullReadReason != nil {
 		since = now
 	}
 	events, err := readLog(ctx, log, since.Event, latest)
 	if err != nil {
-		return Changes{Unproven: err}
+		return Changes{FullReadReason: err}
 	}
-	changes := Changes{Unproven: unproven}
+	changes := Changes{FullReadReason: fullReadReason}
 	// If the latest event has expired, there is no version until the next change.
 	if now.Digest = digestAt(events, latest); now.Digest != "" {
 		changes.Now = now
 	}
-	if unproven == nil {
-		changes.Tables, changes.Unproven = changedTables(events, database, since, latest)
+	if fullReadReason == nil {
+		changes.Tables, changes.FullReadReason = changedTables(events, database, since, latest)
 	}
 	return changes
 }
@@ -109,9 +87,9 @@ func (c *Client) ChangesSince(ctx context.Context, database string, since Versio
 //
 // Concurrent changes can get the same number (on Hive 2.3, and on 3.1 with Derby), so a page that is full may lack
 // some of its last number's events, and the next one starts with that number.
-func readLog(ctx context.Context, log EventLog, first, last int64) ([]Event, error) {
+func readLog(ctx context.Context, log driver.EventLog, first, last int64) ([]driver.Event, error) {
 	const roomForRepeats = 100
-	var events []Event
+	var events []driver.Event
 	for first <= last {
 		limit := int(min(last-first+roomForRepeats, eventsPerRead))
 		page, err := log.Events(ctx, first-1, limit)
@@ -122,13 +100,13 @@ func readLog(ctx context.Context, log EventLog, first, last int64) ([]Event, err
 		if next <= first {
 			return nil, ErrLogGap
 		}
-		events, first = append(events, slices.DeleteFunc(page, func(e Event) bool { return e.ID == next })...), next
+		events, first = append(events, slices.DeleteFunc(page, func(e driver.Event) bool { return e.ID == next })...), next
 	}
 	return events, nil
 }
 
 // digestAt covers every event of the number, so that one that commits late spoils a version. It is empty for none.
-func digestAt(events []Event, id int64) string {
+func digestAt(events []driver.Event, id int64) string {
 	var digests []string
 	for _, event := range events {
 		if event.ID == id {
@@ -140,7 +118,7 @@ func digestAt(events []Event, id int64) string {
 }
 
 // changedTables needs the version's own event, which shows that none since has expired and that the history is the same.
-func changedTables(events []Event, database string, since Version, latest int64) (map[string]bool, error) {
+func changedTables(events []driver.Event, database string, since Version, latest int64) (map[string]bool, error) {
 	tables, reached := map[string]bool{}, since.Event
 	for _, event := range events {
 		if event.ID > reached+1 {

@@ -9,27 +9,28 @@ import (
 
 	"pgregory.net/rapid"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
 // listedLog is a server that has nothing but a log.
 type listedLog struct {
-	Backend
-	events []Event
+	driver.Backend
+	events []driver.Event
 	latest int64
 }
 
 func (l *listedLog) LogID(context.Context) (string, error)  { return "log", nil }
 func (l *listedLog) EventID(context.Context) (int64, error) { return l.latest, nil }
 
-func (l *listedLog) Events(_ context.Context, after int64, limit int) ([]Event, error) {
-	events := slices.DeleteFunc(slices.Clone(l.events), func(e Event) bool { return e.ID <= after })
+func (l *listedLog) Events(_ context.Context, after int64, limit int) ([]driver.Event, error) {
+	events := slices.DeleteFunc(slices.Clone(l.events), func(e driver.Event) bool { return e.ID <= after })
 	return events[:min(limit, len(events))], nil
 }
 
 func (l *listedLog) add(id int64, database string) (table string) {
 	table = fmt.Sprint("t", len(l.events))
-	l.events, l.latest = append(l.events, Event{ID: id, Table: meta.NewName(database, table), Digest: table}), id
+	l.events, l.latest = append(l.events, driver.Event{ID: id, Table: meta.NewName(database, table), Digest: table}), id
 	return table
 }
 
@@ -50,13 +51,13 @@ func TestALogProvesEveryChangeOrNone(t *testing.T) {
 		switch damage {
 		case "a number missing":
 			lost := rapid.Int64Range(since.Event, log.latest).Draw(t, "lost")
-			log.events = slices.DeleteFunc(log.events, func(e Event) bool { return e.ID == lost })
+			log.events = slices.DeleteFunc(log.events, func(e driver.Event) bool { return e.ID == lost })
 		case "a late event":
-			log.events = slices.Insert(log.events, 0, Event{ID: since.Event, Table: meta.NewName("shop", "late"), Digest: "late"})
+			log.events = slices.Insert(log.events, 0, driver.Event{ID: since.Event, Table: meta.NewName("shop", "late"), Digest: "late"})
 		}
 		changes := client.ChangesSince(t.Context(), "shop", since, 5000)
-		if proven := changes.Unproven == nil; proven != (damage == "none") || proven && !maps.Equal(changes.Tables, want) {
-			t.Fatalf("got %d tables and %v, want %d", len(changes.Tables), changes.Unproven, len(want))
+		if proven := changes.FullReadReason == nil; proven != (damage == "none") || proven && !maps.Equal(changes.Tables, want) {
+			t.Fatalf("got %d tables and %v, want %d", len(changes.Tables), changes.FullReadReason, len(want))
 		}
 	})
 }

@@ -96,7 +96,7 @@ func (w *Write) recreateFunction(ctx context.Context, current, edited *meta.Func
 }
 
 // DropFunction drops a function. Its resources stay where they are.
-func (c *Client) DropFunction(ctx context.Context, name meta.Name, memory meta.Memory) error {
+func (c *Client) DropFunction(ctx context.Context, name meta.Name, memory meta.PrivateState) error {
 	return c.Write(ctx, []meta.Name{name}, func(w *Write) error {
 		return w.function(name).drop(ctx, memory, func(*meta.Function) error { return nil }, func(ctx context.Context) error {
 			return c.backend.DropFunction(ctx, name)

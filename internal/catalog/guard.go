@@ -4,23 +4,27 @@ import (
 	"context"
 
 	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-// GuardError reports a drop that was refused because it would lose something, or could not do what was asked.
-type GuardError struct {
-	// Attribute is the setting that decides.
-	Attribute string
-	Message   string
-	// OtherObjects is set where the cause is what the object contains, which the same run may be about to remove.
-	OtherObjects bool
+// The codes of the drops that are refused.
+const (
+	CodeNeedsForce = "needs_force"
+	CodeKeepsFiles = "keeps_files"
+)
+
+// needsForce refuses a drop that could not be undone. It is provisional if the cause is what the object contains.
+func needsForce(reason string, provisional bool) error {
+	return finding.Finding{
+		Code: CodeNeedsForce, Path: finding.Path{"force_destroy"}, Provisional: provisional,
+		Message: reason + ". This drop could not be undone", Remedy: finding.Force.Remedy(),
+	}
 }
 
-func (e *GuardError) Error() string { return e.Message }
-
-func needsForce(reason string, otherObjects bool) error {
-	return &GuardError{Attribute: "force_destroy", OtherObjects: otherObjects, Message: reason + ". A second apply could not undo this drop, so it needs " +
-		"force_destroy. A destroy sees only stored values: set force_destroy, apply that, and then destroy"}
+// KeepsFiles refuses a drop that is meant to delete files and would not.
+func KeepsFiles(reason string) error {
+	return finding.Finding{Code: CodeKeepsFiles, Path: finding.Path{"delete_data"}, Message: reason, Remedy: finding.KeepFiles.Remedy()}
 }
 
 // DropOptions are the settings under which a table is dropped.
@@ -29,10 +33,10 @@ type DropOptions struct {
 	DeleteData bool
 	// Location is where the plan saw the table. Files are deleted only if it is still there.
 	Location string
-	Memory   meta.Memory
+	Memory   meta.PrivateState
 }
 
-// CheckDrop returns a *GuardError if the table may not be dropped under the options.
+// CheckDrop returns a finding if the table may not be dropped under the options.
 func (c *Client) CheckDrop(ctx context.Context, table *meta.Table, options DropOptions) error {
 	if options.DeleteData {
 		if err := c.CheckDeletesData(ctx, table); err != nil {
@@ -54,7 +58,7 @@ func (c *Client) CheckDrop(ctx context.Context, table *meta.Table, options DropO
 	return err
 }
 
-// CheckDeletesData returns a *GuardError if dropping the table cannot delete its files.
+// CheckDeletesData returns a finding if dropping the table cannot delete its files.
 func (c *Client) CheckDeletesData(ctx context.Context, table *meta.Table) error {
 	if err := CheckOwnsData(table); err != nil || table.Type != meta.ExternalTable {
 		return err
@@ -63,8 +67,7 @@ func (c *Client) CheckDeletesData(ctx context.Context, table *meta.Table) error 
 	if err != nil || server.PurgesExternalTables {
 		return err
 	}
-	return &GuardError{Attribute: "delete_data", Message: "this server never deletes an external table's files, even with " +
-		meta.PropertyPurge + ". Remove delete_data, or make the table managed"}
+	return KeepsFiles("this server never deletes an external table's files, even with " + meta.PropertyPurge + ". Make the table managed")
 }
 
 // CheckOwnsData is the part of CheckDeletesData that holds on every server.
@@ -72,6 +75,6 @@ func CheckOwnsData(table *meta.Table) error {
 	if table.Type != meta.ExternalTable || table.Purges() {
 		return nil
 	}
-	return &GuardError{Attribute: "delete_data", Message: "the metastore never deletes the files of a plain external table. " +
-		"Remove delete_data, set external = false, or on Hive 4 set the property " + meta.PropertyPurge + ` = "true"`}
+	return KeepsFiles("the metastore never deletes the files of a plain external table. " +
+		"Make the table managed, or on Hive 4 set the property " + meta.PropertyPurge + ` = "true"`)
 }

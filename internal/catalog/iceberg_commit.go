@@ -3,8 +3,9 @@ package catalog
 import (
 	"context"
 	"errors"
-	"fmt"
 
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 )
@@ -41,19 +42,19 @@ func (c icebergCommit) run(ctx context.Context, call func(context.Context) error
 	}
 	happened := func() (bool, error) {
 		table, err := c.readFresh(writing, c.name)
-		if errors.Is(err, ErrNotFound) || errors.Is(err, iceberg.ErrNotIceberg) {
+		if errors.Is(err, driver.ErrNotFound) || errors.Is(err, iceberg.ErrNotIceberg) {
 			return false, nil
 		}
 		return err == nil && c.landed(table), err
 	}
 	err = c.write.Send(writing, func() error { return call(writing) }, happened)
-	if !errors.Is(err, ErrRefused) && !errors.Is(err, ErrModified) || errors.Is(err, ErrReplyLost) {
+	if !errors.Is(err, driver.ErrRefused) && !errors.Is(err, driver.ErrModified) || errors.Is(err, driver.ErrReplyLost) {
 		return err
 	}
 	// A server also answers with an error when a listener fails after the commit, or when its own retry meets its first try.
 	switch done, readErr := happened(); {
 	case readErr != nil:
-		return fmt.Errorf("%w: the server answered %q, and reading back failed: %s. Plan again to see what the server has",
+		return finding.Errorf(finding.Replan.Remedy(), "%w: the server answered %q, and reading back failed: %s",
 			ErrOutcomeUnknown, err.Error(), readErr.Error())
 	case done:
 		return nil

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 )
@@ -94,11 +96,11 @@ func checkStays(entry *meta.Table, to meta.Name) error {
 // alter swaps the pointer. Hive 2.3 refuses columns whose types differ by position, and lets no client turn that off.
 // There the commit carries only the columns that stay in place, and the others follow: they are only a copy.
 func (c icebergCommit) alter(ctx context.Context, stored, entry *meta.Table) error {
-	backend, options := c.client.backend, AlterOptions{Transaction: c.write.transaction(), MustSwap: c.write.mustSwap(stored)}
+	backend, options := c.client.backend, driver.AlterOptions{Transaction: c.write.transaction(), MustSwap: c.write.mustSwap(stored)}
 	var isCut bool
 	err := c.run(ctx, func(ctx context.Context) error {
 		err := backend.AlterTable(ctx, stored, entry, options)
-		if isCut = errors.Is(err, ErrColumnPositions); !isCut {
+		if isCut = errors.Is(err, driver.ErrColumnPositions); !isCut {
 			return err
 		}
 		cut := entry.Clone()
@@ -114,8 +116,8 @@ func (c icebergCommit) alter(ctx context.Context, stored, entry *meta.Table) err
 		err = c.write.setColumns(ctx, now, entry.Columns, options)
 	}
 	if err != nil {
-		warn(ctx, "The change to "+c.name.String()+" is committed, but the metastore's copy of its columns is incomplete until an engine "+
-			"next commits: "+err.Error())
+		finding.Notify(ctx, finding.Finding{Message: "The change to " + c.name.String() + " is committed, but the metastore's copy of its columns is incomplete until an engine " +
+			"next commits: " + err.Error()})
 	}
 	return nil
 }

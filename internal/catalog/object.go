@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -21,9 +23,9 @@ type object[T any] struct {
 
 // checkAbsent returns ErrExists if the name is taken.
 func (o object[T]) checkAbsent(ctx context.Context) error {
-	taken, err := Exists(o.read(ctx, o.name))
+	taken, err := driver.Exists(o.read(ctx, o.name))
 	if taken {
-		return ErrExists
+		return driver.ErrExists
 	}
 	return err
 }
@@ -35,11 +37,11 @@ func (o object[T]) sendCreate(ctx context.Context, sent meta.Fields[T], call fun
 	err := o.write.Send(ctx, call, func() (bool, error) {
 		found, err := o.read(ctx, o.name)
 		foreign = err == nil && len(sent.Differing(found)) > 0
-		return Exists(found, err)
+		return driver.Exists(found, err)
 	})
 	switch {
 	case foreign:
-		return fmt.Errorf("no reply came, and an object of this name that differs from the one sent %w", ErrExists)
+		return fmt.Errorf("no reply came, and an object of this name that differs from the one sent %w", driver.ErrExists)
 	case errors.Is(err, ErrOutcomeUnknown):
 		return fmt.Errorf("%w: %w", ErrLeftBehind, err)
 	}
@@ -76,7 +78,7 @@ func (o object[T]) create(ctx context.Context, declared meta.Fields[T], create, 
 // readFresh reads the object and checks that the edit was planned for it.
 func (o object[T]) readFresh(ctx context.Context, edit meta.Edit[T]) (*T, error) {
 	current, err := o.read(ctx, o.name)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		return nil, &ConflictError{Reason: "someone dropped or renamed the object"}
 	}
 	if err != nil {
@@ -91,7 +93,7 @@ func (o object[T]) sendAlter(ctx context.Context, changed meta.Fields[T], call f
 	return o.write.Send(ctx, call, func() (bool, error) {
 		found, err := o.read(ctx, o.name)
 		if err != nil {
-			return Exists(found, err)
+			return driver.Exists(found, err)
 		}
 		return len(changed.Differing(found)) < len(changed), nil
 	})
@@ -118,9 +120,9 @@ func (o object[T]) readBackAlter(ctx context.Context, changed meta.Fields[T], se
 }
 
 // drop is the whole protocol for a drop. An object that is already gone is a success. guard sees the object as it is now.
-func (o object[T]) drop(ctx context.Context, memory meta.Memory, guard func(*T) error, call func(context.Context) error) error {
+func (o object[T]) drop(ctx context.Context, memory meta.PrivateState, guard func(*T) error, call func(context.Context) error) error {
 	current, err := o.read(ctx, o.name)
-	if found, err := Exists(current, err); !found {
+	if found, err := driver.Exists(current, err); !found {
 		return err
 	}
 	if err := checkFresh(meta.Diff[T](nil, nil, memory), current, o.created(current)); err != nil {
@@ -138,14 +140,14 @@ func (o object[T]) drop(ctx context.Context, memory meta.Memory, guard func(*T) 
 
 func (o object[T]) sendDrop(ctx context.Context, call func() error) error {
 	gone := func() (bool, error) {
-		found, err := Exists(o.read(ctx, o.name))
+		found, err := driver.Exists(o.read(ctx, o.name))
 		return !found && err == nil, err
 	}
-	if err := o.write.Send(ctx, call, gone); err != nil && !errors.Is(err, ErrNotFound) {
+	if err := o.write.Send(ctx, call, gone); err != nil && !errors.Is(err, driver.ErrNotFound) {
 		return err
 	}
 	if isGone, err := gone(); err == nil && !isGone {
-		return errors.New("the server accepted the drop, but an object of this name still exists. Plan again to see it")
+		return finding.Errorf(finding.Replan.Remedy(), "the server accepted the drop, but an object of this name still exists")
 	}
 	return nil
 }
@@ -161,13 +163,13 @@ func (o object[T]) checkRename(ctx context.Context, to meta.Name) error {
 		return nil
 	}
 	err := o.renamed(to).checkAbsent(ctx)
-	if errors.Is(err, ErrExists) {
+	if errors.Is(err, driver.ErrExists) {
 		return fmt.Errorf("%s exists already, so nothing was renamed. Choose another name, or drop that object first", to)
 	}
 	return err
 }
 
-// update runs body under locks on both names. An edit without changes needs neither locks nor leave to write.
+// update runs body under locks on both names. An edit without changes takes no lock, and works in read-only mode.
 func update[T any](ctx context.Context, c *Client, from, to meta.Name, empty bool, body func(*Write) (*T, error)) (result *T, err error) {
 	if empty {
 		return body(&Write{client: c})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -57,7 +58,7 @@ func (p partitioned) plan(ctx context.Context, change PartitionChange) (plan Par
 		switch {
 		case current == nil && isDeclared:
 			if _, err := p.table.PartitionValues(name); err != nil {
-				return plan, &GuardError{Attribute: "partitions", Message: err.Error(), OtherObjects: true}
+				return plan, finding.Finding{Path: finding.Path{"partitions"}, Message: err.Error(), Provisional: true}
 			}
 			plan.Add = append(plan.Add, name)
 		case current == nil, !wasDeclared && planned == "", isDeclared && p.isAt(name, planned, current):
@@ -77,9 +78,9 @@ func (p partitioned) plan(ctx context.Context, change PartitionChange) (plan Par
 	}
 	if len(plan.Move) > 0 && !change.AllowBreaking {
 		first := plan.Move[0]
-		return plan, &GuardError{Attribute: "partitions", Message: fmt.Sprintf("the location of %s would change, for example from %s to %s. No files "+
-			"move, so readers would stop seeing the rows in the old folder. Set allow_breaking_changes = true to go ahead",
-			SomeNames(plan.Move), shown(plan.found[first].Location), shown(p.location(first, change.Planned[first])))}
+		return plan, finding.Errorf(finding.Allow.Remedy(), "the location of %s would change, for example from %s to %s. No files "+
+			"move, so readers would stop seeing the rows in the old folder",
+			SomeNames(plan.Move), shown(plan.found[first].Location), shown(p.location(first, change.Planned[first]))).At("partitions")
 	}
 	if len(unrecorded) > 0 && !change.Force {
 		return plan, needsForce(fmt.Sprintf("only the metastore knows the location of %s, which is neither declared nor the default, for example %s",

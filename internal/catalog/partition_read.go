@@ -5,38 +5,24 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
 // partitionsPerCall keeps each call short, and below the limit that some servers set on a request for partitions.
 const partitionsPerCall = 100
 
-// PartitionStore is a Backend that keeps partitions. Each method gets the table as Backend.Table returned it, and at
-// most partitionsPerCall partitions, which it knows by their values.
-type PartitionStore interface {
-	// PartitionNames lists all of the table's, as Table.PartitionName spells them.
-	PartitionNames(ctx context.Context, table *meta.Table) ([]string, error)
-	// Partitions returns those that exist, in any order.
-	Partitions(ctx context.Context, table *meta.Table, values [][]string) ([]*meta.Partition, error)
-	// AddPartitions adds all or none, with the table's columns and format. It returns ErrExists if one exists.
-	AddPartitions(ctx context.Context, table *meta.Table, partitions []*meta.Partition) error
-	// AlterPartitions writes copies of what Partitions returned, with new locations.
-	AlterPartitions(ctx context.Context, table *meta.Table, partitions []*meta.Partition) error
-	// DropPartitions never deletes files, and passes over a partition that is gone.
-	DropPartitions(ctx context.Context, table *meta.Table, values [][]string) error
-}
-
 // partitioned is a stored table with the means to reach its partitions.
 type partitioned struct {
-	store PartitionStore
+	store driver.PartitionStore
 	table *meta.Table
 }
 
 func (c *Client) partitioned(stored *meta.Table, err error) (partitioned, error) {
-	store, ok := c.backend.(PartitionStore)
+	store, ok := c.backend.(driver.PartitionStore)
 	switch {
 	case !ok:
-		err = fmt.Errorf("partitions are %w", ErrUnsupported)
+		err = fmt.Errorf("partitions are %w", driver.ErrUnsupported)
 	case err == nil && stored.IsView():
 		err = fmt.Errorf("%s is a view, and only a table's partitions can be managed", stored.FullName())
 	}

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -43,7 +45,7 @@ func (c *Client) CreatePartitions(ctx context.Context, table meta.Name, partitio
 			return nil, explainMissingTable(table, err)
 		}
 		if len(p.plan.Existing) > 0 {
-			return nil, fmt.Errorf("a declared partition %w (%s)", ErrExists, SomeNames(p.plan.Existing))
+			return nil, fmt.Errorf("a declared partition %w (%s)", driver.ErrExists, SomeNames(p.plan.Existing))
 		}
 		if err := p.apply(ctx); err != nil {
 			return nil, p.undoCreate(context.WithoutCancel(ctx), err)
@@ -77,7 +79,7 @@ func (c *Client) UpdatePartitions(ctx context.Context, from meta.Name, change Pa
 		}
 		another := p.replaced()
 		if from != change.Table && !another {
-			if another, err = Exists(c.backend.Table(ctx, from)); err != nil {
+			if another, err = driver.Exists(c.backend.Table(ctx, from)); err != nil {
 				return nil, err
 			}
 		}
@@ -100,7 +102,7 @@ func (c *Client) DropPartitions(ctx context.Context, change PartitionChange) err
 	}
 	return c.Write(ctx, []meta.Name{change.Table}, func(w *Write) error {
 		p, err := w.partitions(ctx, change)
-		if found, err := Exists(p, err); !found {
+		if found, err := driver.Exists(p, err); !found {
 			return err
 		}
 		if p.replaced() {
@@ -114,9 +116,8 @@ func (c *Client) DropPartitions(ctx context.Context, change PartitionChange) err
 }
 
 func explainMissingTable(table meta.Name, err error) error {
-	if errors.Is(err, ErrNotFound) {
-		return fmt.Errorf("the table %s does not exist. Create it first; if this configuration does, refer to its resource, "+
-			"as in table = metastore_table.example.name, so that Terraform orders the two", table)
+	if errors.Is(err, driver.ErrNotFound) {
+		return finding.Errorf(finding.CreateFirst.On("table"), "the table %s does not exist", table)
 	}
 	return err
 }
@@ -197,8 +198,7 @@ func (p *partitionWrite) place(ctx context.Context, names []string, call func() 
 	case err != nil:
 		return readBackFailed(err)
 	case len(wrong) > 0:
-		return &IgnoredError{Attribute: "partitions", Details: []string{"it lacks the declared name or location of " + SomeNames(wrong) +
-			". The metastore_partitions data source shows what it has"}}
+		return notStored("partitions", "it lacks the declared name or location of "+SomeNames(wrong))
 	}
 	return nil
 }
@@ -212,7 +212,7 @@ func (p *partitionWrite) drop(ctx context.Context, names []string) error {
 		return err
 	}
 	if isGone, err := gone(); err == nil && !isGone {
-		return errors.New("the server accepted the drop, but some of the partitions still exist. Plan again to see them")
+		return finding.Errorf(finding.Replan.Remedy(), "the server accepted the drop, but some of the partitions still exist")
 	}
 	for _, name := range names {
 		delete(p.done, name)

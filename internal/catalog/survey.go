@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -29,7 +30,7 @@ func (c *Client) MatchDatabases(ctx context.Context, patterns []string) ([]strin
 		case slices.Contains(all, pattern):
 			matched = append(matched, pattern)
 		default:
-			return nil, fmt.Errorf("the database %q was %w among the %d that the server shows to %s", pattern, ErrNotFound, len(all), c.User())
+			return nil, fmt.Errorf("the database %q was %w among the %d that the server shows to %s", pattern, driver.ErrNotFound, len(all), c.User())
 		}
 	}
 	slices.Sort(matched)
@@ -41,22 +42,22 @@ func (c *Client) MatchDatabases(ctx context.Context, patterns []string) ([]strin
 func (c *Client) SurveyTables(ctx context.Context, database string, names []string) ([]TableResult, error) {
 	results := c.ScanTables(ctx, database, names)
 	for i := range results {
-		if results[i].Err == nil || errors.Is(results[i].Err, ErrRefused) {
+		if results[i].Err == nil || errors.Is(results[i].Err, driver.ErrRefused) {
 			continue
 		}
 		// A server that cannot serialize one table breaks off its reply, which fails the whole batch.
 		results[i] = c.Tables(ctx, database, names[i:i+1])[0]
-		if err := c.Outage(ctx, results[i].Err); err != nil {
+		if err := c.ErrIfServerDown(ctx, results[i].Err); err != nil {
 			return nil, err
 		}
 	}
 	return results, nil
 }
 
-// Outage returns the error of a read unless it concerns only what was read: the server refused, or it still answers
+// ErrIfServerDown returns the error of a read unless it concerns only what was read: the server refused, or it still answers
 // other calls.
-func (c *Client) Outage(ctx context.Context, err error) error {
-	if err == nil || errors.Is(err, ErrRefused) {
+func (c *Client) ErrIfServerDown(ctx context.Context, err error) error {
+	if err == nil || errors.Is(err, driver.ErrRefused) {
 		return nil
 	}
 	if _, probe := c.backend.DatabaseNames(ctx); probe != nil || ctx.Err() != nil {

@@ -5,17 +5,15 @@ import (
 	"errors"
 	"slices"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-// ErrColumnPositions is a backend's refusal of an alter because it compared the old and new column types by position.
-var ErrColumnPositions = errors.New("column types differ by position")
-
 // alterTable replaces before with after, which differ in the changed fields.
-func (w *Write) alterTable(ctx context.Context, before, after *meta.Table, changed meta.Fields[meta.Table], options AlterOptions) error {
+func (w *Write) alterTable(ctx context.Context, before, after *meta.Table, changed meta.Fields[meta.Table], options driver.AlterOptions) error {
 	err := w.table(after.FullName(), false).sendAlter(ctx, changed, func() error { return w.client.backend.AlterTable(ctx, before, after, options) })
-	if !errors.Is(err, ErrColumnPositions) {
+	if !errors.Is(err, driver.ErrColumnPositions) {
 		return err
 	}
 	// Hive 2.3 lets no client turn its check off, but it compares only the positions that both lists have. So the columns
@@ -51,13 +49,13 @@ func commonTypes(a, b []meta.Column) int {
 }
 
 // setColumns gives the table itself, but none of its partitions, a list of columns of another length.
-func (w *Write) setColumns(ctx context.Context, before *meta.Table, columns []meta.Column, options AlterOptions) error {
+func (w *Write) setColumns(ctx context.Context, before *meta.Table, columns []meta.Column, options driver.AlterOptions) error {
 	after := before.Clone()
 	after.Columns, options.Cascade = slices.Clone(columns), false
 	return w.Send(ctx, func() error { return w.client.backend.AlterTable(ctx, before, after, options) }, w.hasColumnCount(ctx, after))
 }
 
-func (w *Write) restoreColumns(ctx context.Context, original *meta.Table, options AlterOptions) error {
+func (w *Write) restoreColumns(ctx context.Context, original *meta.Table, options driver.AlterOptions) error {
 	_, err := untilSwapped(ctx, func() (*meta.Table, error) {
 		now, err := w.client.backend.Table(ctx, original.FullName())
 		if err != nil {
@@ -72,7 +70,7 @@ func (w *Write) hasColumnCount(ctx context.Context, sent *meta.Table) func() (bo
 	return func() (bool, error) {
 		found, err := w.client.backend.Table(ctx, sent.FullName())
 		if err != nil {
-			return Exists(found, err)
+			return driver.Exists(found, err)
 		}
 		return len(found.Columns) == len(sent.Columns), nil
 	}

@@ -2,11 +2,11 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -80,8 +80,8 @@ func inBatches[T any](ctx context.Context, c *Client, items []T, namesOf func(T)
 			for i := 0; err != nil && i < len(batchResults); i++ {
 				batchResults[i].Err = err
 			}
-			if last := batchResults[len(batchResults)-1].Err; end < len(items) && ctx.Err() == nil && c.Outage(ctx, last) != nil {
-				giveUp(errors.New("the server stopped answering, so nothing was written to this table. Apply again"))
+			if last := batchResults[len(batchResults)-1].Err; end < len(items) && ctx.Err() == nil && c.ErrIfServerDown(ctx, last) != nil {
+				giveUp(finding.Errorf(finding.Retry.Remedy(), "the server stopped answering, so nothing was written to this table"))
 			}
 			return nil
 		})

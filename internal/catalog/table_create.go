@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 )
@@ -55,7 +56,7 @@ func (w *Write) createTables(ctx context.Context, specs []meta.TableSpec) []Tabl
 		switch results[i].Err = cmp.Or(err, context.Cause(ctx)); {
 		case results[i].Err != nil:
 		case taken[names[i]]:
-			results[i].Err = ErrExists
+			results[i].Err = driver.ErrExists
 		default:
 			if results[i].Err = w.sendTable(writing, spec); results[i].Err == nil {
 				created = append(created, names[i])
@@ -73,12 +74,12 @@ func (w *Write) createTables(ctx context.Context, specs []meta.TableSpec) []Tabl
 func (w *Write) takenNames(ctx context.Context, names []meta.Name) (map[meta.Name]bool, error) {
 	taken := map[meta.Name]bool{}
 	if len(names) == 1 {
-		found, err := Exists(w.client.backend.Table(ctx, names[0]))
+		found, err := driver.Exists(w.client.backend.Table(ctx, names[0]))
 		taken[names[0]] = found
 		return taken, err
 	}
 	found, err := w.client.readInBulk(ctx, names)
-	if errors.Is(err, ErrRefused) {
+	if errors.Is(err, driver.ErrRefused) {
 		err = nil
 	}
 	for name := range found {

@@ -3,14 +3,15 @@ package catalog
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -111,7 +112,7 @@ func asTable(stored *meta.Table, err error) (*meta.Table, error) {
 		return nil, err
 	}
 	if stored.IsView() {
-		return nil, fmt.Errorf("%s is a view, not a table: use metastore_view", stored.FullName())
+		return nil, finding.Errorf(finding.DeclareAs.On("view"), "%s is a view, not a table", stored.FullName())
 	}
 	return engine.Logical(stored), nil
 }
@@ -172,7 +173,7 @@ func (c *Client) readTables(ctx context.Context, names []meta.Name) []TableResul
 	results := make([]TableResult, len(names))
 	for i, name := range names {
 		switch {
-		case err != nil && !errors.Is(err, ErrRefused):
+		case err != nil && !errors.Is(err, driver.ErrRefused):
 			results[i].Err = err
 		case found[name] != nil:
 			results[i].Table = found[name]

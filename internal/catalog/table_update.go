@@ -3,14 +3,15 @@ package catalog
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math/rand/v2"
 	"slices"
 	"time"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/transport/retry"
 )
 
 // swapAttempts is how often an alter starts over because a client that takes no locks wrote first.
@@ -18,10 +19,10 @@ const swapAttempts = 10
 
 // TableUpdate is a planned change to a table. To differs from From in a rename.
 type TableUpdate struct {
-	From, To      meta.Name
-	Edit          meta.Edit[meta.Table]
-	AllowBreaking bool
-	Cascade       bool
+	From, To meta.Name
+	Edit     meta.Edit[meta.Table]
+	Allowed  evolve.Permission
+	Cascade  bool
 }
 
 // UpdateTable applies a change after judging it again, on the table as it is now.
@@ -43,7 +44,7 @@ func (c *Client) PreviewTable(ctx context.Context, change TableUpdate) (evolve.R
 	if err != nil {
 		return evolve.Report{}, err
 	}
-	return evolve.Judge(current, change.Edit.Changes.Differing(current).WriteTo(current.Clone()), change.AllowBreaking), nil
+	return evolve.Judge(current, change.Edit.Changes.Differing(current).WriteTo(current.Clone())).Allow(change.Allowed), nil
 }
 
 func (w *Write) updateTable(ctx context.Context, change TableUpdate) (*meta.Table, error) {
@@ -67,7 +68,7 @@ func (w *Write) updateTable(ctx context.Context, change TableUpdate) (*meta.Tabl
 			return current, nil
 		}
 		edited := changed.WriteTo(current.Clone())
-		if err := evolve.Judge(current, edited, change.AllowBreaking).Err(); err != nil {
+		if err := evolve.Judge(current, edited).Allow(change.Allowed).Err(); err != nil {
 			return nil, err
 		}
 		after, err := engine.Stored(stored, edited)
@@ -99,7 +100,7 @@ func (w *Write) alterSteps(ctx context.Context, before, after *meta.Table, chang
 	if len(changed) == 0 {
 		return nil
 	}
-	backend, options := w.client.backend, AlterOptions{Cascade: cascade, Transaction: w.transaction(), MustSwap: w.mustSwap(before)}
+	backend, options := w.client.backend, driver.AlterOptions{Cascade: cascade, Transaction: w.transaction(), MustSwap: w.mustSwap(before)}
 	return []Step{{
 		Do: func() error {
 			return w.alterTable(ctx, before, after, changed, options)
@@ -111,7 +112,7 @@ func (w *Write) alterSteps(ctx context.Context, before, after *meta.Table, chang
 			}
 			// Only the edited fields go back, since an engine may have written others in the meantime.
 			original := engine.Logical(before)
-			reverse := meta.Diff(engine.Logical(after).Spec().Fields(), original.Spec().Fields(), meta.Memory{}).Changes
+			reverse := meta.Diff(engine.Logical(after).Spec().Fields(), original.Spec().Fields(), meta.PrivateState{}).Changes
 			restored, err := engine.Stored(now, reverse.WriteTo(engine.Logical(now)))
 			if err != nil {
 				return err
@@ -130,8 +131,8 @@ func (w *Write) checkGuarded(ctx context.Context, table *meta.Table) error {
 	if err != nil || server.CompareAndSwap {
 		return err
 	}
-	return errors.New(`this is an Iceberg table, and without locks or a server that is known to compare and swap, a write could undo ` +
-		`a concurrent commit. Set the provider's locking mode to "transaction" or "lock"`)
+	return finding.Errorf(finding.UseLocks.Remedy(),
+		"this is an Iceberg table, and without locks or a server that is known to compare and swap, a write could undo a concurrent commit")
 }
 
 func (w *Write) mustSwap(table *meta.Table) bool {
@@ -142,20 +143,22 @@ func (w *Write) transaction() int64 {
 	if w.hold == nil {
 		return 0
 	}
-	return w.hold.transaction
+	return w.hold.Transaction()
 }
 
 // untilSwapped repeats a whole read-and-write while the server's compare-and-swap refuses it, which writes nothing.
 func untilSwapped[T any](ctx context.Context, attempt func() (*T, error)) (*T, error) {
+	pauses := retry.Backoff{First: 25 * time.Millisecond, Longest: 400 * time.Millisecond}
 	for tries := 1; ; tries++ {
 		result, err := attempt()
-		if !errors.Is(err, ErrModified) {
+		if !errors.Is(err, driver.ErrModified) {
 			return result, err
 		}
 		if tries == swapAttempts {
-			return result, fmt.Errorf("another client wrote first %d times in a row, so nothing was written. Apply again when the table is less busy: %w", tries, err)
+			return result, finding.Errorf(finding.Retry.Remedy(),
+				"another client wrote first %d times in a row, so nothing was written: %w", tries, err)
 		}
-		if err := sleep(ctx, rand.N(time.Duration(tries)*50*time.Millisecond)); err != nil { //nolint:gosec // Jitter needs no secrecy.
+		if err := pauses.Wait(ctx); err != nil {
 			return result, err
 		}
 	}

@@ -2,9 +2,10 @@ package catalog
 
 import (
 	"context"
-	"fmt"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -18,7 +19,7 @@ func asView(stored *meta.Table, err error) (*meta.View, error) {
 		return nil, err
 	}
 	if !stored.IsView() {
-		return nil, fmt.Errorf("%s is a table, not a view: use metastore_table", stored.FullName())
+		return nil, finding.Errorf(finding.DeclareAs.On("table"), "%s is a table, not a view", stored.FullName())
 	}
 	return engine.DecodeView(stored.Clone())
 }
@@ -80,14 +81,14 @@ func (w *Write) updateView(ctx context.Context, from, to meta.Name, edit meta.Ed
 		return nil, err
 	}
 	renamed := w.view(to, new(*meta.Table))
-	if err := renamed.sendAlter(ctx, changed, func() error { return w.client.backend.AlterTable(ctx, before, after, AlterOptions{}) }); err != nil {
+	if err := renamed.sendAlter(ctx, changed, func() error { return w.client.backend.AlterTable(ctx, before, after, driver.AlterOptions{}) }); err != nil {
 		return nil, err
 	}
 	return renamed.readBackAlter(ctx, changed, edited)
 }
 
 // DropView drops a view. One that is already gone is a success.
-func (c *Client) DropView(ctx context.Context, name meta.Name, memory meta.Memory) error {
+func (c *Client) DropView(ctx context.Context, name meta.Name, memory meta.PrivateState) error {
 	return c.Write(ctx, []meta.Name{name}, func(w *Write) error {
 		return w.view(name, new(*meta.Table)).drop(ctx, memory, func(*meta.View) error { return nil }, func(ctx context.Context) error {
 			return c.backend.DropTable(ctx, name, false)

@@ -7,14 +7,18 @@ import (
 	"slices"
 	"time"
 
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/catalog/lock"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/transport/retry"
 )
 
 // Write is a stretch of work under locks. It is for one goroutine, and ends with the function that it was given to.
 type Write struct {
 	client *Client
 	// hold is nil when the client takes no locks.
-	hold *hold
+	hold *lock.Hold
 }
 
 // Write locks the named objects, or whole databases, runs body and frees the locks, whatever happens. Body must read
@@ -33,12 +37,12 @@ func (c *Client) Write(ctx context.Context, names []meta.Name, body func(*Write)
 	defer forget()
 
 	write := &Write{client: c}
-	if locker, ok := c.backend.(Locker); ok && c.config.LockMode != LockNone && len(names) > 0 {
-		hold, err := c.acquire(ctx, locker, names)
+	if c.locks != nil && len(names) > 0 {
+		hold, err := c.locks.Acquire(ctx, names)
 		if err != nil {
 			return err
 		}
-		defer hold.release(ctx)
+		defer hold.Release(ctx)
 		write.hold = hold
 	}
 	return body(write)
@@ -47,7 +51,7 @@ func (c *Client) Write(ctx context.Context, names []meta.Name, body func(*Write)
 // CheckWritable returns the error that a write to the names would get before any call is made.
 func (c *Client) CheckWritable(names ...meta.Name) error {
 	if c.config.ReadOnly {
-		return errors.New("the provider has read_only = true, so it writes nothing. Remove that setting to apply changes")
+		return ErrReadOnly
 	}
 	return CheckChangeable(names...)
 }
@@ -56,7 +60,7 @@ func (c *Client) CheckWritable(names ...meta.Name) error {
 func CheckChangeable(names ...meta.Name) error {
 	for _, name := range names {
 		if isSystemDatabase(name.Database) {
-			return fmt.Errorf("the database %s belongs to Hive or Impala, and is never changed. Read it through a data source instead", name.Database)
+			return finding.Errorf(finding.OnlyRead.Remedy(), "the database %s belongs to Hive or Impala, and is never changed", name.Database)
 		}
 	}
 	return nil
@@ -71,7 +75,7 @@ func isSystemDatabase(name string) bool {
 // calls is finished or undone, and read back.
 func (w *Write) Begin(ctx context.Context) (context.Context, error) {
 	if w.hold != nil && ctx.Err() == nil {
-		w.hold.beat(ctx)
+		w.hold.Beat(ctx)
 	}
 	if ctx.Err() != nil {
 		return nil, fmt.Errorf("interrupted; nothing more was written: %w", context.Cause(ctx))
@@ -86,7 +90,7 @@ func (w *Write) lockError() error {
 	if w.hold == nil {
 		return nil
 	}
-	return w.hold.lost()
+	return w.hold.Lost()
 }
 
 // Send makes one write call, once. If no reply comes, it asks happened, which reads the server, until that says yes or
@@ -96,21 +100,22 @@ func (w *Write) Send(ctx context.Context, call func() error, happened func() (bo
 		return err
 	}
 	err := call()
-	if !errors.Is(err, ErrReplyLost) {
+	if !errors.Is(err, driver.ErrReplyLost) {
 		return err
 	}
-	deadline := time.Now().Add(w.client.config.Settle)
-	for pause := 50 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+	deadline := time.Now().Add(w.client.config.LostReplyWait)
+	pauses := retry.Backoff{First: 50 * time.Millisecond, Longest: time.Second}
+	for {
 		done, readErr := happened()
 		switch {
 		case readErr != nil:
-			return fmt.Errorf("%w: %w, and reading back failed: %s. Plan again to see what the server has", ErrOutcomeUnknown, err, readErr.Error())
+			return finding.Errorf(finding.Replan.Remedy(), "%w: %w, and reading back failed: %v", ErrOutcomeUnknown, err, readErr.Error())
 		case done:
 			return nil
 		case time.Now().After(deadline):
-			return fmt.Errorf("%w. Reading back shows that the write has not happened, and it was not sent again. Plan and apply again", err)
+			return finding.Errorf(finding.Retry.Remedy(), "%w. Reading back shows that the write has not happened, and it was not sent again", err)
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := pauses.Wait(ctx); err != nil {
 			return errors.Join(ErrOutcomeUnknown, err)
 		}
 	}
@@ -139,21 +144,4 @@ func RunSteps(steps ...Step) error {
 		return err
 	}
 	return nil
-}
-
-// Exists turns the result of a read into an answer, with ErrNotFound as a plain no.
-func Exists[T any](_ T, err error) (bool, error) {
-	if errors.Is(err, ErrNotFound) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-metastore/internal/backend"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/export"
 	"terraform-provider-metastore/internal/model/meta"
@@ -74,7 +75,7 @@ func (r *exportRun) run(ctx context.Context, stdout, stderr io.Writer) error {
 		if err := r.exportDatabase(ctx, database, stdout, stderr); err != nil {
 			failures = append(failures, fmt.Errorf("database %s was not exported: %w", database, err))
 			// Only a database's own trouble leaves hope for the next one.
-			if !errors.Is(err, catalog.ErrRefused) && meta.CheckDatabaseName(database) == nil {
+			if !errors.Is(err, driver.ErrRefused) && meta.CheckDatabaseName(database) == nil {
 				break
 			}
 		}

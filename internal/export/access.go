@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -40,8 +40,8 @@ func blocks[T any](name string, elements []T, body func(T) Block) []Attribute {
 }
 
 // refusal returns the first problem that `terraform validate` would fail on, or nil.
-func refusal(problems access.Problems) error {
-	i := slices.IndexFunc(problems, func(p access.Problem) bool { return !p.Warning })
+func refusal(problems finding.List) error {
+	i := slices.IndexFunc(problems, func(p finding.Finding) bool { return p.Level == finding.Error })
 	if i < 0 {
 		return nil
 	}

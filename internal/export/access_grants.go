@@ -25,7 +25,7 @@ func Grants(ctx context.Context, client *catalog.Client, folder *Folder) error {
 	for i, object := range objects {
 		group.Go(func() error {
 			rows[i], failures[i] = grants.Rows(ctx, object)
-			return client.Outage(ctx, failures[i])
+			return client.ErrIfServerDown(ctx, failures[i])
 		})
 	}
 	if err := group.Wait(); err != nil {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/sentry"
 	"terraform-provider-metastore/internal/access/sentrytoranger"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // DifferencesFile lists what does not carry over from Sentry to Ranger.
@@ -30,7 +30,7 @@ func Sentry(roles []sentry.Role, provider []Attribute) (*Folder, error) {
 func (f *Folder) addSentryRole(role sentry.Role) error {
 	statements := sentry.Statements(role.Privileges)
 	for _, s := range statements {
-		var problems access.Problems
+		var problems finding.List
 		s.Check(&problems, nil)
 		if err := refusal(problems); err != nil {
 			return fmt.Errorf("its privilege on %s cannot be declared: %w", s.Object, err)

@@ -125,7 +125,7 @@ func (e *exporter) readConstraints(ctx context.Context, results []catalog.TableR
 		if result := &results[i]; result.Err == nil && !result.Table.IsView() {
 			group.Go(func() error {
 				result.Table.Constraints, result.Err = e.client.Constraints(ctx, result.Table.FullName())
-				return e.client.Outage(ctx, result.Err)
+				return e.client.ErrIfServerDown(ctx, result.Err)
 			})
 		}
 	}
@@ -160,7 +160,7 @@ func (e *exporter) readFunctions(ctx context.Context) error {
 	for _, object := range e.manageable("function", names) {
 		name := meta.NewName(e.database.Name, object)
 		function, err := e.client.Function(ctx, name)
-		if outage := e.client.Outage(ctx, err); outage != nil {
+		if outage := e.client.ErrIfServerDown(ctx, err); outage != nil {
 			return outage
 		}
 		if err == nil && e.ForGlue {

@@ -11,6 +11,7 @@ import (
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile/tableset"
 )
@@ -92,8 +93,8 @@ func (e *exporter) fitTableToGlue(ctx context.Context, t *meta.Table) error {
 }
 
 // leaveOut clears the column comments that have a problem, and lists those and constraints. It returns any other problem.
-func (e *exporter) leaveOut(name meta.Name, problems []meta.Problem, columns map[any][]meta.Column) error {
-	isComment := func(p meta.Problem) bool { return len(p.Path) == 3 && p.Path[2] == "comment" }
+func (e *exporter) leaveOut(name meta.Name, problems finding.List, columns map[any][]meta.Column) error {
+	isComment := func(p finding.Finding) bool { return len(p.Path) == 3 && p.Path[2] == "comment" }
 	for _, p := range problems {
 		if !isComment(p) && p.Path[0] != "constraints" {
 			return limits.Reason(p)
@@ -126,7 +127,7 @@ func (e *exporter) listWhatStays(ctx context.Context, t *meta.Table) error {
 		e.folder.Skip("partitions of "+name.String(), fmt.Errorf("it has %d. After the apply, add them with MSCK REPAIR TABLE, "+
 			"and those outside the table's folder with metastore_partitions", len(partitions)))
 	}
-	return e.client.Outage(ctx, err)
+	return e.client.ErrIfServerDown(ctx, err)
 }
 
 var inS3 = regexp.MustCompile(`(?i)^s3[an]?://`)

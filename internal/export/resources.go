@@ -2,9 +2,11 @@ package export
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -15,7 +17,7 @@ func (e *exporter) addDatabase() {
 	problems := spec.Problems()
 	check := func(attribute, location string) {
 		if err := meta.CheckLocation(location); location != "" && err != nil {
-			problems = append(problems, meta.Problem{Path: []any{attribute}, Err: err})
+			problems.Add(err, attribute)
 		}
 	}
 	check("location", d.Location)
@@ -74,17 +76,13 @@ var bucketing = []string{"bucket_count", "bucket_columns", "sort_columns"}
 
 // addValid adds a resource without the attributes that `terraform validate` would refuse, and lists those as skipped.
 // It returns the problem of an essential attribute instead.
-func (e *exporter) addValid(file string, problems []meta.Problem, r Resource) (Expression, error) {
-	attribute := func(p meta.Problem) string {
-		name, _ := p.Path[0].(string)
-		return name
-	}
-	if i := slices.IndexFunc(problems, func(p meta.Problem) bool { return slices.Contains(essential, attribute(p)) }); i >= 0 {
-		return "", problems[i]
+func (e *exporter) addValid(file string, problems finding.List, r Resource) (Expression, error) {
+	if i := slices.IndexFunc(problems, func(p finding.Finding) bool { return slices.Contains(essential, p.Path.Attribute()) }); i >= 0 {
+		return "", fmt.Errorf("%s: %w", problems[i].Path.Attribute(), problems[i])
 	}
 	for _, problem := range problems {
-		name := attribute(problem)
-		e.folder.Skip(name+" of "+r.ID, problem.Err)
+		name := problem.Path.Attribute()
+		e.folder.Skip(name+" of "+r.ID, problem)
 		r.Attributes = slices.DeleteFunc(r.Attributes, func(a Attribute) bool {
 			return a.Name == name || slices.Contains(bucketing, name) && slices.Contains(bucketing, a.Name)
 		})

@@ -10,8 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"terraform-provider-metastore/internal/access"
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -25,7 +26,7 @@ func (r *accessResource[C]) ValidateConfig(_ context.Context, req resource.Valid
 		if !config.KnownAt(problem.Path...) {
 			continue
 		}
-		if at := attributePath(problem.Path); problem.Warning {
+		if at := diagnose.Path(problem.Path); problem.Level == finding.Warning {
 			resp.Diagnostics.AddAttributeWarning(at, "This may not be enforced", problem.Message)
 		} else {
 			resp.Diagnostics.AddAttributeError(at, "Invalid "+at.String(), problem.Message)
@@ -40,19 +41,6 @@ func (r *accessResource[C]) blocksKnown(o tfvalue.Object) bool {
 		}
 	}
 	return true
-}
-
-func attributePath(steps access.Path) path.Path {
-	at := path.Empty()
-	for _, step := range steps {
-		switch step := step.(type) {
-		case int:
-			at = at.AtListIndex(step)
-		case string:
-			at = at.AtName(step)
-		}
-	}
-	return at
 }
 
 func (r *accessResource[C]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -75,8 +63,8 @@ func (r *accessResource[C]) ModifyPlan(ctx context.Context, req resource.ModifyP
 	}
 	// The apply reports what else keeps the client from opening.
 	client, err := r.client(r.data.access)
-	if errors.Is(err, catalog.ErrUnsupported) {
-		addError(&resp.Diagnostics, "Cannot manage access in this catalog", err)
+	if errors.Is(err, driver.ErrUnsupported) {
+		diagnose.Error(&resp.Diagnostics, "Cannot manage access in this catalog", err)
 		return
 	}
 	if r.preview != nil {

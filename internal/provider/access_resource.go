@@ -14,6 +14,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -40,7 +44,7 @@ type accessResource[C any] struct {
 	unmanaged []string
 
 	// check, replaced and preview may be nil.
-	check func(config tfvalue.Object) access.Problems
+	check func(config tfvalue.Object) finding.List
 	// replaced names the attributes whose change takes a new object.
 	replaced func(state, plan tfvalue.Object) []string
 	// preview warns of what a planned change does beyond its diff. The client is nil if it cannot be had yet.
@@ -122,21 +126,21 @@ func (r *accessResource[C]) fetch(ctx context.Context, state tfvalue.Object) (tf
 func (r *accessResource[C]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := tfvalue.ObjectOf(req.State.Raw)
 	fresh, err := r.refreshed(ctx, state)
-	if errors.Is(err, access.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		resp.State.RemoveResource(ctx)
-	} else if !addError(&resp.Diagnostics, r.cannot("read", state), err) {
+	} else if !diagnose.Error(&resp.Diagnostics, r.cannot("read", state), err) {
 		r.save(ctx, &resp.State, fresh)
 	}
 }
 
 func (r *accessResource[C]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	values, err := r.parseID(strings.TrimSpace(req.ID))
-	if addError(&resp.Diagnostics, "Invalid import id", err) {
+	if diagnose.Error(&resp.Diagnostics, "Invalid import id", err) {
 		return
 	}
 	named := tfvalue.ObjectOf(tfvalue.Encode(r.schema.Type().TerraformType(ctx), values))
 	state, err := r.fetch(ctx, named)
-	if !addError(&resp.Diagnostics, r.cannot("import", named), err) {
+	if !diagnose.Error(&resp.Diagnostics, r.cannot("import", named), err) {
 		r.save(ctx, &resp.State, state)
 		savePrivate(ctx, resp.Private, adoptedKey, true, &resp.Diagnostics)
 	}
@@ -151,7 +155,7 @@ func (r *accessResource[C]) writing(ctx context.Context, diags *diag.Diagnostics
 	if err != nil {
 		return err
 	}
-	return write(collectWarnings(ctx, diags), client)
+	return write(diagnose.Listen(ctx, diags), client)
 }
 
 func (r *accessResource[C]) apply(ctx context.Context, change accessChange) error {
@@ -162,9 +166,9 @@ func (r *accessResource[C]) Create(ctx context.Context, req resource.CreateReque
 	plan := maps.Clone(tfvalue.ObjectOf(req.Plan.Raw))
 	err := r.apply(ctx, accessChange{plan: plan, diags: &resp.Diagnostics})
 	if errors.Is(err, access.ErrUnconfirmed) {
-		err = fmt.Errorf("%w; %w", err, access.ErrLeftBehind)
+		err = fmt.Errorf("%w; %w", err, catalog.ErrLeftBehind)
 	}
-	if !addError(&resp.Diagnostics, r.cannot("create", plan), withImportAdvice(err, r.noun, r.id(plan))) {
+	if !diagnose.Error(&resp.Diagnostics, r.cannot("create", plan), diagnose.WithImportAdvice(err, r.noun, r.id(plan))) {
 		r.save(ctx, &resp.State, plan)
 	}
 }
@@ -174,7 +178,7 @@ func (r *accessResource[C]) Update(ctx context.Context, req resource.UpdateReque
 		state: tfvalue.ObjectOf(req.State.Raw), plan: maps.Clone(tfvalue.ObjectOf(req.Plan.Raw)),
 		adopted: loadPrivate[bool](ctx, req.Private, adoptedKey, &resp.Diagnostics), diags: &resp.Diagnostics,
 	}
-	if !addError(&resp.Diagnostics, r.cannot("update", change.state), r.apply(ctx, change)) {
+	if !diagnose.Error(&resp.Diagnostics, r.cannot("update", change.state), r.apply(ctx, change)) {
 		r.save(ctx, &resp.State, change.plan)
 		savePrivate(ctx, resp.Private, adoptedKey, false, &resp.Diagnostics)
 		return
@@ -188,7 +192,7 @@ func (r *accessResource[C]) Update(ctx context.Context, req resource.UpdateReque
 
 func (r *accessResource[C]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	state := tfvalue.ObjectOf(req.State.Raw)
-	addError(&resp.Diagnostics, r.cannot("destroy", state), r.writing(ctx, &resp.Diagnostics, func(ctx context.Context, client *C) error {
+	diagnose.Error(&resp.Diagnostics, r.cannot("destroy", state), r.writing(ctx, &resp.Diagnostics, func(ctx context.Context, client *C) error {
 		return r.remove(ctx, client, state)
 	}))
 }

@@ -10,7 +10,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -64,7 +67,7 @@ func (catalogKind) fields(values tfvalue.Object) meta.Fields[meta.Catalog] {
 	return catalogSpec(values).Fields()
 }
 
-func (catalogKind) problems(tfvalue.Object) []meta.Problem { return nil }
+func (catalogKind) problems(tfvalue.Object) finding.List { return nil }
 
 func (catalogKind) values(c *meta.Catalog) tfvalue.Values {
 	return tfvalue.Values{"name": c.Name, "comment": c.Comment, "location": c.Location}
@@ -74,7 +77,7 @@ func (catalogKind) actual(c *meta.Catalog) meta.Fields[meta.Catalog] { return c.
 func (catalogKind) created(c *meta.Catalog) int64                    { return c.CreateTime }
 
 func (catalogKind) exists(ctx context.Context, client *catalog.Client, name meta.Name) (bool, error) {
-	return catalog.Exists(client.Catalog(ctx, name.Database))
+	return driver.Exists(client.Catalog(ctx, name.Database))
 }
 
 func (catalogKind) read(ctx context.Context, client *catalog.Client, name meta.Name, _ tfvalue.Object) (*meta.Catalog, error) {
@@ -89,7 +92,7 @@ func (catalogKind) update(ctx context.Context, client *catalog.Client, change pl
 	return client.UpdateCatalog(ctx, nameOf(change.state).Database, change.edit)
 }
 
-func (catalogKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.Memory) error {
+func (catalogKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.PrivateState) error {
 	return client.DropCatalog(ctx, nameOf(state).Database, state.Flag("force_destroy"), memory)
 }
 
@@ -102,7 +105,7 @@ func (catalogKind) guard(ctx context.Context, client *catalog.Client, change pla
 			addGuard(diags, "Cannot create catalog "+nameOf(change.config).Database, client.CheckHasCatalogs(ctx))
 		}
 	case change.config != nil && !change.edit.Changes.Touches("name"):
-	case addError(diags, summary, catalog.CheckCatalogDroppable(name)):
+	case diagnose.Error(diags, summary, catalog.CheckCatalogDroppable(name)):
 	case change.config != nil:
 		return replaceIfAllowed(change, diags, "catalog", "name")
 	case client != nil && !change.state.Flag("force_destroy"):

@@ -15,6 +15,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
@@ -102,7 +104,7 @@ func (connectorKind) fields(values tfvalue.Object) meta.Fields[meta.DataConnecto
 	return spec.Fields()
 }
 
-func (connectorKind) problems(config tfvalue.Object) []meta.Problem {
+func (connectorKind) problems(config tfvalue.Object) finding.List {
 	return connectorSpec(config).Problems()
 }
 
@@ -120,7 +122,7 @@ func (connectorKind) actual(d *meta.DataConnector) meta.Fields[meta.DataConnecto
 func (connectorKind) created(d *meta.DataConnector) int64 { return d.CreateTime }
 
 func (connectorKind) exists(ctx context.Context, client *catalog.Client, name meta.Name) (bool, error) {
-	return catalog.Exists(client.DataConnector(ctx, name.Database))
+	return driver.Exists(client.DataConnector(ctx, name.Database))
 }
 
 func (connectorKind) read(ctx context.Context, client *catalog.Client, name meta.Name, _ tfvalue.Object) (*meta.DataConnector, error) {
@@ -138,7 +140,7 @@ func (connectorKind) update(ctx context.Context, client *catalog.Client, change 
 	return client.UpdateDataConnector(ctx, nameOf(change.state).Database, change.edit)
 }
 
-func (connectorKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.Memory) error {
+func (connectorKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.PrivateState) error {
 	return client.DropDataConnector(ctx, nameOf(state).Database, memory)
 }
 

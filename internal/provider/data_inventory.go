@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/tfvalue"
@@ -97,7 +98,7 @@ func addKinds(ctx context.Context, client *catalog.Client, database string, obje
 		switch id := meta.NewName(database, names[i]).String(); {
 		case result.Err == nil:
 			objects[id] = string(engine.KindOf(result.Table))
-		case !errors.Is(result.Err, catalog.ErrNotFound):
+		case !errors.Is(result.Err, driver.ErrNotFound):
 			objects[id] = unreadableKind
 		}
 	}

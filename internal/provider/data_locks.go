@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -57,17 +57,17 @@ func readLocks(ctx context.Context, data *providerData, config tfvalue.Object) (
 	differs := func(attribute, name string) bool {
 		return name != "" && !strings.EqualFold(name, cmp.Or(config.Text(attribute), name))
 	}
-	locks = slices.DeleteFunc(locks, func(l catalog.Lock) bool {
+	locks = slices.DeleteFunc(locks, func(l driver.Lock) bool {
 		return differs("database", l.Name.Database) || differs("table", l.Name.Object)
 	})
-	slices.SortFunc(locks, func(a, b catalog.Lock) int {
+	slices.SortFunc(locks, func(a, b driver.Lock) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Name.String(), b.Name.String()), cmp.Compare(a.Partition, b.Partition))
 	})
-	slices.SortFunc(transactions, func(a, b catalog.Transaction) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(transactions, func(a, b driver.Transaction) int { return cmp.Compare(a.ID, b.ID) })
 	return tfvalue.Values{"locks": tfvalue.List(locks, lockValues), "transactions": tfvalue.List(transactions, transactionValues)}, err
 }
 
-func lockValues(l catalog.Lock) tfvalue.Values {
+func lockValues(l driver.Lock) tfvalue.Values {
 	values := tfvalue.Values{
 		"id": l.ID, "database": l.Name.Database, "table": tfvalue.NonEmpty(l.Name.Object), "partition": tfvalue.NonEmpty(l.Partition),
 		"type": l.Type, "acquired": l.Acquired, "agent": tfvalue.NonEmpty(l.Agent),
@@ -79,7 +79,7 @@ func lockValues(l catalog.Lock) tfvalue.Values {
 	return values
 }
 
-func transactionValues(t catalog.Transaction) tfvalue.Values {
+func transactionValues(t driver.Transaction) tfvalue.Values {
 	return tfvalue.Values{"id": t.ID, "user": t.User, "host": t.Host, "last_heartbeat": heartbeatValue(t.LastHeartbeat), "from_provider": t.Ours()}
 }
 

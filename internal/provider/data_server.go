@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
@@ -53,7 +53,7 @@ func readServer(ctx context.Context, data *providerData, _ tfvalue.Object) (tfva
 	_, _, lockErr := client.Locks(ctx)
 	values["supports_locks"] = lockErr == nil
 	for _, err := range []error{eventErr, lockErr} {
-		if err != nil && !errors.Is(err, catalog.ErrRefused) && !errors.Is(err, catalog.ErrUnsupported) {
+		if err != nil && !errors.Is(err, driver.ErrRefused) && !errors.Is(err, driver.ErrUnsupported) {
 			return nil, err
 		}
 	}

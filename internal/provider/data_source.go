@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -39,7 +40,7 @@ func (d *dataSource) Configure(_ context.Context, req datasource.ConfigureReques
 func (d *dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	config := tfvalue.ObjectOf(req.Config.Raw)
 	values, err := d.read(ctx, d.data, config)
-	if addError(&resp.Diagnostics, strings.TrimSpace("Cannot read "+strings.ReplaceAll(d.noun, "_", " ")+" "+nameOf(config).String()), err) {
+	if diagnose.Error(&resp.Diagnostics, strings.TrimSpace("Cannot read "+strings.ReplaceAll(d.noun, "_", " ")+" "+nameOf(config).String()), err) {
 		return
 	}
 	for name, value := range config {

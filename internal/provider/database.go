@@ -11,7 +11,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -67,7 +70,7 @@ func (databaseKind) fields(values tfvalue.Object) meta.Fields[meta.Database] {
 	return databaseSpec(values).Fields()
 }
 
-func (databaseKind) problems(config tfvalue.Object) []meta.Problem {
+func (databaseKind) problems(config tfvalue.Object) finding.List {
 	return databaseSpec(config).Problems()
 }
 
@@ -83,7 +86,7 @@ func (databaseKind) created(d *meta.Database) int64                     { return
 func (databaseKind) properties(d *meta.Database) *map[string]string     { return &d.Properties }
 
 func (databaseKind) exists(ctx context.Context, client *catalog.Client, name meta.Name) (bool, error) {
-	return catalog.Exists(client.Database(ctx, name.Database))
+	return driver.Exists(client.Database(ctx, name.Database))
 }
 
 func (databaseKind) read(ctx context.Context, client *catalog.Client, name meta.Name, _ tfvalue.Object) (*meta.Database, error) {
@@ -98,7 +101,7 @@ func (databaseKind) update(ctx context.Context, client *catalog.Client, change p
 	return client.UpdateDatabase(ctx, nameOf(change.state).Database, change.edit)
 }
 
-func (databaseKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.Memory) error {
+func (databaseKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.PrivateState) error {
 	return client.DropDatabase(ctx, nameOf(state).Database, state.Flag("force_destroy"), memory)
 }
 
@@ -110,7 +113,7 @@ func (databaseKind) guard(ctx context.Context, client *catalog.Client, change pl
 	}
 	summary := "Cannot drop database " + name
 	switch {
-	case addError(diags, summary, catalog.CheckDroppable(name)):
+	case diagnose.Error(diags, summary, catalog.CheckDroppable(name)):
 	case renamed && !change.allowsReplacement():
 		diags.AddAttributeError(path.Root("name"), "Cannot rename database "+name, "The metastore cannot rename a "+
 			"database. Declare a second database and change the database of each table, which moves it in place. Or set force_destroy, "+

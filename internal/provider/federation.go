@@ -12,6 +12,8 @@ import (
 
 	"terraform-provider-metastore/internal/backend/waggledance"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -90,10 +92,10 @@ func (r *federationResource) ModifyPlan(_ context.Context, req resource.ModifyPl
 func (r *federationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	store := withFederationSettings(waggledance.Store{}, tfvalue.ObjectOf(req.Plan.Raw))
 	err := r.write(func(admin *waggledance.Admin) error { return admin.Add(ctx, store) })
-	if errors.Is(err, waggledance.ErrStoreExists) {
-		err = withImportAdvice(catalog.ErrExists, "federation", store.Name)
+	if errors.Is(err, driver.ErrExists) {
+		err = diagnose.WithImportAdvice(driver.ErrExists, "federation", store.Name)
 	}
-	if !addError(&resp.Diagnostics, "Cannot create federation "+store.Name, err) {
+	if !diagnose.Error(&resp.Diagnostics, "Cannot create federation "+store.Name, err) {
 		resp.State.Raw = req.Plan.Raw
 	}
 }
@@ -101,11 +103,11 @@ func (r *federationResource) Create(ctx context.Context, req resource.CreateRequ
 func (r *federationResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := maps.Clone(tfvalue.ObjectOf(req.State.Raw))
 	store, err := r.read(ctx, state.Text("name"))
-	if errors.Is(err, waggledance.ErrNoStore) {
+	if errors.Is(err, driver.ErrNotFound) {
 		resp.State.RemoveResource(ctx)
 		return
 	}
-	if addError(&resp.Diagnostics, "Cannot read federation "+state.Text("name"), err) {
+	if diagnose.Error(&resp.Diagnostics, "Cannot read federation "+state.Text("name"), err) {
 		return
 	}
 	for _, attribute := range federationDrift(state, store) {
@@ -127,19 +129,19 @@ func (r *federationResource) Update(ctx context.Context, req resource.UpdateRequ
 		}
 		return admin.Replace(ctx, current, planned)
 	})
-	if !addError(&resp.Diagnostics, "Cannot update federation "+state.Text("name"), err) {
+	if !diagnose.Error(&resp.Diagnostics, "Cannot update federation "+state.Text("name"), err) {
 		resp.State.Raw = req.Plan.Raw
 	}
 }
 
 func (r *federationResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	name := tfvalue.ObjectOf(req.State.Raw).Text("name")
-	addError(&resp.Diagnostics, "Cannot remove federation "+name, r.write(func(admin *waggledance.Admin) error { return admin.Remove(ctx, name) }))
+	diagnose.Error(&resp.Diagnostics, "Cannot remove federation "+name, r.write(func(admin *waggledance.Admin) error { return admin.Remove(ctx, name) }))
 }
 
 func (r *federationResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	store, err := r.read(ctx, strings.TrimSpace(req.ID))
-	if !addError(&resp.Diagnostics, "Cannot import federation "+req.ID, err) {
+	if !diagnose.Error(&resp.Diagnostics, "Cannot import federation "+req.ID, err) {
 		resp.State.Raw = tfvalue.Encode(resp.State.Raw.Type(), federationValues(store))
 	}
 }

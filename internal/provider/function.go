@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
@@ -51,7 +53,7 @@ func (functionKind) fields(values tfvalue.Object) meta.Fields[meta.Function] {
 	return functionSpec(values).Fields()
 }
 
-func (functionKind) problems(tfvalue.Object) []meta.Problem { return nil }
+func (functionKind) problems(tfvalue.Object) finding.List { return nil }
 
 func (functionKind) values(f *meta.Function) tfvalue.Values {
 	return tfvalue.Values{
@@ -64,7 +66,7 @@ func (functionKind) actual(f *meta.Function) meta.Fields[meta.Function] { return
 func (functionKind) created(f *meta.Function) int64                     { return f.CreateTime }
 
 func (functionKind) exists(ctx context.Context, client *catalog.Client, name meta.Name) (bool, error) {
-	return catalog.Exists(client.Function(ctx, name))
+	return driver.Exists(client.Function(ctx, name))
 }
 
 func (functionKind) read(ctx context.Context, client *catalog.Client, name meta.Name, _ tfvalue.Object) (*meta.Function, error) {
@@ -79,6 +81,6 @@ func (functionKind) update(ctx context.Context, client *catalog.Client, change p
 	return client.UpdateFunction(ctx, nameOf(change.state), nameOf(change.config), change.edit)
 }
 
-func (functionKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.Memory) error {
+func (functionKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.PrivateState) error {
 	return client.DropFunction(ctx, nameOf(state), memory)
 }

@@ -13,6 +13,8 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/hmsgrant"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
@@ -82,7 +84,7 @@ func newGrantResource() resource.Resource {
 			return grantID(a) == grantID(b) && a.Flag("with_grant_option") == b.Flag("with_grant_option") &&
 				slices.Equal(hmsgrant.Privileges(a.Strings("privileges")...), hmsgrant.Privileges(b.Strings("privileges")...))
 		},
-		check: func(config tfvalue.Object) access.Problems {
+		check: func(config tfvalue.Object) finding.List {
 			return statementOf(config).Check(nil, !config["table"].IsNull())
 		},
 		replaced: changedAmong("principal", "principal_type"),
@@ -146,7 +148,7 @@ func readGrant(ctx context.Context, client *hmsgrant.Client, state tfvalue.Objec
 	}
 	found, some := declared.Within(held)
 	if !some {
-		return nil, fmt.Errorf("a grant to %s on %s %w", declared.Principal, securedOf(state), access.ErrNotFound)
+		return nil, fmt.Errorf("a grant to %s on %s was %w", declared.Principal, securedOf(state), driver.ErrNotFound)
 	}
 	return statementValues(found), nil
 }
@@ -170,7 +172,7 @@ func (c accessChange) namesNewObject() bool {
 }
 
 func (c accessChange) warnIfMissing(err error) {
-	if errors.Is(err, access.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		c.diags.AddWarning(securedOf(c.plan).String()+" does not exist yet", "Granting on it works only if this run creates it first.")
 	}
 }

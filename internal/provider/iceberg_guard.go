@@ -8,9 +8,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 )
 
 // guard never replaces a table.
@@ -28,12 +28,12 @@ func (k icebergKind) guard(ctx context.Context, client *catalog.Client, change p
 	case !canJudge:
 	case change.state == nil:
 		_, err := iceberg.Create(icebergSpec(change.config).New(""))
-		addError(diags, "Cannot create table "+nameOf(change.config).String(), err)
+		diagnose.Error(diags, "Cannot create table "+nameOf(change.config).String(), err)
 	case client != nil && !change.edit.Empty():
 		name := nameOf(change.state).String()
 		report, err := client.Iceberg(k.files).Preview(ctx, icebergUpdate(change))
 		addGuard(diags, "Cannot update table "+name, err)
-		addReport(diags, name, report, func(f evolve.Finding) path.Path { return path.Root(f.Attribute) })
+		addReport(diags, name, report)
 	}
 	if client != nil && change.plan.Flag("delete_data") && !isUnknown("properties") {
 		addGuard(diags, "Cannot plan table "+nameOf(change.config).String(), checkDeletesIcebergData(ctx, client, change))
@@ -52,8 +52,7 @@ func checkDeletesIcebergData(ctx context.Context, client *catalog.Client, change
 	}
 	iceberg.CopyProperties(entry, change.state.Map("properties"), change.plan.Map("properties"))
 	if catalog.CheckOwnsData(entry) != nil {
-		return &catalog.GuardError{Attribute: "delete_data", Message: "the metastore deletes an Iceberg table's folder only on Hive 4, and only " +
-			`with the property "gc.enabled" = "true". Set that property, or remove delete_data`}
+		return catalog.KeepsFiles(`the metastore deletes an Iceberg table's folder only on Hive 4, and only with the property "gc.enabled" = "true"`)
 	}
 	return client.CheckDeletesData(ctx, entry)
 }

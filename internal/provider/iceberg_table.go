@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/tfvalue"
@@ -57,9 +59,9 @@ func (icebergKind) fields(values tfvalue.Object) meta.Fields[iceberg.Table] {
 	return icebergSpec(values).Fields()
 }
 
-func (icebergKind) problems(config tfvalue.Object) []meta.Problem {
+func (icebergKind) problems(config tfvalue.Object) finding.List {
 	// What refers to columns cannot be checked until those are known.
-	return slices.DeleteFunc(icebergSpec(config).Problems(), func(p meta.Problem) bool {
+	return slices.DeleteFunc(icebergSpec(config).Problems(), func(p finding.Finding) bool {
 		return (p.Path[0] == "partition_by" || p.Path[0] == "sort_by") && !config.KnownAt("columns")
 	})
 }
@@ -119,7 +121,7 @@ func icebergUpdate(change plannedChange[iceberg.Table]) catalog.IcebergUpdate {
 	allowed := change.plan.Flag("allow_breaking_changes") || !change.plan.KnownAt("allow_breaking_changes")
 	return catalog.IcebergUpdate{
 		From: nameOf(change.state), To: nameOf(change.config), Edit: change.edit,
-		Options: iceberg.Options{Renames: change.config.Map("renamed_columns"), AllowBreaking: allowed},
+		Options: iceberg.Options{Renames: change.config.Map("renamed_columns"), Allowed: evolve.AllowIf(allowed)},
 	}
 }
 
@@ -127,6 +129,6 @@ func (k icebergKind) update(ctx context.Context, client *catalog.Client, change 
 	return client.Iceberg(k.files).Update(ctx, icebergUpdate(change))
 }
 
-func (icebergKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.Memory) error {
+func (icebergKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.PrivateState) error {
 	return client.DropTable(ctx, nameOf(state), dropOptions(state, memory))
 }

@@ -9,8 +9,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/hmsgrant"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -42,9 +44,9 @@ func newObjectGrantsResource() resource.Resource {
 		same: func(a, b tfvalue.Object) bool {
 			return securedOf(a) == securedOf(b) && maps.Equal(objectRights(a), objectRights(b))
 		},
-		check: func(config tfvalue.Object) (problems access.Problems) {
+		check: func(config tfvalue.Object) (problems finding.List) {
 			for i, block := range config.Objects("grant") {
-				problems = append(problems, statementOf(block).Check(access.Path{"grant", i}, !config["table"].IsNull())...)
+				problems = append(problems, statementOf(block).Check(finding.Path{"grant", i}, !config["table"].IsNull())...)
 			}
 			return problems
 		},
@@ -82,7 +84,7 @@ func previewObjectGrants(ctx context.Context, client *hmsgrant.Client, c accessC
 		return
 	case c.namesNewObject():
 		rows, err := client.Rows(ctx, securedOf(c.plan))
-		if c.warnIfMissing(err); !errors.Is(err, access.ErrNotFound) && addError(c.diags, "Cannot list the grants on "+object, err) {
+		if c.warnIfMissing(err); !errors.Is(err, driver.ErrNotFound) && diagnose.Error(c.diags, "Cannot list the grants on "+object, err) {
 			return
 		}
 		held = hmsgrant.Held(rows)

@@ -13,8 +13,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/defaults"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -43,18 +44,18 @@ func setIdentity(ctx context.Context, identity *tfsdk.ResourceIdentity, state tf
 
 func (r *objectResource[T]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	name, err := r.importName(req)
-	if addError(&resp.Diagnostics, "Invalid import id", err) {
+	if diagnose.Error(&resp.Diagnostics, "Invalid import id", err) {
 		return
 	}
 	object, err := r.read(ctx, name, nil)
-	if errors.Is(err, catalog.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		err = fmt.Errorf("the server has no such object. Check the name, and the provider's uris and catalog: %w", err)
 	}
-	if addError(&resp.Diagnostics, r.cannot("import", name), err) {
+	if diagnose.Error(&resp.Diagnostics, r.cannot("import", name), err) {
 		return
 	}
 	state := r.adopted(ctx, object)
-	memory := meta.Memory{Adopted: meta.Undeclared(r.kind.fields(state), nil)}
+	memory := meta.PrivateState{Adopted: meta.Undeclared(r.kind.fields(state), nil)}
 	r.save(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, state, object, memory)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
@@ -27,7 +28,7 @@ type objectKind[T any] interface {
 
 	// fields reads the declarations from a configuration or a state.
 	fields(values tfvalue.Object) meta.Fields[T]
-	problems(config tfvalue.Object) []meta.Problem
+	problems(config tfvalue.Object) finding.List
 	// values spells out the whole object. Where it has no comment, key or column, the value is empty rather than null.
 	values(object *T) tfvalue.Values
 	// actual is the whole object as fields.
@@ -40,7 +41,7 @@ type objectKind[T any] interface {
 	read(ctx context.Context, client *catalog.Client, name meta.Name, state tfvalue.Object) (*T, error)
 	create(ctx context.Context, client *catalog.Client, config tfvalue.Object) (*T, error)
 	update(ctx context.Context, client *catalog.Client, change plannedChange[T]) (*T, error)
-	drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.Memory) error
+	drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.PrivateState) error
 }
 
 // propertyOwner is an objectKind with `properties` and `exclusive_properties`.

@@ -17,6 +17,7 @@ import (
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -70,7 +71,7 @@ func (l *objectList[T]) List(ctx context.Context, req list.ListRequest, stream *
 		names, err = l.matchingNames(ctx, client, tfvalue.ObjectOf(req.Config.Raw))
 	}
 	var diags diag.Diagnostics
-	if addError(&diags, "Cannot list "+l.kind.noun()+"s", err) {
+	if diagnose.Error(&diags, "Cannot list "+l.kind.noun()+"s", err) {
 		stream.Results = list.ListResultsStreamDiagnostics(diags)
 		return
 	}
@@ -123,7 +124,7 @@ func (l *objectList[T]) result(ctx context.Context, req list.ListRequest, client
 	}
 	var failed list.ListResult
 	object, err := l.kind.read(ctx, client, name, wanted)
-	if addError(&failed.Diagnostics, l.cannot("read", name), client.Outage(ctx, err)) {
+	if diagnose.Error(&failed.Diagnostics, l.cannot("read", name), client.ErrIfServerDown(ctx, err)) {
 		return failed
 	}
 	var state tfvalue.Object
@@ -132,7 +133,7 @@ func (l *objectList[T]) result(ctx context.Context, req list.ListRequest, client
 		err = l.checkDeclarable(state)
 	}
 	if err != nil {
-		failed.Diagnostics.AddWarning("Skipped "+l.kind.noun()+" "+name.String(), sentence(err))
+		failed.Diagnostics.AddWarning("Skipped "+l.kind.noun()+" "+name.String(), diagnose.Sentence(err))
 		return failed
 	}
 	result := req.NewListResult(ctx)

@@ -12,7 +12,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -29,7 +32,7 @@ func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyP
 			r.planCreate(config, change.plan)
 			r.warnIfTaken(ctx, client, config, &resp.Diagnostics)
 		} else {
-			r.planUpdate(&change, loadPrivate[meta.Memory](ctx, req.Private, memoryKey, &resp.Diagnostics))
+			r.planUpdate(&change, loadPrivate[meta.PrivateState](ctx, req.Private, memoryKey, &resp.Diagnostics))
 			r.warnOfReleased(change, &resp.Diagnostics)
 		}
 		resp.Plan.Raw = change.plan.Value(req.Plan.Raw.Type())
@@ -39,7 +42,7 @@ func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyP
 		name = nameOf(change.state)
 	}
 	if change.state == nil || change.config == nil || !change.edit.Empty() {
-		addError(&resp.Diagnostics, r.cannot("change", name), catalog.CheckChangeable(name, nameOf(change.state)))
+		diagnose.Error(&resp.Diagnostics, r.cannot("change", name), catalog.CheckChangeable(name, nameOf(change.state)))
 	}
 	if client != nil && change.config != nil {
 		r.checkLimits(ctx, client, change, &resp.Diagnostics)
@@ -53,7 +56,7 @@ func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyP
 func (r *objectResource[T]) checkLimits(ctx context.Context, client *catalog.Client, change plannedChange[T], diags *diag.Diagnostics) {
 	if change.plan.Flag("delete_data") {
 		if server, err := client.Server(ctx); err == nil && server.KeepsFiles {
-			addInvalid(diags, path.Root("delete_data"), errors.New("this catalog never deletes files, so remove delete_data. After a drop, delete them yourself"))
+			diagnose.Invalid(diags, path.Root("delete_data"), errors.New("this catalog never deletes files, so remove delete_data. After a drop, delete them yourself"))
 		}
 	}
 	if change.state != nil && change.edit.Empty() {
@@ -67,7 +70,7 @@ func (r *objectResource[T]) checkLimits(ctx context.Context, client *catalog.Cli
 		recorded.WriteTo(before)
 		change.edit.Changes.WriteTo(recorded.WriteTo(after))
 	}
-	addProblems(diags, change.config, client.Unstorable(before, after))
+	addProblems(diags, change.config, client.CheckLimits(before, after))
 }
 
 func (r *objectResource[T]) planCreate(config, plan tfvalue.Object) {
@@ -82,7 +85,7 @@ func (r *objectResource[T]) planCreate(config, plan tfvalue.Object) {
 
 // planUpdate keeps the state's value of each attribute that does not really change. Terraform allows that for a whole
 // attribute only, so one with a real change takes the configuration's text.
-func (r *objectResource[T]) planUpdate(change *plannedChange[T], memory meta.Memory) {
+func (r *objectResource[T]) planUpdate(change *plannedChange[T], memory meta.PrivateState) {
 	config, state, plan := change.config, change.state, change.plan
 	described := r.kind.values(new(T))
 	change.config = maps.Clone(config)
@@ -116,7 +119,7 @@ func planID(plan tfvalue.Object) {
 	}
 }
 
-func (r *objectResource[T]) diff(state, config tfvalue.Object, memory meta.Memory) meta.Edit[T] {
+func (r *objectResource[T]) diff(state, config tfvalue.Object, memory meta.PrivateState) meta.Edit[T] {
 	recorded, planned := r.kind.fields(state), r.kind.fields(config)
 	if owner, ok := r.kind.(propertyOwner[T]); ok && config.Flag("exclusive_properties") {
 		kept := func(key string) bool { return r.keepsProperty(state, key) }
@@ -155,20 +158,18 @@ func (r *objectResource[T]) warnIfTaken(ctx context.Context, client *catalog.Cli
 	}
 	name := nameOf(config)
 	if taken, err := r.kind.exists(ctx, client, name); err == nil && taken {
-		advice := withImportAdvice(catalog.ErrExists, r.kind.noun(), name.String())
+		advice := diagnose.WithImportAdvice(driver.ErrExists, r.kind.noun(), name.String())
 		diags.AddWarning(name.String()+" exists already", "The apply will fail unless it drops or renames that object first. "+advice.Error())
 	}
 }
 
-// addGuard reports the verdict of a guard at plan time. It ignores a failure to reach the server.
 func addGuard(diags *diag.Diagnostics, summary string, err error) {
-	guard, isGuard := errors.AsType[*catalog.GuardError](err)
-	_, isConflict := errors.AsType[*catalog.ConflictError](err)
+	guard, isGuard := errors.AsType[finding.Finding](err)
 	switch {
-	case isGuard && guard.OtherObjects:
-		diags.AddWarning(summary+" as it is now", sentence(err)+" The apply goes ahead if it removes them first.")
-	case isGuard, isConflict, errors.Is(err, catalog.ErrUnsupported):
-		addError(diags, summary, err)
+	case isGuard && guard.Provisional:
+		diags.AddWarning(summary+" as it is now", diagnose.Sentence(err)+" The apply goes ahead if it removes them first.")
+	case isGuard, errors.Is(err, driver.ErrUnsupported):
+		diagnose.Error(diags, summary, err)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // refreshed returns the state that describes the object. An attribute keeps its spelling while the server agrees with it.
-func (r *objectResource[T]) refreshed(prior tfvalue.Object, object *T, memory meta.Memory) (tfvalue.Object, meta.Memory) {
+func (r *objectResource[T]) refreshed(prior tfvalue.Object, object *T, memory meta.PrivateState) (tfvalue.Object, meta.PrivateState) {
 	recorded := r.kind.fields(prior)
 	drifted := recorded.Differing(object)
 	state, chosen := maps.Clone(prior), r.kind.serverChosen()

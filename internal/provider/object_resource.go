@@ -11,8 +11,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -57,28 +58,28 @@ func (r *objectResource[T]) Create(ctx context.Context, req resource.CreateReque
 	client, err := r.data.catalog()
 	var object *T
 	if err == nil {
-		object, err = r.kind.create(collectWarnings(ctx, &resp.Diagnostics), client, config)
+		object, err = r.kind.create(diagnose.Listen(ctx, &resp.Diagnostics), client, config)
 	}
 	// State must stay unset after an error: Terraform would taint the object, and the next apply would drop it.
-	if addError(&resp.Diagnostics, r.cannot("create", name), withImportAdvice(err, r.kind.noun(), name.String())) {
+	if diagnose.Error(&resp.Diagnostics, r.cannot("create", name), diagnose.WithImportAdvice(err, r.kind.noun(), name.String())) {
 		return
 	}
 	state := r.completed(tfvalue.ObjectOf(req.Plan.Raw), object)
-	r.save(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, state, object, meta.Memory{})
+	r.save(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, state, object, meta.PrivateState{})
 }
 
 func (r *objectResource[T]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	prior := tfvalue.ObjectOf(req.State.Raw)
 	setIdentity(ctx, resp.Identity, prior)
 	object, err := r.read(ctx, nameOf(prior), prior)
-	if errors.Is(err, catalog.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		resp.State.RemoveResource(ctx)
 		return
 	}
-	if addError(&resp.Diagnostics, r.cannot("read", nameOf(prior)), err) {
+	if diagnose.Error(&resp.Diagnostics, r.cannot("read", nameOf(prior)), err) {
 		return
 	}
-	state, memory := r.refreshed(prior, object, loadPrivate[meta.Memory](ctx, req.Private, memoryKey, &resp.Diagnostics))
+	state, memory := r.refreshed(prior, object, loadPrivate[meta.PrivateState](ctx, req.Private, memoryKey, &resp.Diagnostics))
 	r.save(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, state, object, memory)
 }
 
@@ -91,17 +92,17 @@ func (r *objectResource[T]) read(ctx context.Context, name meta.Name, state tfva
 }
 
 func (r *objectResource[T]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	memory := loadPrivate[meta.Memory](ctx, req.Private, memoryKey, &resp.Diagnostics)
+	memory := loadPrivate[meta.PrivateState](ctx, req.Private, memoryKey, &resp.Diagnostics)
 	change := plannedChange[T]{state: tfvalue.ObjectOf(req.State.Raw), config: tfvalue.ObjectOf(req.Config.Raw), plan: tfvalue.ObjectOf(req.Plan.Raw)}
 	change.edit = r.diff(change.state, change.config, memory)
 	setIdentity(ctx, resp.Identity, change.state)
 	client, err := r.data.catalog()
 	var object *T
 	if err == nil {
-		object, err = r.kind.update(collectWarnings(ctx, &resp.Diagnostics), client, change)
+		object, err = r.kind.update(diagnose.Listen(ctx, &resp.Diagnostics), client, change)
 	}
 	var state tfvalue.Object
-	switch failed := addError(&resp.Diagnostics, r.cannot("update", nameOf(change.state)), err); {
+	switch failed := diagnose.Error(&resp.Diagnostics, r.cannot("update", nameOf(change.state)), err); {
 	case object == nil:
 		return
 	case failed:
@@ -115,12 +116,12 @@ func (r *objectResource[T]) Update(ctx context.Context, req resource.UpdateReque
 
 func (r *objectResource[T]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	state := tfvalue.ObjectOf(req.State.Raw)
-	memory := loadPrivate[meta.Memory](ctx, req.Private, memoryKey, &resp.Diagnostics)
+	memory := loadPrivate[meta.PrivateState](ctx, req.Private, memoryKey, &resp.Diagnostics)
 	client, err := r.data.catalog()
 	if err == nil {
-		err = r.kind.drop(collectWarnings(ctx, &resp.Diagnostics), client, state, memory)
+		err = r.kind.drop(diagnose.Listen(ctx, &resp.Diagnostics), client, state, memory)
 	}
-	addError(&resp.Diagnostics, r.cannot("drop", nameOf(state)), err)
+	diagnose.Error(&resp.Diagnostics, r.cannot("drop", nameOf(state)), err)
 }
 
 // completed fills in what the plan left unknown.
@@ -142,7 +143,7 @@ type saved struct {
 	diags    *diag.Diagnostics
 }
 
-func (r *objectResource[T]) save(ctx context.Context, to saved, state tfvalue.Object, object *T, memory meta.Memory) {
+func (r *objectResource[T]) save(ctx context.Context, to saved, state tfvalue.Object, object *T, memory meta.PrivateState) {
 	state.Set("id", nameOf(state).String())
 	to.state.Raw = state.Value(to.state.Raw.Type())
 	setIdentity(ctx, to.identity, state)

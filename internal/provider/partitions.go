@@ -14,7 +14,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -134,9 +136,9 @@ func (r *partitionsResource) Create(ctx context.Context, req resource.CreateRequ
 	client, err := r.data.catalog()
 	var result *catalog.PartitionResult
 	if err == nil {
-		result, err = client.CreatePartitions(collectWarnings(ctx, &resp.Diagnostics), table, partitionsOf(plan).Clean())
+		result, err = client.CreatePartitions(diagnose.Listen(ctx, &resp.Diagnostics), table, partitionsOf(plan).Clean())
 	}
-	if !addError(&resp.Diagnostics, cannotPartitions("add", plan), withImportAdvice(err, "partitions", table.String())) {
+	if !diagnose.Error(&resp.Diagnostics, cannotPartitions("add", plan), diagnose.WithImportAdvice(err, "partitions", table.String())) {
 		savePartitions(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, plan, result.Created)
 	}
 }
@@ -144,9 +146,9 @@ func (r *partitionsResource) Create(ctx context.Context, req resource.CreateRequ
 func (r *partitionsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := tfvalue.ObjectOf(req.State.Raw)
 	result, err := r.refreshed(ctx, partitionedTableOf(state), partitionsOf(state).Clean())
-	if errors.Is(err, catalog.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		resp.State.RemoveResource(ctx)
-	} else if !addError(&resp.Diagnostics, cannotPartitions("read", state), err) {
+	} else if !diagnose.Error(&resp.Diagnostics, cannotPartitions("read", state), err) {
 		savePartitions(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, withPartitions(state, result.Partitions, state), result.Created)
 	}
 }
@@ -181,10 +183,10 @@ func (r *partitionsResource) Update(ctx context.Context, req resource.UpdateRequ
 	client, err := r.data.catalog()
 	var result *catalog.PartitionResult
 	if err == nil {
-		result, err = client.UpdatePartitions(collectWarnings(ctx, &resp.Diagnostics), partitionedTableOf(state), change)
+		result, err = client.UpdatePartitions(diagnose.Listen(ctx, &resp.Diagnostics), partitionedTableOf(state), change)
 	}
 	to := saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}
-	switch failed := addError(&resp.Diagnostics, cannotPartitions("update", plan), err); {
+	switch failed := diagnose.Error(&resp.Diagnostics, cannotPartitions("update", plan), err); {
 	case result == nil:
 		savePartitions(ctx, to, state, change.Created)
 	case failed:
@@ -201,9 +203,9 @@ func (r *partitionsResource) Delete(ctx context.Context, req resource.DeleteRequ
 	change := partitionChange(state, nil, loadPrivate[int64](ctx, req.Private, tableCreatedKey, &resp.Diagnostics))
 	client, err := r.data.catalog()
 	if err == nil {
-		err = client.DropPartitions(collectWarnings(ctx, &resp.Diagnostics), change)
+		err = client.DropPartitions(diagnose.Listen(ctx, &resp.Diagnostics), change)
 	}
-	addError(&resp.Diagnostics, cannotPartitions("drop", state), err)
+	diagnose.Error(&resp.Diagnostics, cannotPartitions("drop", state), err)
 }
 
 func (r *partitionsResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
@@ -212,13 +214,13 @@ func (r *partitionsResource) ImportState(ctx context.Context, req resource.Impor
 		id = partitionedTableOf(tfvalue.ObjectOf(req.Identity.Raw)).String()
 	}
 	table, err := meta.ParseName(id)
-	if addError(&resp.Diagnostics, "Invalid import id", err) {
+	if diagnose.Error(&resp.Diagnostics, "Invalid import id", err) {
 		return
 	}
 	state := tfvalue.ObjectOf(tfvalue.Encode(resp.State.Raw.Type(), tfvalue.Values{
 		"database": table.Database, "table": table.Object, "partitions": map[string]string{}, "allow_breaking_changes": false, "force_destroy": false,
 	}))
-	if result, err := r.refreshed(ctx, table, nil); !addError(&resp.Diagnostics, cannotPartitions("import", state), err) {
+	if result, err := r.refreshed(ctx, table, nil); !diagnose.Error(&resp.Diagnostics, cannotPartitions("import", state), err) {
 		savePartitions(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, state, result.Created)
 	}
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -20,7 +22,7 @@ func (*partitionsResource) ValidateConfig(_ context.Context, req resource.Valida
 	addProblems(&resp.Diagnostics, config, partitionsOf(config).Problems())
 	for name, location := range config.Map("partitions") {
 		if location == "" {
-			addInvalid(&resp.Diagnostics, path.Root("partitions").AtMapKey(name), errors.New("the location is empty. Write null for the default one"))
+			diagnose.Invalid(&resp.Diagnostics, path.Root("partitions").AtMapKey(name), errors.New("the location is empty. Write null for the default one"))
 		}
 	}
 }
@@ -57,7 +59,7 @@ func (r *partitionsResource) judge(ctx context.Context, state tfvalue.Object, ch
 	summary := "Cannot change partitions of " + change.Table.String()
 	client, err := r.data.catalog()
 	// During an apply the write itself judges, on what the server has by then.
-	if addError(diags, summary, catalog.CheckChangeable(change.Table)) || err != nil || client.HasWritten() {
+	if diagnose.Error(diags, summary, catalog.CheckChangeable(change.Table)) || err != nil || client.HasWritten() {
 		return
 	}
 	if from := partitionedTableOf(state); state != nil && from != change.Table {
@@ -70,7 +72,7 @@ func (r *partitionsResource) judge(ctx context.Context, state tfvalue.Object, ch
 	case existing == "" || err != nil:
 	case state == nil:
 		diags.AddWarning("Partitions of "+change.Table.String()+" exist already", "The apply will fail unless it drops "+existing+" first. "+
-			withImportAdvice(catalog.ErrExists, "partitions", change.Table.String()).Error())
+			diagnose.WithImportAdvice(driver.ErrExists, "partitions", change.Table.String()).Error())
 	default:
 		diags.AddWarning("Partitions of "+change.Table.String()+" are taken over",
 			"The server has "+existing+" already. From this apply on, removing such an entry drops the partition, and keeps its files.")
@@ -79,7 +81,7 @@ func (r *partitionsResource) judge(ctx context.Context, state tfvalue.Object, ch
 
 // retargeted is a change of table as it can be judged now: on the old table if the new name is yet to come from a rename.
 func retargeted(ctx context.Context, client *catalog.Client, from meta.Name, change catalog.PartitionChange) catalog.PartitionChange {
-	if _, err := client.Table(ctx, change.Table); errors.Is(err, catalog.ErrNotFound) {
+	if _, err := client.Table(ctx, change.Table); errors.Is(err, driver.ErrNotFound) {
 		change.Table = from
 	} else {
 		change.Prior = nil

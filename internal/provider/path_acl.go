@@ -13,6 +13,9 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/hdfs"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -103,17 +106,17 @@ func samePathACL(a, b tfvalue.Object) bool {
 	return x.Path == y.Path && (x.Host == y.Host || x.Host == "" || y.Host == "") && pathSpecOf(a).Equal(pathSpecOf(b))
 }
 
-func checkPathACL(config tfvalue.Object) (problems access.Problems) {
+func checkPathACL(config tfvalue.Object) (problems finding.List) {
 	for attribute, check := range map[string]func(hdfs.ACL) error{"acl": hdfs.CheckAccess, "default_acl": hdfs.CheckSize} {
 		acl, err := hdfs.ParseACL(config.Strings(attribute))
 		if err == nil {
 			err = check(acl)
 		}
 		if err != nil {
-			problems.Refuse(access.Path{attribute}, "%s", sentence(err))
+			problems.Refuse(finding.Path{attribute}, "%s", diagnose.Sentence(err))
 		}
 		for _, entry := range acl.Masked() {
-			problems.Warn(access.Path{attribute}, "The mask takes away part of %q.", entry)
+			problems.Warn(finding.Path{attribute}, "The mask takes away part of %q.", entry)
 		}
 	}
 	return problems
@@ -156,7 +159,7 @@ func previewPathACL(ctx context.Context, client *hdfs.Client, c accessChange) {
 	}
 	target, err := client.Path(c.plan.Text("path"))
 	if err != nil {
-		addInvalid(c.diags, path.Root("path"), err)
+		diagnose.Invalid(c.diags, path.Root("path"), err)
 		return
 	}
 	moved := locationOf(c.state).Path != target
@@ -169,9 +172,9 @@ func previewPathACL(ctx context.Context, client *hdfs.Client, c accessChange) {
 		return
 	}
 	current, err := client.Permissions(ctx, target)
-	if errors.Is(err, access.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		c.diags.AddWarning(target+" does not exist yet", "Setting its permissions works only if this run creates it first.")
-	} else if !addError(c.diags, "Cannot read the permissions of "+target, err) {
+	} else if !diagnose.Error(c.diags, "Cannot read the permissions of "+target, err) {
 		c.warnOfLines("Permissions of "+target+" will be replaced", "The path has these now, and the apply changes or removes them:",
 			access.Without(current.Lines(), pathSpecOf(c.plan).Applied(current).Lines()))
 	}

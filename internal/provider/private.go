@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-metastore/internal/provider/diagnose"
 )
 
 // privateState is the framework's private state, whose own type is internal.
@@ -19,14 +21,14 @@ func loadPrivate[T any](ctx context.Context, private privateState, key string, d
 	stored, more := private.GetKey(ctx, key)
 	diags.Append(more...)
 	if len(stored) > 0 {
-		addError(diags, "Cannot read the resource's private state", json.Unmarshal(stored, &value))
+		diagnose.Error(diags, "Cannot read the resource's private state", json.Unmarshal(stored, &value))
 	}
 	return value
 }
 
 func savePrivate(ctx context.Context, private privateState, key string, value any, diags *diag.Diagnostics) {
 	encoded, err := json.Marshal(value)
-	if !addError(diags, "Cannot save the resource's private state", err) {
+	if !diagnose.Error(diags, "Cannot save the resource's private state", err) {
 		diags.Append(private.SetKey(ctx, key, encoded)...)
 	}
 }

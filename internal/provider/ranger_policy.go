@@ -10,6 +10,8 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -65,7 +67,7 @@ func rangerPolicy() *accessResource[ranger.Client] {
 	}
 }
 
-func checkRangerPolicy(config tfvalue.Object) access.Problems {
+func checkRangerPolicy(config tfvalue.Object) finding.List {
 	blocks := config.Objects("resource")
 	if len(blocks) == 0 {
 		return nil
@@ -73,7 +75,7 @@ func checkRangerPolicy(config tfvalue.Object) access.Problems {
 	problems := rangerPolicyOf(config).Check()
 	for i, block := range blocks {
 		for _, name := range access.Without(access.FoldedSet(block.Strings("excludes")), rangerResourceOf(block).Excluded()) {
-			problems.Refuse(access.Path{"resource", i}, "excludes has %q. It takes the names of attributes that this block sets, such as \"columns\".", name)
+			problems.Refuse(finding.Path{"resource", i}, "excludes has %q. It takes the names of attributes that this block sets, such as \"columns\".", name)
 		}
 	}
 	return problems
@@ -112,7 +114,7 @@ func writeRangerPolicy(ctx context.Context, client *ranger.Client, c accessChang
 	}
 	_, err := client.UpdatePolicy(ctx, rangerPolicyOf(c.state), rangerPolicyOf(c.plan), c.left("description", "labels")...)
 	if overwrite, ok := errors.AsType[*ranger.OverwriteError](err); ok {
-		c.diags.AddWarning("An edit to Ranger policy "+rangerPolicyOf(c.plan).Address()+" was overwritten", sentence(overwrite))
+		c.diags.AddWarning("An edit to Ranger policy "+rangerPolicyOf(c.plan).Address()+" was overwritten", diagnose.Sentence(overwrite))
 		return nil
 	}
 	return err

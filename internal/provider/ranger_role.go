@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -54,7 +54,7 @@ func rangerRole() *accessResource[ranger.Client] {
 		parseID:   func(id string) (tfvalue.Values, error) { return tfvalue.Values{"name": id}, nil },
 		same:      func(a, b tfvalue.Object) bool { return len(rangerRoleOf(a).Diff(rangerRoleOf(b))) == 0 },
 		unmanaged: []string{"description"},
-		check:     func(config tfvalue.Object) access.Problems { return rangerRoleOf(config).Check() },
+		check:     func(config tfvalue.Object) finding.List { return rangerRoleOf(config).Check() },
 		read: func(ctx context.Context, client *ranger.Client, state tfvalue.Object) (tfvalue.Values, error) {
 			role, err := client.Role(ctx, state.Text("name"))
 			values := tfvalue.Values{"description": role.Description}

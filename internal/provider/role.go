@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/hmsgrant"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
@@ -108,7 +108,7 @@ func newRoleMemberResource() resource.Resource {
 			return roleMemberValues(member), err
 		},
 		same:     func(a, b tfvalue.Object) bool { return roleMemberOf(a) == roleMemberOf(b) },
-		check:    func(config tfvalue.Object) access.Problems { return hmsgrant.CheckMember(roleMemberOf(config)) },
+		check:    func(config tfvalue.Object) finding.List { return hmsgrant.CheckMember(roleMemberOf(config)) },
 		replaced: changedAmong("role", "principal", "principal_type"),
 		read: func(ctx context.Context, client *hmsgrant.Client, state tfvalue.Object) (tfvalue.Values, error) {
 			member, err := client.Member(ctx, roleMemberOf(state).Role, principalOf(state))

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/sentry"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -60,9 +61,9 @@ func sentryRole() *accessResource[sentry.Client] {
 			x, y := sentryRoleOf(a), sentryRoleOf(b)
 			return x.Name == y.Name && len(x.Diff(y)) == 0
 		},
-		check: func(config tfvalue.Object) (problems access.Problems) {
+		check: func(config tfvalue.Object) (problems finding.List) {
 			for i, block := range config.Objects("privilege") {
-				sentryStatementOf(block).Check(&problems, access.Path{"privilege", i})
+				sentryStatementOf(block).Check(&problems, finding.Path{"privilege", i})
 			}
 			return problems
 		},

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/lock"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -37,7 +38,7 @@ func behaviourBlocks() map[string]schema.Block {
 		Attributes: map[string]schema.Attribute{
 			"mode": schema.StringAttribute{
 				Optional:   true,
-				Validators: []validator.String{stringvalidator.OneOf(string(catalog.LockInTransaction), string(catalog.LockAlone), string(catalog.LockNone))},
+				Validators: []validator.String{stringvalidator.OneOf(string(lock.InTransaction), string(lock.Alone), string(lock.None))},
 				MarkdownDescription: "`transaction`, the default, takes metastore locks inside a transaction, as Hive does. `lock` takes them " +
 					"without one, as Iceberg does. `none` takes none, for a server without lock tables.",
 			},
@@ -51,7 +52,7 @@ func behaviourBlocks() map[string]schema.Block {
 
 func catalogConfig(config tfvalue.Object) catalog.Config {
 	locking := tfvalue.ObjectOf(config["locking"])
-	settings := catalog.Config{ReadOnly: config.Flag("read_only"), LockMode: catalog.LockMode(locking.Text("mode"))}
+	settings := catalog.Config{ReadOnly: config.Flag("read_only"), LockMode: lock.Mode(locking.Text("mode"))}
 	if wait := locking.String("wait"); wait != nil {
 		settings.LockWait = new(duration(*wait))
 	}

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
@@ -55,10 +57,10 @@ func (tableKind) fields(values tfvalue.Object) meta.Fields[meta.Table] {
 	return tableSpec(values).Fields()
 }
 
-func (tableKind) problems(config tfvalue.Object) []meta.Problem {
+func (tableKind) problems(config tfvalue.Object) finding.List {
 	problems := tableSpec(config).Problems()
 	// What refers to columns cannot be checked until those are known.
-	return slices.DeleteFunc(problems, func(p meta.Problem) bool {
+	return slices.DeleteFunc(problems, func(p finding.Finding) bool {
 		refers := slices.Contains([]any{"bucket_columns", "sort_columns", "constraints"}, p.Path[0])
 		return refers && (!config.KnownAt("columns") || !config.KnownAt("partition_keys"))
 	})
@@ -103,7 +105,7 @@ func tableUpdate(change plannedChange[meta.Table]) catalog.TableUpdate {
 	// A setting that is not known yet is judged again at the apply.
 	allowed := change.plan.Flag("allow_breaking_changes") || !change.plan.KnownAt("allow_breaking_changes")
 	return catalog.TableUpdate{
-		From: nameOf(change.state), To: nameOf(change.config), Edit: change.edit, AllowBreaking: allowed, Cascade: change.plan.Flag("cascade"),
+		From: nameOf(change.state), To: nameOf(change.config), Edit: change.edit, Allowed: evolve.AllowIf(allowed), Cascade: change.plan.Flag("cascade"),
 	}
 }
 
@@ -111,10 +113,10 @@ func (tableKind) update(ctx context.Context, client *catalog.Client, change plan
 	return client.UpdateTable(ctx, tableUpdate(change))
 }
 
-func dropOptions(state tfvalue.Object, memory meta.Memory) catalog.DropOptions {
+func dropOptions(state tfvalue.Object, memory meta.PrivateState) catalog.DropOptions {
 	return catalog.DropOptions{Force: state.Flag("force_destroy"), DeleteData: state.Flag("delete_data"), Location: state.Text("location"), Memory: memory}
 }
 
-func (tableKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.Memory) error {
+func (tableKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.PrivateState) error {
 	return client.DropTable(ctx, nameOf(state), dropOptions(state, memory))
 }

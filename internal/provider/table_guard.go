@@ -10,7 +10,9 @@ import (
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
@@ -29,7 +31,7 @@ func (k tableKind) guard(ctx context.Context, client *catalog.Client, change pla
 	before := k.fields(change.state).WriteTo(&meta.Table{})
 	after := change.edit.Changes.WriteTo(before.Clone())
 	update := tableUpdate(change)
-	report := evolve.Judge(before, after, update.AllowBreaking)
+	report := evolve.Judge(before, after).Allow(update.Allowed)
 	if report.NeedsReplacement && change.allowsReplacement() {
 		diags.AddWarning("Table "+name+" will be replaced", "Its partition keys change, so it is dropped with its partitions and grants, and created anew.")
 		return path.Paths{path.Root("partition_keys")}
@@ -39,26 +41,26 @@ func (k tableKind) guard(ctx context.Context, client *catalog.Client, change pla
 		if online, err := client.PreviewTable(ctx, update); err == nil {
 			report = online
 		} else if _, stale := errors.AsType[*catalog.ConflictError](err); stale {
-			addError(diags, "Cannot update table "+name, err)
+			diagnose.Error(diags, "Cannot update table "+name, err)
 			return nil
 		}
 	}
-	addReport(diags, name, report, func(f evolve.Finding) path.Path { return path.Root(f.Attribute) })
+	addReport(diags, name, report)
 	guardPlannedTable(ctx, client, change, after, diags)
 	return nil
 }
 
 // addReport lists a table's changes by name, since Terraform's diff of a list goes by position and misleads.
-func addReport(diags *diag.Diagnostics, table string, report evolve.Report, at func(evolve.Finding) path.Path) {
-	for _, finding := range report.Errors {
-		diags.AddAttributeError(at(finding), "Cannot update table "+table, sentence(finding))
+func addReport(diags *diag.Diagnostics, table string, report evolve.Report) {
+	for _, f := range report.Findings.Of(finding.Error) {
+		diags.AddAttributeError(diagnose.Path(f.Path), "Cannot update table "+table, diagnose.Sentence(f))
 	}
-	if len(report.Summary) == 0 || len(report.Errors) > 0 {
+	if len(report.Summary) == 0 || report.Err() != nil {
 		return
 	}
 	detail := "  " + strings.Join(report.Summary, "\n  ")
-	for _, finding := range report.Warnings {
-		detail += "\n\n" + sentence(finding)
+	for _, f := range report.Findings {
+		detail += "\n\n" + diagnose.Sentence(f)
 	}
 	diags.AddWarning("Changes to table "+table, detail)
 }
@@ -76,7 +78,7 @@ func guardPlannedTable(ctx context.Context, client *catalog.Client, change plann
 	if change.state == nil && planned.IsTransactional() && planned.IsExternal() {
 		diags.AddAttributeError(path.Root("external"), summary, "A transactional table cannot be external, which is the default: set external = false.")
 	}
-	if change.plan.Flag("delete_data") && !addError(diags, summary, catalog.CheckOwnsData(planned)) && client != nil {
+	if change.plan.Flag("delete_data") && !diagnose.Error(diags, summary, catalog.CheckOwnsData(planned)) && client != nil {
 		addGuard(diags, summary, client.CheckDeletesData(ctx, planned))
 	}
 }
@@ -87,7 +89,7 @@ func guardTableDrop(ctx context.Context, client *catalog.Client, state tfvalue.O
 	}
 	table, err := client.Table(ctx, nameOf(state))
 	if err == nil {
-		err = client.CheckDrop(ctx, table, dropOptions(state, meta.Memory{}))
+		err = client.CheckDrop(ctx, table, dropOptions(state, meta.PrivateState{}))
 	}
 	addGuard(diags, "Cannot drop table "+nameOf(state).String(), err)
 }

@@ -12,7 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 	"terraform-provider-metastore/internal/reconcile/tableset"
 )
@@ -51,10 +53,10 @@ func (r *tableSetResource) apply(ctx context.Context, summary string, plan func(
 	set, err := r.set()
 	var result *tableset.Result
 	if err == nil {
-		result, err = set.Apply(collectWarnings(ctx, diags), plan(set))
+		result, err = set.Apply(diagnose.Listen(ctx, diags), plan(set))
 	}
-	if !addError(diags, summary, err) && len(result.Faults) == 0 && len(result.State.Tables) > 0 {
-		result.State = set.Settle(ctx, result.State)
+	if !diagnose.Error(diags, summary, err) && len(result.Faults) == 0 && len(result.State.Tables) > 0 {
+		result.State = set.AdvanceCursor(ctx, result.State)
 	}
 	return result
 }
@@ -73,15 +75,15 @@ func (r *tableSetResource) Create(ctx context.Context, req resource.CreateReques
 	}
 	// State must stay unset after an error: Terraform would taint the set, and the next apply would drop its tables.
 	set, _ := r.set()
-	faults := append(result.Faults, set.Undo(collectWarnings(ctx, &resp.Diagnostics), result)...)
+	faults := append(result.Faults, set.Undo(diagnose.Listen(ctx, &resp.Diagnostics), result)...)
 	addFaults(&resp.Diagnostics, "Cannot create table", config, faults)
 	outcome := errors.New("the set is not in state, and none of the tables that it created remain. Their folders do")
-	for _, cause := range []error{catalog.ErrExists, catalog.ErrLeftBehind} {
+	for _, cause := range []error{driver.ErrExists, catalog.ErrLeftBehind} {
 		if slices.ContainsFunc(faults, func(f tableset.Fault) bool { return errors.Is(f, cause) }) {
-			outcome = withImportAdvice(fmt.Errorf("a table of the set: %w", cause), "table_set", config.Database)
+			outcome = diagnose.WithImportAdvice(fmt.Errorf("a table of the set: %w", cause), "table_set", config.Database)
 		}
 	}
-	addError(&resp.Diagnostics, summary, outcome)
+	diagnose.Error(&resp.Diagnostics, summary, outcome)
 }
 
 func (r *tableSetResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -94,18 +96,18 @@ func (r *tableSetResource) Read(ctx context.Context, req resource.ReadRequest, r
 		state, err = set.Refresh(ctx, state)
 	}
 	explainFullRead(ctx, state, &resp.Diagnostics)
-	if !addError(&resp.Diagnostics, "Cannot read table set "+state.Database, err) {
+	if !diagnose.Error(&resp.Diagnostics, "Cannot read table set "+state.Database, err) {
 		saveTableSet(ctx, saved{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}, prior, state, max(memory.Import-1, 0))
 	}
 }
 
 // explainFullRead warns where the cause will last until someone acts.
 func explainFullRead(ctx context.Context, state tableset.State, diags *diag.Diagnostics) {
-	switch reason := state.Unproven; {
-	case errors.Is(reason, catalog.ErrNoLog):
-		diags.AddWarning(`refresh = "events" has no effect`, "Every table was read. "+sentence(reason))
-	case errors.Is(reason, catalog.ErrRefused):
-		diags.AddWarning(`refresh = "events" has no effect`, "Every table was read. "+sentence(reason)+" With "+
+	switch reason := state.FullReadReason; {
+	case errors.Is(reason, driver.ErrNoLog):
+		diags.AddWarning(`refresh = "events" has no effect`, "Every table was read. "+diagnose.Sentence(reason))
+	case errors.Is(reason, driver.ErrRefused):
+		diags.AddWarning(`refresh = "events" has no effect`, "Every table was read. "+diagnose.Sentence(reason)+" With "+
 			"hive.metastore.event.db.notification.api.auth, which is on by default, only a Hadoop proxy user may read the log.")
 	case reason != nil:
 		tflog.Info(ctx, "reading every table", map[string]any{"database": state.Database, "reason": reason.Error()})
@@ -148,7 +150,7 @@ func (r *tableSetResource) ImportState(ctx context.Context, req resource.ImportS
 		database = tfvalue.ObjectOf(req.Identity.Raw).Text("database")
 	}
 	database = strings.ToLower(strings.TrimSpace(database))
-	if addError(&resp.Diagnostics, "Invalid import id", meta.CheckDatabaseName(database)) {
+	if diagnose.Error(&resp.Diagnostics, "Invalid import id", meta.CheckDatabaseName(database)) {
 		return
 	}
 	set, err := r.set()
@@ -156,10 +158,10 @@ func (r *tableSetResource) ImportState(ctx context.Context, req resource.ImportS
 	if err == nil {
 		state, err = set.Import(ctx, database)
 	}
-	if errors.Is(err, catalog.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		err = fmt.Errorf("the server has no such database. Check the name, and the provider's uris and catalog: %w", err)
 	}
-	if addError(&resp.Diagnostics, "Cannot import table set "+database, err) {
+	if diagnose.Error(&resp.Diagnostics, "Cannot import table set "+database, err) {
 		return
 	}
 	values := tfvalue.Encode(resp.State.Raw.Type(), tfvalue.Values{"database": database, "exclusive": state.Exclusive, "cascade": state.Cascade})

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -13,7 +12,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 	"terraform-provider-metastore/internal/reconcile/tableset"
 )
@@ -72,7 +74,7 @@ func planTableSetValues(prior, planned tfvalue.Object, changesTables bool) {
 
 func judgeTableSet(ctx context.Context, set tableset.Set, plan *tableset.Plan, config tableset.Config, diags *diag.Diagnostics) {
 	database := config.Database
-	if plan.Writes() && addError(diags, "Cannot change table set "+database, catalog.CheckChangeable(meta.Name{Database: database})) {
+	if plan.Writes() && diagnose.Error(diags, "Cannot change table set "+database, catalog.CheckChangeable(meta.Name{Database: database})) {
 		return
 	}
 	if len(plan.Unclaimed) > 0 {
@@ -117,7 +119,7 @@ func summarize(v tableset.Verdict) string {
 	list("created", v.Created)
 	paragraphs := []string{"  " + strings.Join(lines, "\n  ")}
 	for _, warning := range v.Warnings {
-		paragraphs = append(paragraphs, warning.Table+": "+sentence(withSetAdvice(warning)))
+		paragraphs = append(paragraphs, warning.Table+": "+setSentence(warning))
 	}
 	return strings.Join(paragraphs, "\n\n")
 }
@@ -141,9 +143,9 @@ func addFaults(diags *diag.Diagnostics, summary string, config tableset.Config, 
 		case i >= mostShown:
 			rest = append(rest, fault.Table)
 		case declared:
-			diags.AddAttributeError(path.Root("tables").AtMapKey(entry.Key), summary+" "+name, sentence(withSetAdvice(fault)))
+			diags.AddAttributeError(path.Root("tables").AtMapKey(entry.Key), summary+" "+name, setSentence(fault))
 		default:
-			diags.AddError(summary+" "+name, sentence(withSetAdvice(fault)))
+			diags.AddError(summary+" "+name, setSentence(fault))
 		}
 	}
 	if len(rest) > 0 {
@@ -151,14 +153,20 @@ func addFaults(diags *diag.Diagnostics, summary string, config tableset.Config, 
 	}
 }
 
-// withSetAdvice puts in a set's terms the way out that an error gives in those of metastore_table.
-func withSetAdvice(fault tableset.Fault) error {
-	if errors.Is(fault, catalog.ErrExists) || errors.Is(fault, catalog.ErrLeftBehind) {
-		return fmt.Errorf("%w. Nothing is adopted unasked. To manage the server's table here, add %q to adopt", fault.Err, fault.Table)
+// setSentence words a fault for a set, whose permissions are lists of names.
+func setSentence(fault tableset.Fault) string {
+	if errors.Is(fault, driver.ErrExists) || errors.Is(fault, catalog.ErrLeftBehind) {
+		return fmt.Sprintf("%s Nothing is adopted unasked. To manage the server's table here, add %q to adopt.", diagnose.Sentence(fault.Err), fault.Table)
 	}
-	settings := []string{"allow_breaking_changes", "force_destroy"}
-	if i := slices.IndexFunc(settings, func(setting string) bool { return strings.Contains(fault.Err.Error(), setting) }); i >= 0 {
-		return fmt.Errorf("%s In a table set that is a list of names: %s = [%q]", sentence(fault.Err), settings[i], fault.Table)
-	}
-	return fault.Err
+	return diagnose.Adviser(func(f finding.Finding) string {
+		switch f.Remedy.Action {
+		case finding.Allow:
+			return fmt.Sprintf("If that is intended, set allow_breaking_changes = [%q].", fault.Table)
+		case finding.Force:
+			return fmt.Sprintf("It needs force_destroy = [%q]. To destroy the whole set, apply that first.", fault.Table)
+		case finding.ForceReplace:
+			return fmt.Sprintf("Or set force_destroy = [%q], which drops the table with its partitions and grants, and creates a new one.", fault.Table)
+		}
+		return diagnose.Advice(f)
+	}).Sentence(fault.Err)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 	"terraform-provider-metastore/internal/reconcile/tableset"
 )
@@ -70,7 +71,7 @@ func (r *tableSetResource) ValidateConfig(_ context.Context, req resource.Valida
 	config, tables := tableSetConfig(values), tfvalue.ObjectOf(values["tables"])
 	for _, key := range slices.Sorted(maps.Keys(tables)) {
 		if other := config.Tables[strings.ToLower(key)].Key; other != key {
-			addInvalid(&resp.Diagnostics, path.Root("tables"), fmt.Errorf("the keys %q and %q name the same table", min(key, other), max(key, other)))
+			diagnose.Invalid(&resp.Diagnostics, path.Root("tables"), fmt.Errorf("the keys %q and %q name the same table", min(key, other), max(key, other)))
 		}
 	}
 	addFaults(&resp.Diagnostics, "Invalid statement for table", config, r.offline().Validate(config))

@@ -13,8 +13,8 @@ import (
 
 // tableSetMemory is a set's private state.
 type tableSetMemory struct {
-	Tables map[string]meta.Memory `json:"tables"`
-	Cursor tableset.Cursor        `json:"cursor,omitzero"`
+	Tables map[string]meta.PrivateState `json:"tables"`
+	Cursor tableset.Cursor              `json:"cursor,omitzero"`
 	// Import counts down the refreshes since an import. Terraform makes one in the run that imports, and so only that
 	// run's plan finds it above 0.
 	Import int `json:"import,omitempty"`
@@ -34,7 +34,7 @@ func loadTableSet(ctx context.Context, values tfvalue.Object, private privateSta
 
 // saveTableSet stores the state beside the settings in values.
 func saveTableSet(ctx context.Context, to saved, values tfvalue.Object, state tableset.State, countdown int) {
-	memory := tableSetMemory{Tables: make(map[string]meta.Memory, len(state.Tables)), Cursor: state.Cursor, Import: countdown}
+	memory := tableSetMemory{Tables: make(map[string]meta.PrivateState, len(state.Tables)), Cursor: state.Cursor, Import: countdown}
 	texts := make(map[string]string, len(state.Tables))
 	for name, entry := range state.Tables {
 		memory.Tables[name], texts[entry.Key] = entry.Memory, entry.Text

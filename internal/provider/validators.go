@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"terraform-provider-metastore/internal/provider/diagnose"
 )
 
 // checked validates a string attribute with a plain function.
@@ -19,7 +21,7 @@ func (check checked) ValidateString(_ context.Context, req validator.StringReque
 		return
 	}
 	if err := check(req.ConfigValue.ValueString()); err != nil {
-		addInvalid(&resp.Diagnostics, req.Path, err)
+		diagnose.Invalid(&resp.Diagnostics, req.Path, err)
 	}
 }
 

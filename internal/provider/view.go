@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
@@ -50,7 +51,7 @@ func viewSpec(values tfvalue.Object) meta.ViewSpec {
 func (viewKind) fields(values tfvalue.Object) meta.Fields[meta.View] {
 	return viewSpec(values).Fields()
 }
-func (viewKind) problems(config tfvalue.Object) []meta.Problem { return viewSpec(config).Problems() }
+func (viewKind) problems(config tfvalue.Object) finding.List { return viewSpec(config).Problems() }
 
 func (viewKind) values(v *meta.View) tfvalue.Values {
 	return tfvalue.Values{
@@ -79,6 +80,6 @@ func (viewKind) update(ctx context.Context, client *catalog.Client, change plann
 	return client.UpdateView(ctx, nameOf(change.state), nameOf(change.config), change.edit)
 }
 
-func (viewKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.Memory) error {
+func (viewKind) drop(ctx context.Context, client *catalog.Client, state tfvalue.Object, memory meta.PrivateState) error {
 	return client.DropView(ctx, nameOf(state), memory)
 }

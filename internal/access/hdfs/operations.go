@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 )
 
 const defaultPrefix = "default:"
@@ -78,7 +80,7 @@ func (c *Client) Apply(ctx context.Context, path string, prior, want Spec) error
 	}
 	unmet := want.Unmet(current)
 	if changed := slices.DeleteFunc(prior.Unmet(current), func(name string) bool { return !slices.Contains(unmet, name) }); len(changed) > 0 {
-		return &access.ConflictError{Fields: changed}
+		return catalog.Conflict(changed...)
 	}
 	return c.change(ctx, path, current, want.Applied(current))
 }
@@ -86,7 +88,7 @@ func (c *Client) Apply(ctx context.Context, path string, prior, want Spec) error
 // Withdraw removes the ACL entries that the spec declares, and leaves the owner, group and mode.
 func (c *Client) Withdraw(ctx context.Context, path string, spec Spec) error {
 	current, err := c.Permissions(ctx, path)
-	if errors.Is(err, access.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		return nil
 	}
 	if err != nil {

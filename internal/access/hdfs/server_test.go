@@ -12,7 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/test/testenv"
 )
 
@@ -113,13 +114,13 @@ func TestNameNodes(t *testing.T) {
 	t.Run("conflicts, denials and missing paths", func(t *testing.T) {
 		path := mkdir("private", Spec{Mode: new(Mode(0o700))})
 		err := admin.Apply(ctx, path, Spec{Mode: new(Mode(0o750))}, Spec{Mode: new(Mode(0o770))})
-		if conflict, ok := errors.AsType[*access.ConflictError](err); !ok || !slices.Equal(conflict.Fields, []string{"mode"}) {
+		if conflict, ok := errors.AsType[*catalog.ConflictError](err); !ok || !slices.Equal(conflict.Fields, []string{"mode"}) {
 			t.Errorf("stale plan: %v", err)
 		}
-		if _, err := connect("bob", nil).Permissions(ctx, path+"/inner"); err == nil || errors.Is(err, access.ErrNotFound) {
+		if _, err := connect("bob", nil).Permissions(ctx, path+"/inner"); err == nil || errors.Is(err, driver.ErrNotFound) {
 			t.Errorf("denial: %v", err)
 		}
-		if _, err := admin.Permissions(ctx, "/absent"); !errors.Is(err, access.ErrNotFound) {
+		if _, err := admin.Permissions(ctx, "/absent"); !errors.Is(err, driver.ErrNotFound) {
 			t.Errorf("missing: %v", err)
 		}
 	})

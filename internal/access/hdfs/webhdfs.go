@@ -16,7 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/catalog/driver"
 )
 
 // maxReplyBytes is far more than the status of one path takes.
@@ -120,7 +120,7 @@ func (e *RemoteError) Error() string {
 
 // Is recognises a missing path by the NameNode's exception: a bare 404 may come from a wrong URL.
 func (e *RemoteError) Is(target error) bool {
-	return target == access.ErrNotFound && e.Exception == "FileNotFoundException"
+	return target == driver.ErrNotFound && e.Exception == "FileNotFoundException"
 }
 
 // ConcernsPath tells a missing, misspelt or forbidden path from trouble with the NameNode or the login.

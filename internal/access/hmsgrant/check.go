@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -65,19 +66,19 @@ func CheckNewRole(text string) error {
 }
 
 // CheckMember finds a membership that cannot be granted, or that no engine would read.
-func CheckMember(m meta.RoleMember) access.Problems {
-	var problems access.Problems
+func CheckMember(m meta.RoleMember) finding.List {
+	var problems finding.List
 	switch {
 	case m.Role == publicRole:
-		problems.Refuse(access.Path{"role"}, "Everyone is a member of the role public already.")
+		problems.Refuse(finding.Path{"role"}, "Everyone is a member of the role public already.")
 	case m.Principal == meta.Principal{Type: roleType, Name: m.Role}:
-		problems.Refuse(access.Path{"principal"}, "A role cannot be a member of itself.")
+		problems.Refuse(finding.Path{"principal"}, "A role cannot be a member of itself.")
 	}
 	warnOfGroup(&problems, nil, m.Principal)
 	return problems
 }
 
-func warnOfGroup(problems *access.Problems, at access.Path, p meta.Principal) {
+func warnOfGroup(problems *finding.List, at finding.Path, p meta.Principal) {
 	if p.Type == "group" {
 		problems.Warn(at.To("principal_type"), "Hive's SQL-standard authorization ignores groups, and Trino fails when it lists a row that names one. "+
 			"Only Hive's legacy mode reads them. Use a role, or Ranger.")
@@ -85,8 +86,8 @@ func warnOfGroup(problems *access.Problems, at access.Path, p meta.Principal) {
 }
 
 // Check finds what cannot be granted on a table, or else on a database, and what no engine would enforce.
-func (s Statement) Check(at access.Path, onTable bool) access.Problems {
-	var problems access.Problems
+func (s Statement) Check(at finding.Path, onTable bool) finding.List {
+	var problems finding.List
 	warnOfGroup(&problems, at, s.Principal)
 	for _, privilege := range Privileges(s.Privileges...) {
 		switch {

@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -21,7 +22,7 @@ const parallelListings = 4
 // Client reads without a cache, and writes under the catalog client's locks.
 type Client struct {
 	catalog *catalog.Client
-	store   catalog.GrantStore
+	store   driver.GrantStore
 }
 
 // New fails if the catalog keeps no grants.
@@ -48,8 +49,8 @@ func (c *Client) places(ctx context.Context, object meta.Name) ([]string, error)
 			}
 		}
 	}
-	if errors.Is(err, catalog.ErrNotFound) {
-		return nil, fmt.Errorf("%s %w", object, access.ErrNotFound)
+	if errors.Is(err, driver.ErrNotFound) {
+		return nil, fmt.Errorf("%s was %w", object, driver.ErrNotFound)
 	}
 	return places, err
 }
@@ -150,7 +151,7 @@ func differing(a, b Rights) []string {
 func (c *Client) change(ctx context.Context, object meta.Name, want Rights, only []string, decide func(held Rights) (Rights, error)) error {
 	return c.catalog.Write(ctx, []meta.Name{grantLock(object)}, func(w *catalog.Write) error {
 		places, err := c.places(ctx, object)
-		if errors.Is(err, access.ErrNotFound) && len(want) == 0 && only != nil {
+		if errors.Is(err, driver.ErrNotFound) && len(want) == 0 && only != nil {
 			return nil
 		}
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"terraform-provider-metastore/internal/access/hmsgrant"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -62,7 +63,7 @@ func TestCheck(t *testing.T) {
 		"need a table":          {hmsgrant.Statement{Principal: ann, Columns: []string{"id"}}, false, false},
 		"not reach its tables.": {hmsgrant.Statement{Principal: ann, Privileges: []string{"ALL"}}, false, true},
 	} {
-		if problems := c.statement.Check(nil, c.onTable); len(problems) != 1 || problems[0].Warning != c.warning || !strings.Contains(problems[0].Message, message) {
+		if problems := c.statement.Check(nil, c.onTable); len(problems) != 1 || (problems[0].Level == finding.Warning) != c.warning || !strings.Contains(problems[0].Message, message) {
 			t.Errorf("%s: %+v", message, problems)
 		}
 	}

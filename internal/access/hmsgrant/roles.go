@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -30,7 +31,7 @@ func (c *Client) Roles(ctx context.Context) ([]string, error) {
 func (c *Client) CheckRole(ctx context.Context, name string) error {
 	exists, err := c.hasRole(ctx, name)
 	if err == nil && !exists {
-		return fmt.Errorf("role %s %w", name, access.ErrNotFound)
+		return fmt.Errorf("role %s was %w", name, driver.ErrNotFound)
 	}
 	return err
 }
@@ -58,7 +59,7 @@ func (c *Client) CreateRole(ctx context.Context, name string) error {
 		case err != nil:
 			return err
 		case exists:
-			return fmt.Errorf("role %s %w", name, access.ErrExists)
+			return fmt.Errorf("role %s %w", name, driver.ErrExists)
 		}
 		ctx, err := w.Begin(ctx)
 		if err != nil {
@@ -131,7 +132,7 @@ func (c *Client) Member(ctx context.Context, role string, principal meta.Princip
 	}
 	i := slices.IndexFunc(members, func(m meta.RoleMember) bool { return m.Principal == principal })
 	if i < 0 {
-		return meta.RoleMember{}, fmt.Errorf("the membership of %s in role %s %w", principal, role, access.ErrNotFound)
+		return meta.RoleMember{}, fmt.Errorf("the membership of %s in role %s was %w", principal, role, driver.ErrNotFound)
 	}
 	return members[i], nil
 }
@@ -140,7 +141,7 @@ func (c *Client) Member(ctx context.Context, role string, principal meta.Princip
 func (c *Client) AddMember(ctx context.Context, want meta.RoleMember) error {
 	return c.changeMember(ctx, want, func(m membership, stored *meta.RoleMember) error {
 		if stored != nil {
-			return fmt.Errorf("the membership of %s in role %s %w", want.Principal, want.Role, access.ErrExists)
+			return fmt.Errorf("the membership of %s in role %s %w", want.Principal, want.Role, driver.ErrExists)
 		}
 		roles := []string{want.Role}
 		if want.Principal.Type == roleType {
@@ -159,7 +160,7 @@ func (c *Client) SetAdminOption(ctx context.Context, want meta.RoleMember) error
 	return c.changeMember(ctx, want, func(m membership, stored *meta.RoleMember) error {
 		switch {
 		case stored == nil:
-			return &access.ConflictError{Fields: []string{"the membership"}}
+			return catalog.Conflict("the membership")
 		case stored.AdminOption == want.AdminOption:
 			return nil
 		case stored.AdminOption:
@@ -196,7 +197,7 @@ func (c *Client) changeMember(ctx context.Context, member meta.RoleMember, body 
 		}
 		read := func() (*meta.RoleMember, error) {
 			stored, err := c.Member(ctx, member.Role, member.Principal)
-			if errors.Is(err, access.ErrNotFound) {
+			if errors.Is(err, driver.ErrNotFound) {
 				return nil, nil
 			}
 			return &stored, err

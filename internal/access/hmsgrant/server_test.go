@@ -12,10 +12,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/hmsgrant"
 	"terraform-provider-metastore/internal/backend/hms"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -145,7 +145,7 @@ func TestAnyRowsBecomeAnyRightsAndNoStepGivesMore(t *testing.T) {
 		failAt := rapid.IntRange(0, 4).Draw(t, "failing call")
 		f.endWrites(func(send func() error) error {
 			if len(f.calls) == failAt {
-				return catalog.ErrRefused
+				return driver.ErrRefused
 			}
 			err := send()
 			if excess := f.held(t, object).Beyond(before).Beyond(want); len(excess) > 0 {
@@ -177,7 +177,7 @@ func TestOnlyTheDifferenceIsWritten(t *testing.T) {
 	f.expectCalls(t, "grant 2", "revoke 1")
 
 	err := f.Replace(ctx, f.table, both, rights(ann, "SELECT"))
-	if conflict, ok := errors.AsType[*access.ConflictError](err); !ok || !strings.Contains(conflict.Error(), "INSERT to user Bob") {
+	if conflict, ok := errors.AsType[*catalog.ConflictError](err); !ok || !strings.Contains(conflict.Error(), "INSERT to user Bob") {
 		t.Errorf("stale plan: %v", err)
 	}
 	f.expectCalls(t)
@@ -194,7 +194,7 @@ func TestOnlyTheDifferenceIsWritten(t *testing.T) {
 func TestWhatTheServerWouldAcceptInSilenceIsRefused(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
 	absent := meta.NewName(f.database.Database, "absent")
-	if err := f.Adjust(ctx, absent, nil, rights(ann, "SELECT")); !errors.Is(err, access.ErrNotFound) {
+	if err := f.Adjust(ctx, absent, nil, rights(ann, "SELECT")); !errors.Is(err, driver.ErrNotFound) {
 		t.Errorf("missing table: %v", err)
 	}
 	must(t, f.Adjust(ctx, absent, rights(ann, "SELECT"), nil))
@@ -206,7 +206,7 @@ func TestWhatTheServerWouldAcceptInSilenceIsRefused(t *testing.T) {
 	}
 	f.expectCalls(t)
 	for _, object := range []meta.Name{absent, {Database: "no_such_database"}} {
-		if _, err := f.HeldAt(ctx, object, nil); !errors.Is(err, access.ErrNotFound) {
+		if _, err := f.HeldAt(ctx, object, nil); !errors.Is(err, driver.ErrNotFound) {
 			t.Errorf("reading %s: %v", object, err)
 		}
 	}
@@ -216,7 +216,7 @@ func TestEveryWriteSurvivesALostReply(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
 	f.endWrites(func(send func() error) error {
 		must(t, send())
-		return catalog.ErrReplyLost
+		return driver.ErrReplyLost
 	})
 	role := testenv.UniqueName("role")
 	member := meta.RoleMember{Role: role, Principal: ann}
@@ -228,7 +228,7 @@ func TestEveryWriteSurvivesALostReply(t *testing.T) {
 	if stored, err := f.Member(ctx, role, ann); err != nil || !stored.AdminOption {
 		t.Errorf("stored %+v, %v", stored, err)
 	}
-	if err := errors.Join(f.CreateRole(ctx, role), f.AddMember(ctx, member)); !errors.Is(err, access.ErrExists) {
+	if err := errors.Join(f.CreateRole(ctx, role), f.AddMember(ctx, member)); !errors.Is(err, driver.ErrExists) {
 		t.Errorf("creating again: %v", err)
 	}
 	if err := f.DropRole(ctx, role, false); !errors.Is(err, hmsgrant.ErrRoleInUse) || !strings.Contains(err.Error(), "privileges on "+f.table.String()+", the member user ann") {

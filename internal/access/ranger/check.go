@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // Permissions are the access types of the Hive service definition.
@@ -70,13 +70,13 @@ func CheckService(name string) error {
 }
 
 // Check finds what Ranger would refuse, and what it would store and then not enforce.
-func (p Policy) Check() access.Problems {
-	var problems access.Problems
+func (p Policy) Check() finding.List {
+	var problems finding.List
 	if err := CheckService(p.Service); err != nil {
-		problems.Refuse(access.Path{"service"}, "%s.", err)
+		problems.Refuse(finding.Path{"service"}, "%s.", err)
 	}
 	if strings.TrimSpace(p.Name) == "" {
-		problems.Refuse(access.Path{"name"}, "A policy needs a name.")
+		problems.Refuse(finding.Path{"name"}, "A policy needs a name.")
 	}
 	for i, resource := range p.Resources() {
 		p.checkResource(&problems, i, resource)
@@ -99,27 +99,27 @@ func (p Policy) Check() access.Problems {
 	return problems
 }
 
-func (p Policy) checkResource(problems *access.Problems, index int, resource Resource) {
+func (p Policy) checkResource(problems *finding.List, index int, resource Resource) {
 	levels := slices.Sorted(maps.Keys(resource))
 	allowed := hierarchies[p.Type]
 	if !slices.ContainsFunc(allowed.levels, func(hierarchy []string) bool { return slices.Equal(hierarchy, levels) }) {
-		problems.Refuse(access.Path{"resource", index}, "%s", allowed.advice)
+		problems.Refuse(finding.Path{"resource", index}, "%s", allowed.advice)
 		return
 	}
 	for _, level := range levels {
 		match := resource[level]
 		if match.Excludes && !slices.Contains(nameLevels, level) {
-			problems.Refuse(access.Path{"resource", index}, "Only databases, tables, columns and functions can be excluded.")
+			problems.Refuse(finding.Path{"resource", index}, "Only databases, tables, columns and functions can be excluded.")
 		}
 		if match.Recursive && level != URL {
-			problems.Refuse(access.Path{"resource", index}, "Only urls can be recursive.")
+			problems.Refuse(finding.Path{"resource", index}, "Only urls can be recursive.")
 		}
 		for _, value := range match.Values {
 			switch {
 			case strings.TrimSpace(value) != value || value == "":
-				problems.Refuse(access.Path{"resource", index}, "The %s %q is empty or has space around it, and would match nothing.", level, value)
+				problems.Refuse(finding.Path{"resource", index}, "The %s %q is empty or has space around it, and would match nothing.", level, value)
 			case p.Type != AccessPolicy && strings.ContainsAny(value, "*?"):
-				problems.Warn(access.Path{"resource", index}, "The Hive service definition has wildcards switched off for masks and row filters, "+
+				problems.Warn(finding.Path{"resource", index}, "The Hive service definition has wildcards switched off for masks and row filters, "+
 					"so unless yours was changed, the %s %q protects nothing. In Ranger 2.7 it can also stop other policies with "+
 					"the same pattern from matching. List the names.", level, value)
 			}
@@ -129,7 +129,7 @@ func (p Policy) checkResource(problems *access.Problems, index int, resource Res
 	_, hasColumn := resource[Column]
 	_, hasFunction := resource[Function]
 	if p.Type == AccessPolicy && hasDatabase && !hasColumn && !hasFunction && slices.ContainsFunc(slices.Concat(p.Allow, p.Deny), Rule.namesSelect) {
-		problems.Warn(access.Path{"resource", index}, `Hive checks select on each column, and this resource stops above the columns, so it `+
+		problems.Warn(finding.Path{"resource", index}, `Hive checks select on each column, and this resource stops above the columns, so it `+
 			`neither allows nor denies a query that reads one. Set tables and columns, to ["*"] for all.`)
 	}
 }
@@ -138,74 +138,74 @@ func (r Rule) namesSelect() bool {
 	return slices.Contains(r.Permissions(), "select")
 }
 
-func (p Policy) checkRuleKinds(problems *access.Problems) {
+func (p Policy) checkRuleKinds(problems *finding.List) {
 	hasAccessRules := len(p.Allow)+len(p.AllowExceptions)+len(p.Deny)+len(p.DenyExceptions) > 0 || p.DenyAllElse
 	const oneKind = "A Ranger policy holds access rules, masks or row filters, never two kinds. Write one policy for each kind."
 	switch {
 	case len(p.Masks) > 0 && (hasAccessRules || len(p.RowFilters) > 0):
-		problems.Refuse(access.Path{"mask", 0}, oneKind)
+		problems.Refuse(finding.Path{"mask", 0}, oneKind)
 	case len(p.RowFilters) > 0 && hasAccessRules:
-		problems.Refuse(access.Path{"row_filter", 0}, oneKind)
+		problems.Refuse(finding.Path{"row_filter", 0}, oneKind)
 	}
 	if p.DenyAllElse && len(p.Deny)+len(p.DenyExceptions) > 0 {
-		problems.Refuse(access.Path{"deny_all_else"}, "Ranger does not allow deny or deny_exception rules together with deny_all_else.")
+		problems.Refuse(finding.Path{"deny_all_else"}, "Ranger does not allow deny or deny_exception rules together with deny_all_else.")
 	}
 	if !p.Audit && len(p.Allow)+len(p.Deny)+len(p.Masks)+len(p.RowFilters) == 0 {
-		problems.Refuse(access.Path{"audit"}, "A policy with no rules and no audit does nothing, and Ranger refuses it.")
+		problems.Refuse(finding.Path{"audit"}, "A policy with no rules and no audit does nothing, and Ranger refuses it.")
 	}
 	if len(p.AllowExceptions) > 0 && len(p.Allow) == 0 {
-		problems.Warn(access.Path{"allow_exception", 0}, "An exception applies only to the allow rules of its own policy, and this has none. To forbid access, use deny.")
+		problems.Warn(finding.Path{"allow_exception", 0}, "An exception applies only to the allow rules of its own policy, and this has none. To forbid access, use deny.")
 	}
 	if len(p.DenyExceptions) > 0 && len(p.Deny) == 0 {
-		problems.Warn(access.Path{"deny_exception", 0}, "An exception applies only to the deny rules of its own policy, and this has none. To give access, use allow.")
+		problems.Warn(finding.Path{"deny_exception", 0}, "An exception applies only to the deny rules of its own policy, and this has none. To give access, use allow.")
 	}
 }
 
-func (r Rule) check(problems *access.Problems, block string, index int) {
+func (r Rule) check(problems *finding.List, block string, index int) {
 	principals := slices.Concat(r.Users, r.Groups, r.Roles)
 	if len(principals) == 0 {
-		problems.Refuse(access.Path{block, index}, `A rule needs users, groups or roles. The group "public" is everyone.`)
+		problems.Refuse(finding.Path{block, index}, `A rule needs users, groups or roles. The group "public" is everyone.`)
 	}
 	if slices.ContainsFunc(principals, func(name string) bool { return strings.TrimSpace(name) == "" }) {
-		problems.Refuse(access.Path{block, index}, "A user, group or role has an empty name.")
+		problems.Refuse(finding.Path{block, index}, "A user, group or role has an empty name.")
 	}
 	if len(r.Accesses) == 0 && !r.DelegateAdmin {
-		problems.Refuse(access.Path{block, index}, "A rule needs permissions.")
+		problems.Refuse(finding.Path{block, index}, "A rule needs permissions.")
 	}
 	for _, permission := range r.Permissions() {
 		switch {
 		case permission == "insert" || permission == "delete":
-			problems.Refuse(access.Path{block, index, "permissions"}, `Ranger has no %q permission for Hive: "update" covers INSERT, UPDATE and DELETE.`, permission)
+			problems.Refuse(finding.Path{block, index, "permissions"}, `Ranger has no %q permission for Hive: "update" covers INSERT, UPDATE and DELETE.`, permission)
 		case !slices.Contains(Permissions, permission):
-			problems.Refuse(access.Path{block, index, "permissions"}, "%q is not a permission of a Hive service. Use one of: %s.", permission, strings.Join(Permissions, ", "))
+			problems.Refuse(finding.Path{block, index, "permissions"}, "%q is not a permission of a Hive service. Use one of: %s.", permission, strings.Join(Permissions, ", "))
 		}
 	}
 }
 
-func (m Mask) check(problems *access.Problems, index int) {
+func (m Mask) check(problems *finding.List, index int) {
 	switch kind := strings.ToUpper(m.Type); {
 	case !slices.Contains(MaskTypes, kind):
-		problems.Refuse(access.Path{"mask", index, "type"}, "%q is not a type of mask. Use one of: %s.", m.Type, strings.Join(MaskTypes, ", "))
+		problems.Refuse(finding.Path{"mask", index, "type"}, "%q is not a type of mask. Use one of: %s.", m.Type, strings.Join(MaskTypes, ", "))
 	case kind == customMask && strings.TrimSpace(m.Expression) == "":
-		problems.Refuse(access.Path{"mask", index}, `A CUSTOM mask needs an expression, such as "substr({col}, 1, 2)".`)
+		problems.Refuse(finding.Path{"mask", index}, `A CUSTOM mask needs an expression, such as "substr({col}, 1, 2)".`)
 	case kind != customMask && m.Expression != "":
-		problems.Warn(access.Path{"mask", index}, "Ranger ignores the expression of a mask whose type is not CUSTOM.")
+		problems.Warn(finding.Path{"mask", index}, "Ranger ignores the expression of a mask whose type is not CUSTOM.")
 	}
 }
 
 // Check finds what Ranger would refuse.
-func (r Role) Check() access.Problems {
-	var problems access.Problems
+func (r Role) Check() finding.List {
+	var problems finding.List
 	if r.Name == "" || strings.TrimSpace(r.Name) != r.Name {
-		problems.Refuse(access.Path{"name"}, "The name %q is empty or has space around it.", r.Name)
+		problems.Refuse(finding.Path{"name"}, "The name %q is empty or has space around it.", r.Name)
 	}
 	for _, user := range r.Users {
 		if user.Name == "{USER}" || user.Name == "{OWNER}" {
-			problems.Refuse(access.Path{"users"}, "%s stands for a user only in a policy, and cannot be a member of a role.", user.Name)
+			problems.Refuse(finding.Path{"users"}, "%s stands for a user only in a policy, and cannot be a member of a role.", user.Name)
 		}
 	}
 	if r.Name != "" && slices.ContainsFunc(r.Roles, func(member Member) bool { return member.Name == r.Name }) {
-		problems.Refuse(access.Path{"roles"}, "A role cannot be a member of itself.")
+		problems.Refuse(finding.Path{"roles"}, "A role cannot be a member of itself.")
 	}
 	return problems
 }

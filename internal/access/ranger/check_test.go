@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 func masks(kind, expression string, users ...string) []ranger.Rule {
@@ -60,7 +61,7 @@ func TestCheck(t *testing.T) {
 		if c.message == "" && len(problems) == 0 {
 			continue
 		}
-		if c.message == "" || len(problems) != 1 || problems[0].Warning != c.warning || !strings.Contains(problems[0].Message, c.message) {
+		if c.message == "" || len(problems) != 1 || (problems[0].Level == finding.Warning) != c.warning || !strings.Contains(problems[0].Message, c.message) {
 			t.Errorf("%s: %+v", name, problems)
 		}
 	}

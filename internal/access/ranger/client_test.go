@@ -12,6 +12,8 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/test/rangertest"
 	"terraform-provider-metastore/internal/test/testenv"
 )
@@ -99,7 +101,7 @@ func TestCreateNamesWhatIsInTheWay(t *testing.T) {
 	if _, err := client.CreatePolicy(t.Context(), tablePolicy("orders")); err == nil || !strings.Contains(err.Error(), `import it as "hive/all [orders] a/b"`) {
 		t.Errorf("same resource: %v", err)
 	}
-	if _, err := client.CreatePolicy(t.Context(), holder); !errors.Is(err, access.ErrExists) {
+	if _, err := client.CreatePolicy(t.Context(), holder); !errors.Is(err, driver.ErrExists) {
 		t.Errorf("same name: %v", err)
 	}
 	stranger := tablePolicy("items")
@@ -132,7 +134,7 @@ func TestConcurrentEdits(t *testing.T) {
 
 	admin.EditPolicy("orders", `{"denyPolicyItems": [{"users": ["bob"], "accesses": [{"type": "select"}]}]}`)
 	_, err := client.UpdatePolicy(t.Context(), prior, want)
-	if conflict, ok := errors.AsType[*access.ConflictError](err); !ok || !slices.Equal(conflict.Fields, []string{"deny"}) || admin.Writes() != 1 {
+	if conflict, ok := errors.AsType[*catalog.ConflictError](err); !ok || !slices.Equal(conflict.Fields, []string{"deny"}) || admin.Writes() != 1 {
 		t.Errorf("an edit before the read: %v, %d writes", err, admin.Writes())
 	}
 
@@ -184,7 +186,7 @@ func TestAWriteThatNeverLeftIsNotInDoubt(t *testing.T) {
 func TestOnlyRangerCanSayDeleted(t *testing.T) {
 	_, client := start(t)
 	created := create(t, client, tablePolicy("orders"))
-	if _, err := client.Policy(t.Context(), 99, "x"); !errors.Is(err, access.ErrNotFound) {
+	if _, err := client.Policy(t.Context(), 99, "x"); !errors.Is(err, driver.ErrNotFound) {
 		t.Errorf("missing policy: %v", err)
 	}
 	if err := client.DeletePolicy(t.Context(), created.ID, "another-guid"); err != nil {
@@ -196,7 +198,7 @@ func TestOnlyRangerCanSayDeleted(t *testing.T) {
 	for _, status := range []int{http.StatusOK, http.StatusFound, http.StatusForbidden, http.StatusNotFound, http.StatusBadGateway} {
 		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "<html>", status) }))
 		_, err := connect(t, ranger.Config{URL: proxy.URL}).Policy(t.Context(), 1, "x")
-		if err == nil || errors.Is(err, access.ErrNotFound) {
+		if err == nil || errors.Is(err, driver.ErrNotFound) {
 			t.Errorf("status %d: %v", status, err)
 		}
 		proxy.Close()

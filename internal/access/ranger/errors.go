@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/catalog/driver"
 )
 
 // Validation codes, from Ranger's ValidationErrorCode.
@@ -50,9 +50,9 @@ var (
 // Is recognises a missing object only by Ranger's own marker: a bare 404 may come from a wrong URL or a proxy.
 func (e *Error) Is(target error) bool {
 	switch target {
-	case access.ErrNotFound:
+	case driver.ErrNotFound:
 		return slices.Contains(e.names, "DATA_NOT_FOUND")
-	case access.ErrExists:
+	case driver.ErrExists:
 		return e.hasCode(codePolicyNameTaken) || e.hasCode(codeRoleNameTaken) || slices.Contains(e.names, "ERROR_DUPLICATE_OBJECT")
 	}
 	return false

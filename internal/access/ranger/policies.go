@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-uuid"
 
 	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/catalog/driver"
 )
 
 const createPolicyPrincipals = "createPrincipalsIfAbsent"
@@ -51,7 +52,7 @@ func (c *Client) PolicyByName(ctx context.Context, service, zone, name string) (
 	}
 	i := slices.IndexFunc(found, func(p Policy) bool { return p.Name == name })
 	if i < 0 {
-		return Policy{}, fmt.Errorf("policy %q of service %q %w, or this user may not administer it", name, service, access.ErrNotFound)
+		return Policy{}, fmt.Errorf("policy %q of service %q was %w, or this user may not administer it", name, service, driver.ErrNotFound)
 	}
 	return found[i], nil
 }
@@ -78,7 +79,7 @@ func (c *Client) readPolicy(ctx context.Context, id int64, guid string) (documen
 		return document[Policy]{}, err
 	}
 	if stored.value.GUID != guid {
-		return document[Policy]{}, fmt.Errorf("policy %s %w: its number %d now belongs to %q", guid, access.ErrNotFound, id, stored.value.Name)
+		return document[Policy]{}, fmt.Errorf("policy %s was %w: its number %d now belongs to %q", guid, driver.ErrNotFound, id, stored.value.Name)
 	}
 	return stored, nil
 }
@@ -150,13 +151,13 @@ func (c *Client) remove(ctx context.Context, locate func(context.Context) (strin
 		if err != nil && !refused(err) {
 			ctx, cancel := access.CleanupContext(ctx)
 			defer cancel()
-			if _, readErr := locate(ctx); !errors.Is(readErr, access.ErrNotFound) {
+			if _, readErr := locate(ctx); !errors.Is(readErr, driver.ErrNotFound) {
 				return fmt.Errorf("%w: %w", access.ErrUnconfirmed, err)
 			}
 			return nil
 		}
 	}
-	if errors.Is(err, access.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		return nil
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/catalog/driver"
 )
 
 const createRolePrincipals = "createNonExistUserGroup"
@@ -86,7 +87,7 @@ func (c *Client) readRole(ctx context.Context, name string) (document[Role], err
 	}
 	i := slices.IndexFunc(found, func(d document[Role]) bool { return d.value.Name == name })
 	if i < 0 {
-		return document[Role]{}, fmt.Errorf("role %q %w", name, access.ErrNotFound)
+		return document[Role]{}, fmt.Errorf("role %q was %w", name, driver.ErrNotFound)
 	}
 	return found[i], nil
 }
@@ -96,8 +97,8 @@ func (c *Client) CreateRole(ctx context.Context, want Role) error {
 	// Looking first means that a role found after a lost reply was not there before.
 	switch _, err := c.Role(ctx, want.Name); {
 	case err == nil:
-		return fmt.Errorf("role %q %w", want.Name, access.ErrExists)
-	case !errors.Is(err, access.ErrNotFound):
+		return fmt.Errorf("role %q %w", want.Name, driver.ErrExists)
+	case !errors.Is(err, driver.ErrNotFound):
 		return err
 	}
 	return c.writeRole(ctx, http.MethodPost, "roles", want, want, roleFields)

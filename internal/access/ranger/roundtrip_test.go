@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/test/rangertest"
 )
 
@@ -93,7 +94,7 @@ func TestRolesAndMissingPrincipals(t *testing.T) {
 	if stored, err := strict.Role(ctx, "Reader"); err != nil || stored.Diff(renamed) != nil {
 		t.Errorf("stored %+v: %v", stored, err)
 	}
-	if _, err := strict.Role(ctx, "Read"); !errors.Is(err, access.ErrNotFound) {
+	if _, err := strict.Role(ctx, "Read"); !errors.Is(err, driver.ErrNotFound) {
 		t.Errorf("part of a name: %v", err)
 	}
 

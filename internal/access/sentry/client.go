@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
 
@@ -73,7 +74,7 @@ func (c *Client) read(ctx context.Context, name string) (Role, []wirePrivilege, 
 	}
 	i := slices.IndexFunc(roles, func(role Role) bool { return role.Name == name })
 	if i < 0 {
-		return Role{}, nil, fmt.Errorf("role %q %w", name, access.ErrNotFound)
+		return Role{}, nil, fmt.Errorf("role %q was %w", name, driver.ErrNotFound)
 	}
 	rows, err := call[setResponse[wirePrivilege]](ctx, c, "list_sentry_privileges_by_role", listPrivilegesRequest{protocolVersion, c.user, name})
 	roles[i].Privileges = Canonical(privileges(rows.Set))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // The actions that other code refers to.
@@ -138,7 +139,7 @@ func Beyond(privileges, others []Privilege) []Privilege {
 }
 
 // Check finds what Sentry would store, though no engine could grant or enforce it.
-func (p Privilege) Check(problems *access.Problems, at access.Path) {
+func (p Privilege) Check(problems *finding.List, at finding.Path) {
 	p = p.Normal()
 	refuse := func(format string, args ...any) { problems.Refuse(at, format, args...) }
 	switch {

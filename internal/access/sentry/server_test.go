@@ -14,6 +14,9 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/sentry"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/test/testenv"
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
@@ -47,7 +50,7 @@ func drawRole(t *rapid.T, name string) sentry.Role {
 		p.Server = sentry.DefaultServer
 		return p
 	}).Filter(func(p sentry.Privilege) bool {
-		var problems access.Problems
+		var problems finding.List
 		p.Check(&problems, nil)
 		return len(problems) == 0
 	})
@@ -124,7 +127,7 @@ func TestSentry(t *testing.T) {
 			return send()
 		}}, testenv.SentryAdmin)
 		err := failing.Create(ctx, sentry.Role{Name: "half", Groups: []string{"bi"}})
-		if _, readErr := client.Role(ctx, "half"); !errors.Is(err, thriftconn.ErrNotSent) || !errors.Is(readErr, access.ErrNotFound) {
+		if _, readErr := client.Role(ctx, "half"); !errors.Is(err, thriftconn.ErrNotSent) || !errors.Is(readErr, driver.ErrNotFound) {
 			t.Errorf("got %v, then %v", err, readErr)
 		}
 	})
@@ -134,14 +137,14 @@ func TestSentry(t *testing.T) {
 		if err := client.Create(ctx, role); err != nil {
 			t.Fatal(err)
 		}
-		if err := client.Create(ctx, sentry.Role{Name: "TAKEN"}); !errors.Is(err, access.ErrExists) {
+		if err := client.Create(ctx, sentry.Role{Name: "TAKEN"}); !errors.Is(err, driver.ErrExists) {
 			t.Errorf("second create: %v", err)
 		}
 		stale := sentry.Role{Name: "taken", Groups: role.Groups}
-		if conflict, ok := errors.AsType[*access.ConflictError](client.Update(ctx, stale, stale)); !ok || !slices.Equal(conflict.Fields, []string{"privilege"}) {
+		if conflict, ok := errors.AsType[*catalog.ConflictError](client.Update(ctx, stale, stale)); !ok || !slices.Equal(conflict.Fields, []string{"privilege"}) {
 			t.Errorf("stale update: %v", conflict)
 		}
-		if _, err := sentry.New(pool, "ann").Role(ctx, "taken"); err == nil || errors.Is(err, access.ErrNotFound) || !strings.Contains(err.Error(), "admin.group") {
+		if _, err := sentry.New(pool, "ann").Role(ctx, "taken"); err == nil || errors.Is(err, driver.ErrNotFound) || !strings.Contains(err.Error(), "admin.group") {
 			t.Errorf("denial: %v", err)
 		}
 		if site, err := client.Site(ctx); err != nil || len(site) != 1 || site[0].Diff(role) != nil {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // Statement is what one GRANT gives: actions on an object, or on each of some columns of a table.
@@ -58,7 +58,7 @@ func Statements(privileges []Privilege) []Statement {
 }
 
 // Check reports the first problem among the statement's privileges.
-func (s Statement) Check(problems *access.Problems, at access.Path) {
+func (s Statement) Check(problems *finding.List, at finding.Path) {
 	if slices.ContainsFunc(s.Columns, func(column string) bool { return strings.TrimSpace(column) == "" }) {
 		problems.Refuse(at, "A column has no name.")
 		return

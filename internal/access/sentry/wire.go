@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/catalog/driver"
 )
 
 // Service is the name under which Sentry's multiplexing server registers its policy service.
@@ -35,7 +36,7 @@ func (e *StatusError) Error() string {
 
 // Is maps the status to the errors of package policy.
 func (e *StatusError) Is(target error) bool {
-	return target == access.ErrNotFound && e.Value == statusMissing || target == access.ErrExists && e.Value == statusExists
+	return target == driver.ErrNotFound && e.Value == statusMissing || target == driver.ErrExists && e.Value == statusExists
 }
 
 // roleRequest serves every request that has the role's name as field 3, and the two that list the whole site.

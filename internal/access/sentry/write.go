@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
 
@@ -16,8 +18,8 @@ func (c *Client) Create(ctx context.Context, want Role) error {
 	// Looking first means that a role found after a lost reply was not there before.
 	switch _, err := c.Role(ctx, want.Name); {
 	case err == nil:
-		return fmt.Errorf("role %q %w", want.Name, access.ErrExists)
-	case !errors.Is(err, access.ErrNotFound):
+		return fmt.Errorf("role %q %w", want.Name, driver.ErrExists)
+	case !errors.Is(err, driver.ErrNotFound):
 		return err
 	}
 	err := c.write(ctx, "create_sentry_role", want.Name, c.request(), func(_ Role, err error) bool { return err == nil })
@@ -30,15 +32,15 @@ func (c *Client) Create(ctx context.Context, want Role) error {
 	ctx, cancel := access.CleanupContext(ctx)
 	defer cancel()
 	if dropErr := c.Drop(ctx, want.Name); dropErr != nil {
-		return fmt.Errorf("%w; %w, since dropping it again failed too: %s", err, access.ErrLeftBehind, dropErr.Error())
+		return fmt.Errorf("%w; %w, since dropping it again failed too: %s", err, catalog.ErrLeftBehind, dropErr.Error())
 	}
 	return err
 }
 
 // Drop removes a role with its privileges, and succeeds if it is gone already.
 func (c *Client) Drop(ctx context.Context, name string) error {
-	gone := func(_ Role, err error) bool { return errors.Is(err, access.ErrNotFound) }
-	if err := c.write(ctx, "drop_sentry_role", name, c.request(), gone); !errors.Is(err, access.ErrNotFound) {
+	gone := func(_ Role, err error) bool { return errors.Is(err, driver.ErrNotFound) }
+	if err := c.write(ctx, "drop_sentry_role", name, c.request(), gone); !errors.Is(err, driver.ErrNotFound) {
 		return err
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/ranger"
 	"terraform-provider-metastore/internal/access/sentry"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // Result is what Ranger should hold, and what did not carry over.
@@ -105,7 +106,7 @@ func (c *conversion) add(role string, p sentry.Privilege) {
 }
 
 func (c *conversion) obstacle(p sentry.Privilege) string {
-	var problems access.Problems
+	var problems finding.List
 	p.Check(&problems, nil)
 	switch {
 	case p.Server != c.server && p.Server != "*":

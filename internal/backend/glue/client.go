@@ -20,8 +20,9 @@ import (
 
 	"terraform-provider-metastore/internal/backend/glue/limits"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/config/connection"
-	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // Client is safe for concurrent use.
@@ -33,9 +34,9 @@ type Client struct {
 }
 
 var _ interface {
-	catalog.Backend
-	catalog.PartitionStore
-	catalog.Limited
+	driver.Backend
+	driver.PartitionStore
+	driver.Limited
 } = (*Client)(nil)
 
 // New takes resolved settings. It makes no call, and reads the AWS configuration on first use.
@@ -108,21 +109,20 @@ func (c *Client) probeLogin(ctx context.Context) (string, error) {
 }
 
 // Server implements catalog.Backend.
-func (c *Client) Server(context.Context) (catalog.Server, error) {
-	return catalog.Server{Version: "glue", ID: aws.ToString(c.catalogID), CompareAndSwap: true, KeepsFiles: true, AltersFunctionResources: true}, nil
+func (c *Client) Server(context.Context) (driver.Server, error) {
+	return driver.Server{Version: "glue", ID: aws.ToString(c.catalogID), CompareAndSwap: true, KeepsFiles: true, AltersFunctionResources: true}, nil
 }
 
 // Close implements catalog.Backend. The SDK's idle connections end by themselves.
 func (c *Client) Close() {}
 
-// Unstorable implements catalog.Limited.
-func (c *Client) Unstorable(before, after any) []meta.Problem { return limits.Check(before, after) }
+// CheckLimits implements catalog.Limited.
+func (c *Client) CheckLimits(before, after any) finding.List { return limits.Check(before, after) }
 
 // refuse turns problems into the error of a write that is not sent.
-func refuse(problems []meta.Problem) error {
+func refuse(problems finding.List) error {
 	if len(problems) == 0 {
 		return nil
 	}
-	attribute, _ := problems[0].Path[0].(string)
-	return &catalog.GuardError{Attribute: attribute, Message: problems[0].Err.Error()}
+	return problems[0]
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 )
 
 const (
@@ -87,15 +87,15 @@ func (e *callError) undecided() bool {
 
 func (e *callError) Is(target error) bool {
 	switch target {
-	case catalog.ErrRefused:
+	case driver.ErrRefused:
 		return e.sent && !e.undecided() && !e.throttled() && !slices.Contains(badLogin, e.code)
-	case catalog.ErrReplyLost:
+	case driver.ErrReplyLost:
 		return e.undecided()
-	case catalog.ErrNotFound:
+	case driver.ErrNotFound:
 		return e.code == entityNotFound
-	case catalog.ErrExists:
+	case driver.ErrExists:
 		return e.code == alreadyExists
-	case catalog.ErrModified:
+	case driver.ErrModified:
 		return e.code == concurrentModification
 	}
 	return false
@@ -103,7 +103,7 @@ func (e *callError) Is(target error) bool {
 
 // noneIfMissing makes the list of a missing database's objects empty.
 func noneIfMissing(names []string, err error) ([]string, error) {
-	if errors.Is(err, catalog.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		return nil, nil
 	}
 	return names, err

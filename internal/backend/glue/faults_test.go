@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/gluetest"
 )
@@ -33,7 +34,7 @@ func TestEndlessThrottlingEndsWithTheTimeout(t *testing.T) {
 	l.on("GetTable", always, gluetest.Fault{Code: gluetest.Throttled})
 	_, err := l.client().Table(t.Context(), l.orders())
 	l.says(err, "ThrottlingException", "-parallelism")
-	l.equal("it passes for a refusal of the table", errors.Is(err, catalog.ErrRefused), false)
+	l.equal("it passes for a refusal of the table", errors.Is(err, driver.ErrRefused), false)
 }
 
 func TestAFailedReadIsNeverADeletion(t *testing.T) {
@@ -54,7 +55,7 @@ func TestAFailedReadIsNeverADeletion(t *testing.T) {
 			_, err := l.client().Table(t.Context(), l.orders())
 			l.says(err, c.says)
 			l.equal("calls", len(l.Calls("GetTable")), c.calls)
-			l.equal("it concerns the table alone", errors.Is(err, catalog.ErrRefused), c.refusal)
+			l.equal("it concerns the table alone", errors.Is(err, driver.ErrRefused), c.refusal)
 
 			l.on("GetUserDefinedFunctions", always, c.fault)
 			l.says(l.backend().DropDatabase(t.Context(), l.db, false), "was not dropped")
@@ -77,7 +78,7 @@ func TestAnEndpointThatIsNotGlue(t *testing.T) {
 	}
 	err := l.backend().DropTable(t.Context(), l.orders(), false)
 	l.says(err, "DeleteTable was not sent", "endpoint")
-	l.equal("it passes for a lost reply", errors.Is(err, catalog.ErrReplyLost), false)
+	l.equal("it passes for a lost reply", errors.Is(err, driver.ErrReplyLost), false)
 }
 
 func TestNoWriteIsSentTwice(t *testing.T) {
@@ -85,7 +86,7 @@ func TestNoWriteIsSentTwice(t *testing.T) {
 		"UpdateTable":          func(l *lake) error { return l.update("orders", setTier) },
 		"BatchCreatePartition": func(l *lake) error { return l.addDays(3) },
 		"DeleteTable":          func(l *lake) error { return l.client().DropTable(l.t.Context(), l.orders(), catalog.DropOptions{}) },
-		"DeleteDatabase":       func(l *lake) error { return l.client().DropDatabase(l.t.Context(), l.db, true, meta.Memory{}) },
+		"DeleteDatabase":       func(l *lake) error { return l.client().DropDatabase(l.t.Context(), l.db, true, meta.PrivateState{}) },
 		"CreateTable": func(l *lake) error {
 			_, err := l.client().CreateTable(l.t.Context(), l.spec("lines"))
 			return err
@@ -138,6 +139,6 @@ func TestADatabaseThatFillsAfterTheCheckStays(t *testing.T) {
 		}
 		return gluetest.Fault{}
 	})
-	l.says(l.client().DropDatabase(t.Context(), l.db, false, meta.Memory{}), "Glue would drop late with it")
+	l.says(l.client().DropDatabase(t.Context(), l.db, false, meta.PrivateState{}), "Glue would drop late with it")
 	l.equal("the table", l.stored("late")["Name"], "late")
 }

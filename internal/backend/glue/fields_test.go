@@ -47,7 +47,7 @@ func TestGluesOwnFieldsSurviveAnUpdate(t *testing.T) {
 		to := from
 		setTier(&to)
 		_, err := l.client().UpdateTable(t.Context(), catalog.TableUpdate{
-			From: to.FullName(), To: to.FullName(), Edit: meta.Diff(from.Fields(), to.Fields(), meta.Memory{}),
+			From: to.FullName(), To: to.FullName(), Edit: meta.Diff(from.Fields(), to.Fields(), meta.PrivateState{}),
 		})
 		l.must(err)
 		l.equal(name, without(l.stored(name), "VersionId", "UpdateTime"), want)
@@ -74,7 +74,7 @@ func TestADatabaseKeepsItsOwnFieldsAndNeedsNoLocation(t *testing.T) {
 		return without(gluetest.Moto(t, "GetDatabase", `{"Name": %q}`, l.db)["Database"])
 	}
 	want := without(read(), "Description")
-	edit := meta.Diff(meta.DatabaseSpec{Name: l.db, Comment: new("Old")}.Fields(), meta.DatabaseSpec{Name: l.db}.Fields(), meta.Memory{})
+	edit := meta.Diff(meta.DatabaseSpec{Name: l.db, Comment: new("Old")}.Fields(), meta.DatabaseSpec{Name: l.db}.Fields(), meta.PrivateState{})
 	_, err := l.client().UpdateDatabase(t.Context(), l.db, edit)
 	l.must(err)
 	l.equal("the database", read(), want)
@@ -90,7 +90,7 @@ func TestEveryCallNamesTheCatalog(t *testing.T) {
 	l.must(l.update("orders", addColumn))
 	l.must(l.client().DropPartitions(t.Context(), catalog.PartitionChange{Table: l.orders(), Prior: days(1)}))
 	l.must(l.client().DropTable(t.Context(), l.orders(), catalog.DropOptions{}))
-	l.must(l.client().DropDatabase(t.Context(), l.db, false, meta.Memory{}))
+	l.must(l.client().DropDatabase(t.Context(), l.db, false, meta.PrivateState{}))
 	for _, call := range l.Calls("") {
 		l.equal("the catalog of "+call.Operation, call.Request["CatalogId"], "210987654321")
 	}
@@ -127,7 +127,7 @@ func TestThePlanRefusesExactlyWhatTheModelDoes(t *testing.T) {
 				operation = "CreateDatabase"
 			}
 			verdict := gluetest.CheckRequest(operation, without(json.RawMessage(strings.Replace(request, "$", string(quoted), 1))))
-			if problems := l.backend().Unstorable(object(""), object(value)); (verdict == nil) != (len(problems) == 0) {
+			if problems := l.backend().CheckLimits(object(""), object(value)); (verdict == nil) != (len(problems) == 0) {
 				t.Fatalf("%s: the model says %v, and the plan says %v", request, verdict, problems)
 			}
 		}

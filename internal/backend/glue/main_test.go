@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-metastore/internal/backend/glue"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/catalogtest"
@@ -63,7 +64,7 @@ func (l *lake) update(name string, edit func(*meta.TableSpec)) error {
 	from, to := l.spec(name), l.spec(name)
 	edit(&to)
 	_, err := l.client().UpdateTable(l.t.Context(), catalog.TableUpdate{
-		From: from.FullName(), To: to.FullName(), Edit: meta.Diff(from.Fields(), to.Fields(), meta.Memory{}), Cascade: true,
+		From: from.FullName(), To: to.FullName(), Edit: meta.Diff(from.Fields(), to.Fields(), meta.PrivateState{}), Cascade: true,
 	})
 	return err
 }
@@ -132,7 +133,7 @@ func (l *lake) equal(what string, got, want any) {
 func (l *lake) says(err error, phrases ...string) {
 	l.t.Helper()
 	for _, phrase := range phrases {
-		if err == nil || !strings.Contains(err.Error(), phrase) || errors.Is(err, catalog.ErrNotFound) {
+		if err == nil || !strings.Contains(err.Error(), phrase) || errors.Is(err, driver.ErrNotFound) {
 			l.t.Errorf("got %v, want a failure with %q", err, phrase)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/glue/types"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -38,7 +40,7 @@ func (c *Client) AddPartitions(ctx context.Context, table *meta.Table, partition
 	if undoErr := c.DropPartitions(ctx, table, added); undoErr != nil {
 		return fmt.Errorf("%s\n\nRemoving the %d others of its batch failed, so %w: %s", err.Error(), len(added), catalog.ErrLeftBehind, undoErr.Error())
 	}
-	if errors.Is(err, catalog.ErrReplyLost) {
+	if errors.Is(err, driver.ErrReplyLost) {
 		return c.judgeLostAdd(ctx, table, valuesOf(inputs), err)
 	}
 	return err
@@ -63,7 +65,7 @@ func newPartitions(table *meta.Table, partitions []*meta.Partition) ([]types.Par
 	for i, p := range partitions {
 		name := table.PartitionName(p.Values)
 		if p.Location == "" && table.Location == "" {
-			return nil, &catalog.GuardError{Attribute: "partitions", Message: "the partition " + name + " needs a location, since its table has none"}
+			return nil, finding.Finding{Path: finding.Path{"partitions"}, Message: "the partition " + name + " needs a location, since its table has none"}
 		}
 		storage := *cmp.Or(encoded.StorageDescriptor, &types.StorageDescriptor{})
 		storage.Location = new(meta.CleanLocation(cmp.Or(p.Location, table.DefaultPartitionLocation(name))))

@@ -14,7 +14,9 @@ import (
 
 	"terraform-provider-metastore/internal/backend/glue/limits"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -55,7 +57,7 @@ func forGlue(table *meta.Table) *meta.Table {
 
 func (c *Client) defaultLocation(ctx context.Context, name meta.Name) (string, error) {
 	database, err := c.Database(ctx, name.Database)
-	if errors.Is(err, catalog.ErrReplyLost) {
+	if errors.Is(err, driver.ErrReplyLost) {
 		return "", fmt.Errorf("the table was not created, since its database could not be read: %s", err.Error())
 	}
 	if err != nil {
@@ -63,7 +65,7 @@ func (c *Client) defaultLocation(ctx context.Context, name meta.Name) (string, e
 	}
 	parent := c.databaseLocation(database)
 	if parent == "" {
-		return "", &catalog.GuardError{Attribute: "location", Message: "the table needs a location, since Glue chooses none and the database " +
+		return "", finding.Finding{Path: finding.Path{"location"}, Message: "the table needs a location, since Glue chooses none and the database " +
 			name.Database + " has none. Set location on either, or warehouse in the provider's glue block"}
 	}
 	return meta.CleanLocation(parent + "/" + name.Object), nil
@@ -76,7 +78,7 @@ func stampDDLTime(input *types.TableInput) {
 }
 
 // AlterTable implements catalog.Backend.
-func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, options catalog.AlterOptions) error {
+func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, options driver.AlterOptions) error {
 	after = forGlue(after)
 	if err := refuse(limits.Check(before, after)); err != nil {
 		return err
@@ -86,7 +88,7 @@ func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, opti
 		return err
 	}
 	// The caller would find the change by itself after a lost reply, and take the partitions for done.
-	if errors.Is(err, catalog.ErrReplyLost) {
+	if errors.Is(err, driver.ErrReplyLost) {
 		if now, readErr := c.Table(ctx, after.FullName()); readErr != nil || !sameDefinition(now, after) {
 			return fmt.Errorf("%w: %s. Plan again; if the table has the new columns by then, its partitions still have the old ones",
 				catalog.ErrOutcomeUnknown, err.Error())
@@ -122,7 +124,7 @@ func (c *Client) swapTable(ctx context.Context, before, after *meta.Table) error
 func (c *Client) putBack(ctx context.Context, before, after *meta.Table) string {
 	now, err := c.Table(ctx, after.FullName())
 	if err == nil && !sameDefinition(now, after) {
-		err = catalog.ErrModified
+		err = driver.ErrModified
 	}
 	if err == nil {
 		restored := before.Clone()
@@ -149,7 +151,7 @@ func sameDefinition(stored, sent *meta.Table) bool {
 // DropTable implements catalog.Backend.
 func (c *Client) DropTable(ctx context.Context, name meta.Name, deleteData bool) error {
 	if deleteData {
-		return &catalog.GuardError{Attribute: "delete_data", Message: "Glue never deletes files, so the table was not dropped. Remove delete_data and apply that first"}
+		return catalog.KeepsFiles("Glue never deletes files, so the table was not dropped")
 	}
 	return do(ctx, c, addsOrRemoves, (*sdk.Client).DeleteTable, &sdk.DeleteTableInput{CatalogId: c.catalogID, DatabaseName: &name.Database, Name: &name.Object})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
 
@@ -59,7 +59,7 @@ func callAnywhere[T any](ctx context.Context, c *Client, m method, args any) (T,
 		return none, known.(error) // Only errors are stored.
 	}
 	result, err := retry(ctx, c, m, func() (T, error) { return callOn[T](ctx, c.pool, m, args) })
-	if errors.Is(err, catalog.ErrUnsupported) {
+	if errors.Is(err, driver.ErrUnsupported) {
 		c.missing.Store(m.name, err)
 	}
 	return result, err
@@ -83,7 +83,7 @@ func retry[T any](ctx context.Context, c *Client, m method, attempt func() (T, e
 		result, err := attempt()
 		tries++
 		deadlocked := lostDeadlock(err) && tries < deadlockAttempts
-		if err == nil || errors.Is(err, catalog.ErrRefused) && !deadlocked {
+		if err == nil || errors.Is(err, driver.ErrRefused) && !deadlocked {
 			c.reached.Store(true)
 			return result, err
 		}

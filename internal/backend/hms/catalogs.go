@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/transport/thriftcodec"
 )
@@ -18,7 +18,7 @@ var (
 	dropCatalog   = write("drop_catalog", noSuchObject, invalidOperation, metaException)
 )
 
-var _ catalog.CatalogStore = (*Client)(nil)
+var _ driver.CatalogStore = (*Client)(nil)
 
 type wireCatalog struct {
 	Name        string  `thrift:"1"`
@@ -57,7 +57,7 @@ func (c *Client) Catalog(ctx context.Context, name string) (*meta.Catalog, error
 // confirmAbsence lets "no such object" stand only if the list agrees, since servers also say so when their backing
 // database fails.
 func confirmAbsence(ctx context.Context, err error, name string, list func(context.Context) ([]string, error)) error {
-	if !errors.Is(err, catalog.ErrNotFound) {
+	if !errors.Is(err, driver.ErrNotFound) {
 		return err
 	}
 	names, listErr := list(ctx)
@@ -86,7 +86,7 @@ func (c *Client) DropCatalog(ctx context.Context, name string) error {
 }
 
 // InCatalog implements catalog.CatalogStore.
-func (c *Client) InCatalog(name string) catalog.Backend {
+func (c *Client) InCatalog(name string) driver.Backend {
 	return &Client{pool: c.pool, timeout: c.timeout, catalog: &name}
 }
 

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
@@ -31,15 +31,15 @@ type Client struct {
 	reached atomic.Bool
 	// cannotSwap is set once the server's compare-and-swap has proved not to work.
 	cannotSwap  atomic.Bool
-	server      remembered[catalog.Server]
+	server      remembered[driver.Server]
 	lockTimeout remembered[time.Duration]
 }
 
 var (
-	_ catalog.Backend         = (*Client)(nil)
-	_ catalog.Locker          = (*Client)(nil)
-	_ catalog.ConstraintStore = (*Client)(nil)
-	_ catalog.EventCounter    = (*Client)(nil)
+	_ driver.Backend         = (*Client)(nil)
+	_ driver.Locker          = (*Client)(nil)
+	_ driver.ConstraintStore = (*Client)(nil)
+	_ driver.EventCounter    = (*Client)(nil)
 )
 
 // New takes resolved settings. It connects on first use.

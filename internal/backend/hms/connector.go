@@ -6,7 +6,7 @@ import (
 	"maps"
 	"strings"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/transport/thriftcodec"
 )
@@ -18,7 +18,7 @@ var (
 	dropConnector   = write("drop_dataconnector_req", noSuchObject, invalidOperation, metaException)
 )
 
-var _ catalog.ConnectorStore = (*Client)(nil)
+var _ driver.ConnectorStore = (*Client)(nil)
 
 type wireConnector struct {
 	Name        string            `thrift:"1"`
@@ -79,7 +79,7 @@ func (c *Client) DropDataConnector(ctx context.Context, name string) error {
 // writeConnector falls back on the methods of Hive 4.0.0, which take a request's fields as their arguments.
 func writeConnector[Request any](ctx context.Context, c *Client, m method, request Request) error {
 	err := c.doAnywhere(ctx, m, args1(request))
-	if errors.Is(err, catalog.ErrUnsupported) {
+	if errors.Is(err, driver.ErrUnsupported) {
 		m.name = strings.TrimSuffix(m.name, "_req")
 		return c.doAnywhere(ctx, m, request)
 	}

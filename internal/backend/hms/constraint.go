@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -29,7 +29,7 @@ type foreignKeysRequest struct {
 // Constraints implements catalog.ConstraintStore.
 func (c *Client) Constraints(ctx context.Context, table meta.Name) ([]meta.Constraint, error) {
 	all, err := call[wrapped[constraintRows]](ctx, c, getAllConstraints, args1(args3(table.Database, table.Object, c.catalogName())))
-	if errors.Is(err, catalog.ErrUnsupported) {
+	if errors.Is(err, driver.ErrUnsupported) {
 		all.Value, err = c.readEachKind(ctx, table)
 	}
 	var constraints []meta.Constraint
@@ -56,13 +56,13 @@ func readRows[Row, Request any](ctx context.Context, c *Client, failure *error, 
 		return
 	}
 	response, err := call[wrapped[[]Row]](ctx, c, read(name, metaException, noSuchObject), args1(request))
-	if !errors.Is(err, catalog.ErrUnsupported) {
+	if !errors.Is(err, driver.ErrUnsupported) {
 		*rows, *failure = response.Value, err
 	}
 }
 
 // ReferencesTo implements catalog.ConstraintStore.
-func (c *Client) ReferencesTo(ctx context.Context, table meta.Name) (references []catalog.TableConstraint, err error) {
+func (c *Client) ReferencesTo(ctx context.Context, table meta.Name) (references []driver.TableConstraint, err error) {
 	databases, err := c.referringDatabases(ctx, table)
 	for _, database := range databases {
 		var rows constraintRows
@@ -89,11 +89,11 @@ func (c *Client) referringDatabases(ctx context.Context, table meta.Name) ([]str
 }
 
 // AddConstraint implements catalog.ConstraintStore.
-func (c *Client) AddConstraint(ctx context.Context, constraint catalog.TableConstraint) error {
+func (c *Client) AddConstraint(ctx context.Context, constraint driver.TableConstraint) error {
 	return c.do(ctx, write(addConstraintMethods[constraint.Type], invalidObject, metaException), c.encodeConstraint(constraint))
 }
 
 // DropConstraint implements catalog.ConstraintStore.
-func (c *Client) DropConstraint(ctx context.Context, constraint catalog.TableConstraint) error {
+func (c *Client) DropConstraint(ctx context.Context, constraint driver.TableConstraint) error {
 	return c.do(ctx, dropConstraint, args1(args4(constraint.Table.Database, constraint.Table.Object, constraint.Name, c.catalog)))
 }

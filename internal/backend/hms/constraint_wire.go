@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -74,7 +74,7 @@ type constraintRows struct {
 
 // constraintPart is one row of any kind.
 type constraintPart struct {
-	catalog.TableConstraint
+	driver.TableConstraint
 	position int32
 }
 
@@ -124,15 +124,15 @@ func (rows constraintRows) parts() []constraintPart {
 }
 
 // decode joins the rows of each constraint.
-func (rows constraintRows) decode() []catalog.TableConstraint {
-	order := func(a, b catalog.TableConstraint) int {
+func (rows constraintRows) decode() []driver.TableConstraint {
+	order := func(a, b driver.TableConstraint) int {
 		return cmp.Or(cmp.Compare(a.Table.String(), b.Table.String()), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Name, b.Name))
 	}
 	parts := rows.parts()
 	slices.SortFunc(parts, func(a, b constraintPart) int {
 		return cmp.Or(order(a.TableConstraint, b.TableConstraint), cmp.Compare(a.position, b.position))
 	})
-	var constraints []catalog.TableConstraint
+	var constraints []driver.TableConstraint
 	for _, part := range parts {
 		if len(constraints) == 0 || order(constraints[len(constraints)-1], part.TableConstraint) != 0 {
 			constraints = append(constraints, part.TableConstraint)
@@ -146,7 +146,7 @@ func (rows constraintRows) decode() []catalog.TableConstraint {
 }
 
 // encodeConstraint returns the argument of the call that adds the constraint.
-func (c *Client) encodeConstraint(constraint catalog.TableConstraint) any {
+func (c *Client) encodeConstraint(constraint driver.TableConstraint) any {
 	k, table, name := constraint.Constraint, constraint.Table, optional(constraint.Name)
 	switch k.Type {
 	case meta.PrimaryKey:

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/transport/thriftcodec"
 )
@@ -74,7 +74,7 @@ func (c *Client) DatabaseNames(ctx context.Context) ([]string, error) {
 // Database implements catalog.Backend.
 func (c *Client) Database(ctx context.Context, name string) (*meta.Database, error) {
 	w, err := c.readDatabase(ctx, name)
-	if errors.Is(err, catalog.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		// Servers answer "no such object" for any failure of their backing database too, so the list must agree.
 		names, listErr := call[[]string](ctx, c, getDatabases, args1(c.qualified(name)))
 		if listErr != nil {
@@ -83,7 +83,7 @@ func (c *Client) Database(ctx context.Context, name string) (*meta.Database, err
 		if !slices.Contains(names, name) {
 			return nil, err
 		}
-		if w, err = c.readDatabase(ctx, name); errors.Is(err, catalog.ErrNotFound) {
+		if w, err = c.readDatabase(ctx, name); errors.Is(err, driver.ErrNotFound) {
 			return nil, fmt.Errorf("the metastore lists the database but cannot read it; see its log: %s", err.Error())
 		}
 	}
@@ -102,7 +102,7 @@ func (c *Client) readDatabase(ctx context.Context, name string) (wireDatabase, e
 		Catalog      string   `thrift:"2"`
 		Capabilities []string `thrift:"3"`
 	}{name, c.catalogName(), []string{rawMetadataCapability}}))
-	if errors.Is(err, catalog.ErrUnsupported) {
+	if errors.Is(err, driver.ErrUnsupported) {
 		return call[wireDatabase](ctx, c, getDatabase, args1(c.qualified(name)))
 	}
 	return w, err

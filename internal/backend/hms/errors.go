@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -86,17 +86,17 @@ var hints = []struct {
 
 func (e *serverError) Is(target error) bool {
 	switch target {
-	case catalog.ErrRefused:
+	case driver.ErrRefused:
 		return true
-	case catalog.ErrNotFound:
+	case driver.ErrNotFound:
 		return e.kind == noSuchObject
-	case catalog.ErrExists:
+	case driver.ErrExists:
 		return e.kind == alreadyExists
-	case catalog.ErrUnsupported:
+	case driver.ErrUnsupported:
 		return e.kind == unknownMethod
-	case catalog.ErrColumnPositions:
+	case driver.ErrColumnPositions:
 		return strings.Contains(e.message, "incompatible with the existing columns in their respective positions")
-	case catalog.ErrModified:
+	case driver.ErrModified:
 		return strings.Contains(e.message, "The table has been modified. The parameter value for key")
 	}
 	return false
@@ -117,7 +117,7 @@ func lostDeadlock(err error) bool {
 // lostReply is a transport failure after which the server may have acted.
 type lostReply struct{ error }
 
-func (e lostReply) Is(target error) bool { return target == catalog.ErrReplyLost }
+func (e lostReply) Is(target error) bool { return target == driver.ErrReplyLost }
 
 func (e lostReply) Unwrap() error { return e.error }
 

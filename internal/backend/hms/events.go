@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -38,7 +38,7 @@ func (c *Client) LogID(ctx context.Context) (string, error) {
 		}
 		return id + "/" + c.qualified(""), nil
 	}
-	return "", fmt.Errorf("%w, since DbNotificationListener is not among its hive.metastore.transactional.event.listeners", catalog.ErrNoLog)
+	return "", fmt.Errorf("%w, since DbNotificationListener is not among its hive.metastore.transactional.event.listeners", driver.ErrNoLog)
 }
 
 // LogID refuses Waggle Dance, which shows the log of its primary metastore for the databases of all.
@@ -47,18 +47,18 @@ func (f *Federated) LogID(ctx context.Context) (string, error) {
 	case err != nil:
 		return "", err
 	case proxied:
-		return "", fmt.Errorf("%w, since it is Waggle Dance", catalog.ErrNoLog)
+		return "", fmt.Errorf("%w, since it is Waggle Dance", driver.ErrNoLog)
 	}
 	return f.Client.LogID(ctx)
 }
 
 // Events implements catalog.EventLog. It returns the events of every catalog.
-func (c *Client) Events(ctx context.Context, after int64, limit int) ([]catalog.Event, error) {
+func (c *Client) Events(ctx context.Context, after int64, limit int) ([]driver.Event, error) {
 	reply, err := callAnywhere[wrapped[[]wireEvent]](ctx, c, getNextNotification, args1(args2(after, int32(limit)))) //nolint:gosec // A page is small.
-	events := make([]catalog.Event, len(reply.Value))
+	events := make([]driver.Event, len(reply.Value))
 	for i, w := range reply.Value {
 		digest := sha256.Sum256(fmt.Append(nil, w.Time, w.Type, w.Message))
-		events[i] = catalog.Event{ID: w.ID, Type: w.Type, Table: meta.NewName(w.Database, w.Table), Digest: fmt.Sprintf("%x", digest[:8])}
+		events[i] = driver.Event{ID: w.ID, Type: w.Type, Table: meta.NewName(w.Database, w.Table), Digest: fmt.Sprintf("%x", digest[:8])}
 	}
 	return events, err
 }

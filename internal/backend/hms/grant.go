@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-var _ catalog.GrantStore = (*Client)(nil)
+var _ driver.GrantStore = (*Client)(nil)
 
 var (
 	getRoleNames          = read("get_role_names", metaException)
@@ -85,7 +85,7 @@ func principalType(p meta.Principal) int32 { return enumValue(meta.PrincipalType
 // accepted turns the false with which these calls can decline into an error.
 func accepted(m method, success bool, err error) error {
 	if err == nil && !success {
-		return fmt.Errorf("%s was %w, which gave no reason; see its log", m.name, catalog.ErrRefused)
+		return fmt.Errorf("%s was %w, which gave no reason; see its log", m.name, driver.ErrRefused)
 	}
 	return err
 }

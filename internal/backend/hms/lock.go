@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -85,7 +85,7 @@ func unlessGone(err error) error {
 }
 
 // Transactions implements catalog.Locker.
-func (c *Client) Transactions(ctx context.Context) ([]catalog.Transaction, error) {
+func (c *Client) Transactions(ctx context.Context) ([]driver.Transaction, error) {
 	type info struct {
 		ID        int64  `thrift:"1"`
 		State     int32  `thrift:"2"`
@@ -94,10 +94,10 @@ func (c *Client) Transactions(ctx context.Context) ([]catalog.Transaction, error
 		Heartbeat int64  `thrift:"9"`
 	}
 	listed, err := call[pair[int64, []info]](ctx, c, listTransactions, nil)
-	var open []catalog.Transaction
+	var open []driver.Transaction
 	for _, t := range listed.B {
 		if t.State == transactionIsOpen {
-			open = append(open, catalog.Transaction{ID: t.ID, User: t.User, Host: t.Host, LastHeartbeat: serverTime(t.Heartbeat)})
+			open = append(open, driver.Transaction{ID: t.ID, User: t.User, Host: t.Host, LastHeartbeat: serverTime(t.Heartbeat)})
 		}
 	}
 	return open, err
@@ -111,7 +111,7 @@ func serverTime(milliseconds int64) time.Time {
 }
 
 // Lock implements catalog.Locker.
-func (c *Client) Lock(ctx context.Context, request catalog.LockRequest) (int64, bool, error) {
+func (c *Client) Lock(ctx context.Context, request driver.LockRequest) (int64, bool, error) {
 	components := make([]lockComponent, len(request.Targets))
 	for i, target := range request.Targets {
 		components[i] = lockComponent{
@@ -157,10 +157,10 @@ func (c *Client) GrantsPastLocks(ctx context.Context) (bool, error) {
 }
 
 // Locks implements catalog.Locker.
-func (c *Client) Locks(ctx context.Context) ([]catalog.Lock, error) { return c.LocksIn(ctx, "") }
+func (c *Client) Locks(ctx context.Context) ([]driver.Lock, error) { return c.LocksIn(ctx, "") }
 
 // LocksIn implements catalog.Locker.
-func (c *Client) LocksIn(ctx context.Context, database string) ([]catalog.Lock, error) {
+func (c *Client) LocksIn(ctx context.Context, database string) ([]driver.Lock, error) {
 	type element struct {
 		ID          int64  `thrift:"1"`
 		Database    string `thrift:"2"`
@@ -175,9 +175,9 @@ func (c *Client) LocksIn(ctx context.Context, database string) ([]catalog.Lock, 
 		Agent       string `thrift:"13"`
 	}
 	listed, err := call[wrapped[[]element]](ctx, c, showLocks, args1(args1(optional(lockText(database)))))
-	locks := make([]catalog.Lock, len(listed.Value))
+	locks := make([]driver.Lock, len(listed.Value))
 	for i, l := range listed.Value {
-		locks[i] = catalog.Lock{
+		locks[i] = driver.Lock{
 			ID: l.ID, Name: meta.NewName(l.Database, l.Table), Partition: l.Partition, Type: enumName(lockTypes, &l.Type),
 			Acquired: l.State == lockAcquired, Transaction: l.Transaction, User: l.User, Host: l.Host, Agent: l.Agent,
 			LastHeartbeat: serverTime(l.Heartbeat),

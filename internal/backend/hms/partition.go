@@ -4,12 +4,12 @@ import (
 	"context"
 	"maps"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/transport/thriftcodec"
 )
 
-var _ catalog.PartitionStore = (*Client)(nil)
+var _ driver.PartitionStore = (*Client)(nil)
 
 var (
 	getPartitions   = read("get_partitions_by_names", metaException, noSuchObject, invalidObject)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
@@ -78,7 +79,7 @@ func (f *Federated) probeCatalog(ctx context.Context) (string, error) {
 
 func (f *Federated) probeLocks(ctx context.Context) (string, error) {
 	locks, err := f.Locks(ctx)
-	if errors.Is(err, catalog.ErrRefused) {
+	if errors.Is(err, driver.ErrRefused) {
 		return "", finding.Errorf(finding.SkipLocks.Remedy(), "%w", err)
 	}
 	return fmt.Sprintf("supported; held or waiting: %d", len(locks)), err
@@ -87,7 +88,7 @@ func (f *Federated) probeLocks(ctx context.Context) (string, error) {
 func (f *Federated) probeEvents(ctx context.Context) (string, error) {
 	id, err := f.EventID(ctx)
 	switch {
-	case errors.Is(err, catalog.ErrRefused):
+	case errors.Is(err, driver.ErrRefused):
 		return fmt.Sprintf("not readable, which usually means that the user needs proxy-user rights: %v", err), nil
 	case id == 0:
 		return "none recorded: the server has no DbNotificationListener, or nothing has changed yet", err

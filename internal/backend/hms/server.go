@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -18,8 +18,8 @@ var (
 )
 
 // Server tells the lines apart by the methods that they have: 2.3 and 3.1 both call themselves "3.0".
-func (c *Client) Server(ctx context.Context) (catalog.Server, error) {
-	return c.server.get(func() (server catalog.Server, err error) {
+func (c *Client) Server(ctx context.Context) (driver.Server, error) {
+	return c.server.get(func() (server driver.Server, err error) {
 		if server.Version, err = callAnywhere[string](ctx, c, getVersion, nil); unanswered(err) {
 			return server, err
 		}
@@ -39,7 +39,7 @@ func (c *Client) Server(ctx context.Context) (catalog.Server, error) {
 	})
 }
 
-func unanswered(err error) bool { return err != nil && !errors.Is(err, catalog.ErrRefused) }
+func unanswered(err error) bool { return err != nil && !errors.Is(err, driver.ErrRefused) }
 
 // hasMethod counts a denial as a yes.
 func hasMethod[T any](ctx context.Context, c *Client, m method) (bool, error) {
@@ -47,7 +47,7 @@ func hasMethod[T any](ctx context.Context, c *Client, m method) (bool, error) {
 	if unanswered(err) {
 		return false, err
 	}
-	return !errors.Is(err, catalog.ErrUnsupported), nil
+	return !errors.Is(err, driver.ErrUnsupported), nil
 }
 
 // checkCatalog keeps a call away from a server that would ignore the catalog, and so act on the wrong objects.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -82,7 +82,7 @@ var acidCapabilities = []string{"HIVEFULLACIDWRITE", "HIVEMANAGEDINSERTWRITE"}
 
 // CreateTable implements catalog.Backend.
 func (c *Client) CreateTable(ctx context.Context, table *meta.Table) error {
-	w, err := c.encodeTable(table), catalog.ErrUnsupported
+	w, err := c.encodeTable(table), driver.ErrUnsupported
 	if table.IsTransactional() {
 		err = c.do(ctx, createTableReq, args1(struct {
 			Table        wireTable   `thrift:"1"`
@@ -90,7 +90,7 @@ func (c *Client) CreateTable(ctx context.Context, table *meta.Table) error {
 			Capabilities []string    `thrift:"9"`
 		}{w, newEnvironment(), acidCapabilities}))
 	}
-	if errors.Is(err, catalog.ErrUnsupported) {
+	if errors.Is(err, driver.ErrUnsupported) {
 		err = c.do(ctx, createTable, args2(w, newEnvironment()))
 	}
 	return blameLongComment(err, table)

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
@@ -36,11 +36,11 @@ type alterRequest struct {
 var swapFailure = regexp.MustCompile(`UPDATE "TABLE_PARAMS" SET|Cannot update parameter with JDO`)
 
 // AlterTable implements catalog.Backend.
-func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, options catalog.AlterOptions) error {
+func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, options driver.AlterOptions) error {
 	// Even a swap that fails compares first, which is worth a call where a stale write would undo an Iceberg commit.
 	if !c.cannotSwap.Load() || before.Properties[meta.PropertyMetadataLocation] != "" {
 		err := c.alter(ctx, before, after, options, true)
-		if !errors.Is(err, catalog.ErrRefused) || !swapFailure.MatchString(err.Error()) {
+		if !errors.Is(err, driver.ErrRefused) || !swapFailure.MatchString(err.Error()) {
 			return err
 		}
 		c.cannotSwap.Store(true)
@@ -51,7 +51,7 @@ func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, opti
 	return c.alter(ctx, before, after, options, false)
 }
 
-func (c *Client) alter(ctx context.Context, before, after *meta.Table, options catalog.AlterOptions, swap bool) error {
+func (c *Client) alter(ctx context.Context, before, after *meta.Table, options driver.AlterOptions, swap bool) error {
 	server, err := c.Server(ctx)
 	if err != nil {
 		return notSent(err)

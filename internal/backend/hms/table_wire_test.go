@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -64,7 +64,7 @@ func TestAnAlterReturnsEveryOtherFieldAsItCame(t *testing.T) {
 	must(err)
 	after := before.Clone()
 	after.Columns = append(after.Columns, meta.Column{Name: "added", Type: "int"})
-	must(client.AlterTable(ctx, before, after, catalog.AlterOptions{}))
+	must(client.AlterTable(ctx, before, after, driver.AlterOptions{}))
 	want.Storage.Columns = append(want.Storage.Columns, wireColumn{Name: "added", Type: new("int")})
 	if got := readOdd(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"terraform-provider-metastore/internal/backend/waggledance"
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -44,7 +44,7 @@ func (f *Federated) IsWaggleDance(ctx context.Context) (bool, error) {
 
 // refusedByProxy reports whether err is an answer that came through Waggle Dance.
 func (f *Federated) refusedByProxy(ctx context.Context, err error) bool {
-	if !errors.Is(err, catalog.ErrRefused) {
+	if !errors.Is(err, driver.ErrRefused) {
 		return false
 	}
 	proxied, _ := f.IsWaggleDance(ctx)
@@ -118,7 +118,7 @@ func (f *Federated) TableNames(ctx context.Context, database string) ([]string, 
 	names, err := f.Client.TableNames(ctx, database)
 	// In manual mode a database that is not mapped gives an error that the method does not declare.
 	if len(names) == 0 && (err == nil && f.admin != nil || f.refusedByProxy(ctx, err)) {
-		if _, readErr := f.Database(ctx, database); errors.Is(readErr, catalog.ErrNotFound) {
+		if _, readErr := f.Database(ctx, database); errors.Is(readErr, driver.ErrNotFound) {
 			return nil, nil
 		} else if readErr != nil {
 			return nil, readErr
@@ -130,7 +130,7 @@ func (f *Federated) TableNames(ctx context.Context, database string) ([]string, 
 // Database implements catalog.Backend. Waggle Dance answers for a store that it cannot reach with "no such object".
 func (f *Federated) Database(ctx context.Context, name string) (*meta.Database, error) {
 	database, err := f.Client.Database(ctx, name)
-	if f.admin == nil || !errors.Is(err, catalog.ErrNotFound) {
+	if f.admin == nil || !errors.Is(err, driver.ErrNotFound) {
 		return database, err
 	}
 	stores, listErr := f.admin.Stores(ctx)
@@ -148,10 +148,10 @@ func (f *Federated) Database(ctx context.Context, name string) (*meta.Database, 
 
 // unlessOutage returns err, unless it says "not found" of an object whose whole database may only be out of reach.
 func (f *Federated) unlessOutage(ctx context.Context, database string, err error) error {
-	if f.admin == nil || !errors.Is(err, catalog.ErrNotFound) {
+	if f.admin == nil || !errors.Is(err, driver.ErrNotFound) {
 		return err
 	}
-	if _, readErr := f.Database(ctx, database); readErr != nil && !errors.Is(readErr, catalog.ErrNotFound) {
+	if _, readErr := f.Database(ctx, database); readErr != nil && !errors.Is(readErr, driver.ErrNotFound) {
 		return readErr
 	}
 	return err

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/backend/waggledance"
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -39,7 +39,7 @@ func (f *Federated) isPrimaryPrefix(ctx context.Context, prefix string) bool {
 
 // Lock implements catalog.Locker. Waggle Dance refuses a lock on a database that it has not mapped or will not write
 // to, and says only "Internal error".
-func (f *Federated) Lock(ctx context.Context, request catalog.LockRequest) (int64, bool, error) {
+func (f *Federated) Lock(ctx context.Context, request driver.LockRequest) (int64, bool, error) {
 	id, acquired, err := f.Client.Lock(ctx, request)
 	if !f.refusedByProxy(ctx, err) {
 		return id, acquired, err
@@ -47,10 +47,10 @@ func (f *Federated) Lock(ctx context.Context, request catalog.LockRequest) (int6
 	for _, target := range request.Targets {
 		name := target.Name.Database
 		switch _, readErr := f.Database(ctx, name); {
-		case errors.Is(readErr, catalog.ErrNotFound) && len(request.Targets) == 1 && target.Name.Object == "":
+		case errors.Is(readErr, driver.ErrNotFound) && len(request.Targets) == 1 && target.Name.Object == "":
 			// Such a database can only be created, which the server does atomically.
 			return 0, true, nil
-		case errors.Is(readErr, catalog.ErrNotFound):
+		case errors.Is(readErr, driver.ErrNotFound):
 			return 0, false, fmt.Errorf("the database %s does not exist, or Waggle Dance does not map it", name)
 		case readErr != nil:
 			return 0, false, errors.New(readErr.Error())
@@ -74,7 +74,7 @@ func (f *Federated) Heartbeat(ctx context.Context, transaction, lock int64) erro
 }
 
 // AddConstraint implements catalog.ConstraintStore.
-func (f *Federated) AddConstraint(ctx context.Context, constraint catalog.TableConstraint) error {
+func (f *Federated) AddConstraint(ctx context.Context, constraint driver.TableConstraint) error {
 	if err := f.checkConstrainable(ctx, constraint.Table); err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (f *Federated) AddConstraint(ctx context.Context, constraint catalog.TableC
 
 // DropConstraint implements catalog.ConstraintStore. A change drops some constraints only to add them again, so none
 // is dropped where none can be added.
-func (f *Federated) DropConstraint(ctx context.Context, constraint catalog.TableConstraint) error {
+func (f *Federated) DropConstraint(ctx context.Context, constraint driver.TableConstraint) error {
 	if err := f.checkConstrainable(ctx, constraint.Table); err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (f *Federated) checkConstrainable(ctx context.Context, table meta.Name) err
 
 // ReferencesTo implements catalog.ConstraintStore. Waggle Dance routes this call by the referring table, so it cannot
 // search by the table referred to.
-func (f *Federated) ReferencesTo(ctx context.Context, table meta.Name) ([]catalog.TableConstraint, error) {
+func (f *Federated) ReferencesTo(ctx context.Context, table meta.Name) ([]driver.TableConstraint, error) {
 	references, err := f.Client.ReferencesTo(ctx, table)
 	if f.refusedByProxy(ctx, err) {
 		return nil, nil

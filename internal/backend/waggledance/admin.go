@@ -13,13 +13,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"terraform-provider-metastore/internal/catalog/driver"
 )
-
-// ErrNoStore means that Waggle Dance answered, and has no store of that name.
-var ErrNoStore = errors.New("no such federated store")
-
-// ErrStoreExists means that the name is taken.
-var ErrStoreExists = errors.New("the federated store exists already")
 
 const (
 	federationsPath = "/api/admin/federations"
@@ -79,7 +75,7 @@ func (a *Admin) Store(ctx context.Context, name string) (Store, error) {
 	if i := slices.IndexFunc(stores, func(s Store) bool { return s.Name == name }); i >= 0 {
 		return stores[i], nil
 	}
-	return Store{}, fmt.Errorf("%w: %s", ErrNoStore, name)
+	return Store{}, fmt.Errorf("the federated store %s was %w", name, driver.ErrNotFound)
 }
 
 // Add registers a store. If that fails, Waggle Dance is left without it.
@@ -95,7 +91,7 @@ func (a *Admin) checkFree(ctx context.Context, store Store, replacing string) er
 	stores, err := a.Stores(ctx)
 	stores = slices.DeleteFunc(stores, func(other Store) bool { return other.Name == replacing })
 	if slices.ContainsFunc(stores, func(other Store) bool { return other.Name == store.Name }) {
-		return fmt.Errorf("%w: %s", ErrStoreExists, store.Name)
+		return fmt.Errorf("the federated store %s %w", store.Name, driver.ErrExists)
 	}
 	for _, other := range stores {
 		if strings.EqualFold(other.Prefix, store.Prefix) {
@@ -117,12 +113,12 @@ func (a *Admin) register(ctx context.Context, store Store) error {
 	found, readErr := a.Store(ctx, store.Name)
 	_, refused := errors.AsType[refusal](err)
 	switch {
-	case errors.Is(readErr, ErrNoStore):
+	case errors.Is(readErr, driver.ErrNotFound):
 		return err
 	case readErr != nil:
 		return fmt.Errorf("%w; the store may be registered all the same, as the check failed too: %w", err, readErr)
 	case !found.SameSettings(store):
-		return fmt.Errorf("%w: %s", ErrStoreExists, store.Name)
+		return fmt.Errorf("the federated store %s %w", store.Name, driver.ErrExists)
 	case refused:
 		// The server lists a store before it maps it, and keeps the entry if mapping fails.
 		return errors.Join(err, a.Remove(ctx, store.Name))
@@ -160,7 +156,7 @@ func (a *Admin) Remove(ctx context.Context, name string) error {
 	if err == nil {
 		return nil
 	}
-	if _, readErr := a.Store(context.WithoutCancel(ctx), name); errors.Is(readErr, ErrNoStore) {
+	if _, readErr := a.Store(context.WithoutCancel(ctx), name); errors.Is(readErr, driver.ErrNotFound) {
 		return nil
 	}
 	return err

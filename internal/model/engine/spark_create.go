@@ -17,7 +17,7 @@ func Datasource(t *meta.Table) string {
 }
 
 // AsDatasource adds to the spec of a new table the parameters that Spark writes for CREATE TABLE ... USING its format.
-// Spark finds the files through them alone, so the table needs a location. The error is of type *Refusal.
+// Spark finds the files through them alone, so the table needs a location. The error is of type finding.Finding.
 func AsDatasource(spec meta.TableSpec) (meta.TableSpec, error) {
 	table := spec.New("")
 	schema, err := sparkFields{}.withColumns(nil, slices.Concat(table.Columns, table.PartitionKeys))

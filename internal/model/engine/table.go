@@ -5,21 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/sql/hivetype"
 )
 
-// Refusal is an edit that the table's engine would not see, or would be broken by.
-type Refusal struct {
-	// Attribute is the top-level attribute that was edited.
-	Attribute string
-	Reason    string
-}
-
-func (r *Refusal) Error() string { return r.Attribute + ": " + r.Reason }
+// CodeOwned is the code of an edit that the table's engine would not see, or would be broken by.
+const CodeOwned = "engine_owned"
 
 func refuse(attribute, format string, args ...any) error {
-	return &Refusal{Attribute: attribute, Reason: fmt.Sprintf(format, args...)}
+	message := "Cannot change " + attribute + ": " + fmt.Sprintf(format, args...) + "."
+	return finding.Finding{Code: CodeOwned, Path: finding.Path{attribute}, Message: message}
 }
 
 // Logical returns a copy of a table as its users see it. It differs from the stored table only for a Spark datasource
@@ -34,7 +30,7 @@ func Logical(stored *meta.Table) *meta.Table {
 }
 
 // Stored returns the table to send for edited, which is Logical(stored) after an edit. What was not edited goes back as
-// it came. Its errors are of type *Refusal, and are the same when stored is itself a logical table.
+// it came. Its errors are of type finding.Finding, and are the same when stored is itself a logical table.
 func Stored(stored, edited *meta.Table) (*meta.Table, error) {
 	before := Logical(stored)
 	if err := checkOwned(before, edited); err != nil {

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -142,8 +143,8 @@ func TestRefusals(t *testing.T) {
 			c.edit(edited)
 			for _, base := range []*meta.Table{stored, engine.Logical(stored)} {
 				_, err := engine.Stored(base, edited)
-				refusal, ok := errors.AsType[*engine.Refusal](err)
-				if !ok || refusal.Attribute != c.attribute || !strings.Contains(refusal.Reason, c.reason) {
+				refusal, ok := errors.AsType[finding.Finding](err)
+				if !ok || refusal.Path.Attribute() != c.attribute || !strings.Contains(refusal.Message, c.reason) {
 					t.Errorf("the error is %v", err)
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/sql/hivetype"
 )
@@ -71,17 +72,18 @@ func (j *judge) members(prefix string, before, after []member) {
 		if i < len(after) && sameType(old.typ, after[i].typ) {
 			if _, existed := oldPositions[after[i].name]; !existed {
 				oldPositions[after[i].name] = i
-				j.note("rename column %s to %s", quoted(old), quoted(after[i]))
-				j.breaking(CodeColumnRenamed, "columns", "Column %s is renamed to %s. %s", quoted(old), quoted(after[i]), reader.onRename)
+				j.Note("rename column %s to %s", quoted(old), quoted(after[i]))
+				j.Breaking(CodeColumnRenamed, "columns", prefix+old.name,
+					"Column %s is renamed to %s. %s", quoted(old), quoted(after[i]), reader.onRename)
 				continue
 			}
 		}
-		j.note("drop column %s", quoted(old))
+		j.Note("drop column %s", quoted(old))
 		effect := "Its values stay in old files, but no query can read them."
 		if i < len(before)-1 {
 			effect += " " + reader.onShift
 		}
-		j.breaking(CodeColumnDropped, "columns", "Column %s is dropped. %s", quoted(old), effect)
+		j.Breaking(CodeColumnDropped, "columns", prefix+old.name, "Column %s is dropped. %s", quoted(old), effect)
 	}
 
 	// order has the old position of each member that stays, in the new order.
@@ -99,10 +101,11 @@ func (j *judge) members(prefix string, before, after []member) {
 			j.types(prefix+m.name, before[position].typ, m.typ)
 			j.comment("column "+quoted(m), before[position].comment, m.comment)
 		case i > lastKept:
-			j.note("add column %s %s", quoted(m), m.typ)
+			j.Note("add column %s %s", quoted(m), m.typ)
 		default:
-			j.note("add column %s %s before %s", quoted(m), m.typ, quoted(after[i+1]))
-			j.breaking(CodeColumnReordered, "columns", "Column %s is inserted before %s; added at the end, it would be safe. %s",
+			j.Note("add column %s %s before %s", quoted(m), m.typ, quoted(after[i+1]))
+			j.Breaking(CodeColumnReordered, "columns", prefix+m.name,
+				"Column %s is inserted before %s; added at the end, it would be safe. %s",
 				quoted(m), quoted(after[i+1]), reader.onShift)
 		}
 	}
@@ -114,8 +117,8 @@ func (j *judge) members(prefix string, before, after []member) {
 		}
 	}
 	if len(moved) > 0 {
-		j.note("reorder columns %s", strings.Join(moved, ", "))
-		j.breaking(CodeColumnReordered, "columns", "Columns %s change places. %s", strings.Join(moved, ", "), reader.onShift)
+		j.Note("reorder columns %s", strings.Join(moved, ", "))
+		j.Breaking(CodeColumnReordered, "columns", "", "Columns %s change places. %s", strings.Join(moved, ", "), reader.onShift)
 	}
 }
 
@@ -138,19 +141,22 @@ func (j *judge) types(path string, before, after hivetype.Type) {
 func (j *judge) conversion(path string, before, after hivetype.Type) {
 	reader, kind := readerOf(j.before), wideningOf(before, after)
 	if reader.widenings&kind != 0 {
-		j.note("widen column %q from %s to %s", path, before, after)
+		j.Note("widen column %q from %s to %s", path, before, after)
 		return
 	}
-	j.note("change column %q from %s to %s", path, before, after)
+	j.Note("change column %q from %s to %s", path, before, after)
 	switch {
 	case kind != 0:
-		j.breaking(CodeColumnRetyped, "columns", "Column %q changes from %s to %s. Every value would fit, but not all readers of %s convert it. %s",
+		j.Breaking(CodeColumnRetyped, "columns", path,
+			"Column %q changes from %s to %s. Every value would fit, but not all readers of %s convert it. %s",
 			path, before, after, reader.files, reader.onMismatch)
 	case wideningOf(after, before) != 0 || before.Name == "decimal" && after.Name == "decimal":
-		j.breaking(CodeColumnNarrowed, "columns", "Column %q is narrowed from %s to %s, which not every stored value fits. %s",
+		j.Breaking(CodeColumnNarrowed, "columns", path,
+			"Column %q is narrowed from %s to %s, which not every stored value fits. %s",
 			path, before, after, reader.onMismatch)
 	default:
-		j.breaking(CodeColumnRetyped, "columns", "Column %q changes from %s to %s, which is not a widening. %s",
+		j.Breaking(CodeColumnRetyped, "columns", path,
+			"Column %q changes from %s to %s, which is not a widening. %s",
 			path, before, after, reader.onMismatch)
 	}
 }
@@ -164,11 +170,11 @@ func (j *judge) partitionKeys() {
 		return
 	}
 	j.NeedsReplacement = true
-	j.note("change partition keys from %s to %s", describeKeys(before), describeKeys(after))
-	j.impossible(CodePartitionKeysChanged, "partition_keys",
-		"The partition keys change from %s to %s, which the metastore cannot do in place. Create a new table and copy the rows; "+
-			"or apply force_destroy = true first, and this change then replaces the table, which loses its partitions and grants.",
+	j.Note("change partition keys from %s to %s", describeKeys(before), describeKeys(after))
+	j.Impossible(CodePartitionKeysChanged, "partition_keys",
+		"The partition keys change from %s to %s, which the metastore cannot do in place. Create a new table and copy the rows.",
 		describeKeys(before), describeKeys(after))
+	j.Findings[len(j.Findings)-1].Remedy = finding.ForceReplace.On("table")
 }
 
 func describeKeys(keys []meta.Column) string {

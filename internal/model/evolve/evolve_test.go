@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -25,7 +26,7 @@ func table(format, columns string) *meta.Table {
 	return spec.New("ann")
 }
 
-func codes(findings []evolve.Finding) string {
+func codes(findings []finding.Finding) string {
 	var all []string
 	for _, f := range findings {
 		all = append(all, f.Code)
@@ -57,14 +58,14 @@ func TestColumns(t *testing.T) {
 	} {
 		t.Run(c.format+" "+c.before+" to "+c.after, func(t *testing.T) {
 			before, after := table(c.format, c.before), table(c.format, c.after)
-			report := evolve.Judge(before, after, false)
-			if got := codes(report.Errors); got != c.codes {
-				t.Errorf("errors are %v, want %q", report.Errors, c.codes)
+			report := evolve.Judge(before, after)
+			if got := codes(report.Findings.Of(finding.Error)); got != c.codes {
+				t.Errorf("errors are %v, want %q", report.Findings.Of(finding.Error), c.codes)
 			}
 			if got := strings.Join(report.Summary, "; "); got != c.summary {
 				t.Errorf("the summary is %q, want %q", got, c.summary)
 			}
-			if allowed := evolve.Judge(before, after, true); allowed.Err() != nil || codes(allowed.Warnings) != c.codes {
+			if allowed := evolve.Judge(before, after).Allow(evolve.AllowIf(true)); allowed.Err() != nil || codes(allowed.Findings.Of(finding.Warning)) != c.codes {
 				t.Errorf("once allowed, the report is %+v", allowed)
 			}
 		})
@@ -129,11 +130,11 @@ func TestOtherAttributes(t *testing.T) {
 			}
 			after := before.Clone()
 			c.edit(after)
-			if got := codes(evolve.Judge(before, after, false).Errors); got != c.allowable+c.denied {
+			if got := codes(evolve.Judge(before, after).Findings.Of(finding.Error)); got != c.allowable+c.denied {
 				t.Errorf("errors are %q, want %q", got, c.allowable+c.denied)
 			}
-			allowed := evolve.Judge(before, after, true)
-			if codes(allowed.Errors) != c.denied || codes(allowed.Warnings) != c.allowable {
+			allowed := evolve.Judge(before, after).Allow(evolve.AllowIf(true))
+			if codes(allowed.Findings.Of(finding.Error)) != c.denied || codes(allowed.Findings.Of(finding.Warning)) != c.allowable {
 				t.Errorf("once allowed, the report is %+v", allowed)
 			}
 			if allowed.NeedsReplacement != (c.denied == evolve.CodePartitionKeysChanged) {
@@ -151,7 +152,7 @@ func TestOnlyAppendsAreSafeForColumnsOfOneType(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := names.Draw(t, "before"), names.Draw(t, "after")
 		columns := func(names []string) *meta.Table { return table("text", strings.Join(names, " int; ")+" int") }
-		report := evolve.Judge(columns(before), columns(after), false)
+		report := evolve.Judge(columns(before), columns(after))
 		appends := len(after) >= len(before) && slices.Equal(before, after[:len(before)])
 		if appends != (report.Err() == nil) {
 			t.Fatalf("the verdict is %v", report.Err())

@@ -23,12 +23,12 @@ func (j *judge) properties(attribute string, before, after map[string]string) {
 		}
 		value, kept := after[key]
 		if kept {
-			j.note("set %s[%q] to %.80q", attribute, key, value)
+			j.Note("set %s[%q] to %.80q", attribute, key, value)
 		} else {
-			j.note("remove %s[%q]", attribute, key)
+			j.Note("remove %s[%q]", attribute, key)
 		}
 		if j.decidesParsing(key, before[key], value) {
-			j.breaking(CodeParsingChanged, attribute,
+			j.Breaking(CodeParsingChanged, attribute, key,
 				"%s[%q] changes from %.80q to %.80q, and it decides how files are read. No file is rewritten: "+
 					"readers of old files can see nulls or wrong values, or miss rows.", attribute, key, before[key], value)
 		}
@@ -54,7 +54,7 @@ func (j *judge) decidesParsing(key, before, after string) bool {
 
 func (j *judge) purge() {
 	if !j.before.Purges() && j.after.Purges() {
-		j.breaking(CodePurgeEnabled, "properties",
+		j.Breaking(CodePurgeEnabled, "properties", "",
 			"%s is switched on: on Hive 4, DROP TABLE in any engine will delete the table's files.", meta.PropertyPurge)
 	}
 }
@@ -63,13 +63,13 @@ func (j *judge) transactional() {
 	kindBefore, kindAfter := j.before.Properties[meta.PropertyTransactionKind], j.after.Properties[meta.PropertyTransactionKind]
 	switch was, is := j.before.IsTransactional(), j.after.IsTransactional(); {
 	case !was && is:
-		j.breaking(CodeTransactionalEnabled, "properties",
+		j.Breaking(CodeTransactionalEnabled, "properties", "",
 			"The table becomes an ACID table. That cannot be undone, and engines without ACID support, Spark among them, will miss rows or fail.")
 	case was && !is:
-		j.impossible(CodeTransactionalFixed, "properties",
+		j.Impossible(CodeTransactionalFixed, "properties",
 			`The metastore never lets an ACID table become a plain one. Keep transactional = "true", or copy the rows to a new table.`)
 	case was && kindBefore != "" && kindAfter != "" && !strings.EqualFold(kindBefore, kindAfter):
-		j.impossible(CodeTransactionalFixed, "properties",
+		j.Impossible(CodeTransactionalFixed, "properties",
 			"%s is %q, which is fixed once a table is ACID. Keep it, or copy the rows to a new table.", meta.PropertyTransactionKind, kindBefore)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -29,44 +30,60 @@ const (
 	// No setting allows these.
 	CodeTransactionalFixed   = "transactional_fixed"
 	CodePartitionKeysChanged = "partition_keys_changed"
-	CodeEngineOwned          = "engine_owned"
+	CodeEngineOwned          = engine.CodeOwned
 )
-
-// Finding is a change that can hide or lose data, or that cannot be made.
-type Finding struct {
-	Code string
-	// Attribute is the top-level attribute that was changed, such as "columns".
-	Attribute string
-	// Message says what changes, what readers would see, and the way out.
-	Message string
-}
-
-func (f Finding) Error() string { return f.Message + " [" + f.Code + "]" }
 
 // Report is the verdict on an edit.
 type Report struct {
 	// Summary has a line for each real change.
 	Summary []string
-	// Warnings are the breaking changes that were allowed.
-	Warnings []Finding
-	Errors   []Finding
-	// NeedsReplacement says that the partition keys changed, which is among the Errors.
+	// Findings are the changes that can hide or lose data, or that cannot be made. One that was allowed is a warning.
+	Findings finding.List
+	// NeedsReplacement says that the partition keys changed, which is among the Findings.
 	NeedsReplacement bool
 }
 
-// Err joins the errors, and is nil if there is none.
-func (r Report) Err() error {
-	errs := make([]error, len(r.Errors))
-	for i, f := range r.Errors {
-		errs[i] = f
-	}
-	return errors.Join(errs...)
+// Note adds a line to the summary.
+func (r *Report) Note(format string, args ...any) {
+	r.Summary = append(r.Summary, fmt.Sprintf(format, args...))
 }
+
+// Breaking records a change that must be allowed. The subject is a column or key, or empty. The message is whole sentences.
+func (r *Report) Breaking(code, attribute, subject, format string, args ...any) {
+	r.Impossible(code, attribute, format, args...)
+	added := &r.Findings[len(r.Findings)-1]
+	added.Subject, added.Remedy = subject, finding.Allow.Remedy()
+}
+
+// Impossible records a change that nothing can allow.
+func (r *Report) Impossible(code, attribute, format string, args ...any) {
+	r.Findings = append(r.Findings, finding.Finding{Code: code, Path: finding.Path{attribute}, Message: fmt.Sprintf(format, args...)})
+}
+
+// Allow turns the breaking changes that are allowed into warnings. A nil permission allows none.
+func (r Report) Allow(allowed Permission) Report {
+	r.Findings = slices.Clone(r.Findings)
+	for i, f := range r.Findings {
+		if f.Remedy.Action == finding.Allow && allowed != nil && allowed(f) {
+			r.Findings[i].Level, r.Findings[i].Remedy = finding.Warning, finding.Remedy{}
+		}
+	}
+	return r
+}
+
+// Err joins the errors, and is nil if there is none.
+func (r Report) Err() error { return r.Findings.Err() }
+
+// Permission reports whether a breaking change may be made.
+type Permission func(finding.Finding) bool
+
+// AllowIf permits all breaking changes, or none.
+func AllowIf(allowed bool) Permission { return func(finding.Finding) bool { return allowed } }
 
 // Judge compares two logical tables (see engine.Logical). Before may be partial: an empty type, location, owner or
 // storage is unknown, and giving it a value is not breaking.
-func Judge(before, after *meta.Table, allowBreaking bool) Report {
-	j := &judge{before: before, after: after, allowBreaking: allowBreaking}
+func Judge(before, after *meta.Table) Report {
+	j := &judge{before: before, after: after}
 	j.name()
 	j.descriptions()
 	j.external()
@@ -87,37 +104,17 @@ func Judge(before, after *meta.Table, allowBreaking bool) Report {
 type judge struct {
 	Report
 	before, after *meta.Table
-	allowBreaking bool
-}
-
-func (j *judge) note(format string, args ...any) {
-	j.Summary = append(j.Summary, fmt.Sprintf(format, args...))
-}
-
-// breaking records a change that needs allow_breaking_changes. The message is whole sentences.
-func (j *judge) breaking(code, attribute, format string, args ...any) {
-	finding := Finding{Code: code, Attribute: attribute, Message: fmt.Sprintf(format, args...)}
-	if j.allowBreaking {
-		j.Warnings = append(j.Warnings, finding)
-		return
-	}
-	finding.Message += " If that is intended, set allow_breaking_changes."
-	j.Errors = append(j.Errors, finding)
-}
-
-func (j *judge) impossible(code, attribute, format string, args ...any) {
-	j.Errors = append(j.Errors, Finding{Code: code, Attribute: attribute, Message: fmt.Sprintf(format, args...)})
 }
 
 // engine puts an engine's refusal in place of the other findings on its attribute, whose way out would not help.
 func (j *judge) engine() {
 	_, err := engine.Stored(j.before, j.after)
-	refusal, ok := errors.AsType[*engine.Refusal](err)
+	refusal, ok := errors.AsType[finding.Finding](err)
 	if !ok {
 		return
 	}
-	onAttribute := func(f Finding) bool { return f.Attribute == refusal.Attribute }
-	j.Warnings, j.Errors = slices.DeleteFunc(j.Warnings, onAttribute), slices.DeleteFunc(j.Errors, onAttribute)
-	j.NeedsReplacement = j.NeedsReplacement && slices.ContainsFunc(j.Errors, func(f Finding) bool { return f.Code == CodePartitionKeysChanged })
-	j.impossible(CodeEngineOwned, refusal.Attribute, "Cannot change %s: %s.", refusal.Attribute, refusal.Reason)
+	attribute := refusal.Path.Attribute()
+	j.Findings = slices.DeleteFunc(j.Findings, func(f finding.Finding) bool { return f.Path.Attribute() == attribute })
+	j.Findings = append(j.Findings, refusal)
+	j.NeedsReplacement = j.NeedsReplacement && attribute != "partition_keys"
 }

@@ -15,9 +15,9 @@ func (j *judge) name() {
 		return
 	}
 	from, to := j.before.FullName(), j.after.FullName()
-	j.note("rename %s to %s", from, to)
+	j.Note("rename %s to %s", from, to)
 	if j.renameMovesFiles() {
-		j.breaking(CodeRenameMovesFiles, attribute,
+		j.Breaking(CodeRenameMovesFiles, attribute, "",
 			"Renaming %s to %s makes the metastore move its files from %s to a folder %q under database %s, because the table is managed. "+
 				"Running queries, and jobs that use the old path, will fail. To leave the files in place, first apply external = true.",
 			from, to, cmp.Or(j.before.Location, "its location"), to.Object, to.Database)
@@ -39,7 +39,7 @@ func (j *judge) renameMovesFiles() bool {
 func (j *judge) descriptions() {
 	j.comment("the table", j.before.Comment, j.after.Comment)
 	if j.after.Owner != "" && j.before.Owner != j.after.Owner {
-		j.note("set owner to %s", j.after.Owner)
+		j.Note("set owner to %s", j.after.Owner)
 	}
 }
 
@@ -47,9 +47,9 @@ func (j *judge) comment(subject, before, after string) {
 	switch after {
 	case before:
 	case "":
-		j.note("remove the comment of %s", subject)
+		j.Note("remove the comment of %s", subject)
 	default:
-		j.note("set the comment of %s to %.80q", subject, after)
+		j.Note("set the comment of %s to %.80q", subject, after)
 	}
 }
 
@@ -57,15 +57,15 @@ func (j *judge) external() {
 	if j.before.Type == "" || j.before.IsExternal() == j.after.IsExternal() {
 		return
 	}
-	j.note("set external to %t", j.after.IsExternal())
+	j.Note("set external to %t", j.after.IsExternal())
 	switch {
 	case j.before.IsTransactional() && j.after.IsExternal():
-		j.impossible(CodeTransactionalFixed, "external", "An ACID table cannot become external. Copy its rows to a new table instead.")
+		j.Impossible(CodeTransactionalFixed, "external", "An ACID table cannot become external. Copy its rows to a new table instead.")
 	case j.after.IsExternal():
-		j.breaking(CodeExternalChanged, "external",
+		j.Breaking(CodeExternalChanged, "external", "",
 			"The table becomes external: DROP TABLE will leave its files behind, and Hive will refuse to truncate it.")
 	default:
-		j.breaking(CodeExternalChanged, "external",
+		j.Breaking(CodeExternalChanged, "external", "",
 			"The table becomes managed: DROP TABLE in any engine will delete its files, and a rename may move them.")
 	}
 }
@@ -73,15 +73,15 @@ func (j *judge) external() {
 func (j *judge) location() {
 	switch {
 	case engine.Relocated(j.before, j.after):
-		j.note("change location from %s to %s", j.before.Location, j.after.Location)
+		j.Note("change location from %s to %s", j.before.Location, j.after.Location)
 		effect := "readers will see only what is in the new place"
 		if len(j.before.PartitionKeys) > 0 {
 			effect = "existing partitions keep their own locations, and only new ones go to the new place"
 		}
-		j.breaking(CodeLocationChanged, "location", "The location changes from %s to %s. No file is moved: %s.",
+		j.Breaking(CodeLocationChanged, "location", "", "The location changes from %s to %s. No file is moved: %s.",
 			j.before.Location, j.after.Location, effect)
 	case j.before.Location == "" && j.after.Location != "":
-		j.note("set location to %s", j.after.Location)
+		j.Note("set location to %s", j.after.Location)
 	}
 }
 
@@ -92,14 +92,14 @@ func (j *judge) storage() {
 	}
 	from, to := describeStorage(j.before.Storage), describeStorage(j.after.Storage)
 	if j.before.Storage == (meta.Storage{}) {
-		j.note("set format to %s", to)
+		j.Note("set format to %s", to)
 		return
 	}
 	if from == to {
 		from, to = classes(j.before.Storage), classes(j.after.Storage)
 	}
-	j.note("change format from %s to %s", from, to)
-	j.breaking(CodeFormatChanged, attribute,
+	j.Note("change format from %s to %s", from, to)
+	j.Breaking(CodeFormatChanged, attribute, "",
 		"The format changes from %s to %s. No file is converted: readers that open old files in the new format will fail or see nulls.", from, to)
 }
 
@@ -115,8 +115,8 @@ func (j *judge) bucketing() {
 		return
 	}
 	from, to := cmp.Or(j.before.Bucketing.String(), "none"), cmp.Or(j.after.Bucketing.String(), "none")
-	j.note("change bucketing from %s to %s", from, to)
-	j.breaking(CodeBucketingChanged, attribute,
+	j.Note("change bucketing from %s to %s", from, to)
+	j.Breaking(CodeBucketingChanged, attribute, "",
 		"The bucketing changes from %s to %s. No file is rewritten: joins and filters that trust the buckets can miss old rows.", from, to)
 }
 
@@ -132,11 +132,11 @@ func (j *judge) constraints() {
 	for _, key := range engine.ChangedKeys(before, after) {
 		switch {
 		case before[key] == "":
-			j.note("add constraint %s", after[key])
+			j.Note("add constraint %s", after[key])
 		case after[key] == "":
-			j.note("drop constraint %s", before[key])
+			j.Note("drop constraint %s", before[key])
 		default:
-			j.note("change constraint %s to %s", before[key], after[key])
+			j.Note("change constraint %s to %s", before[key], after[key])
 		}
 	}
 }

@@ -46,6 +46,8 @@ type Finding struct {
 	// Message says what is wrong or what readers would see. It leaves out what Remedy says.
 	Message string
 	Remedy  Remedy
+	// Provisional is set where other changes of the same run may remove the cause, as they may empty a database.
+	Provisional bool
 	// Cause lets errors.Is and errors.As see through the finding. It may be nil.
 	Cause error
 }
@@ -63,6 +65,11 @@ func (f Finding) Unwrap() error { return f.Cause }
 func Errorf(remedy Remedy, format string, args ...any) Finding {
 	cause := fmt.Errorf(format, args...)
 	return Finding{Message: cause.Error(), Remedy: remedy, Cause: cause}
+}
+
+// Sentinel is errors.New for an error that has a remedy. A Finding itself cannot be the target of errors.Is.
+func Sentinel(remedy Remedy, message string) error {
+	return fmt.Errorf("%w", Finding{Message: message, Remedy: remedy})
 }
 
 // At returns the finding with the path of the value to blame.

@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,4 +44,19 @@ func (l List) Err() error {
 		errs = append(errs, f)
 	}
 	return errors.Join(errs...)
+}
+
+type listenerKey struct{}
+
+// Listen returns a context in which Notify calls the listener, perhaps from several goroutines at once.
+func Listen(ctx context.Context, listener func(Finding)) context.Context {
+	return context.WithValue(ctx, listenerKey{}, listener)
+}
+
+// Notify passes on what a user should know about a call that succeeds all the same, such as a lock that stayed behind.
+func Notify(ctx context.Context, f Finding) {
+	if listener, ok := ctx.Value(listenerKey{}).(func(Finding)); ok {
+		f.Level = Warning
+		listener(f)
+	}
 }

@@ -12,22 +12,22 @@ type Action string
 
 // The actions.
 const (
-	// Allow is to permit a change that can hide stored data.
+	// Allow is to permit a change that can hide stored data. A target is a dropped column that could be renamed instead.
 	Allow Action = "allow"
 	// Force is to permit a drop that could not be undone.
 	Force Action = "force"
-	// ForceReplace is to permit dropping the object and creating it anew.
+	// ForceReplace is to permit dropping the object and creating it anew. The target is the kind of object.
 	ForceReplace Action = "force_replace"
 	// KeepFiles is to stop asking for an object's files to be deleted.
 	KeepFiles Action = "keep_files"
 	// Release is to stop managing the object, and to leave it on the server.
 	Release Action = "release"
+	// OnlyRead is to read the object instead of managing it.
+	OnlyRead Action = "only_read"
 	// CreateFirst is to create the object's parent first. The target is "database" or "table".
 	CreateFirst Action = "create_first"
 	// DeclareAs is to manage the object as another kind. The target is "table", "view" or "iceberg_table".
 	DeclareAs Action = "declare_as"
-	// DeclareRename is to say that a column was renamed, and not dropped and added.
-	DeclareRename Action = "declare_rename"
 	// Replan is to read the server again, and to decide anew.
 	Replan Action = "replan"
 	// Retry is to make the same change again.
@@ -38,6 +38,8 @@ const (
 	UseLocks Action = "use_locks"
 	// SkipLocks is to turn locking off.
 	SkipLocks Action = "skip_locks"
+	// ListLocks is to look at the locks on the server.
+	ListLocks Action = "list_locks"
 	// WaitLonger is to raise the time that a write waits for its locks.
 	WaitLonger Action = "wait_longer"
 )

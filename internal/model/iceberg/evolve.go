@@ -2,7 +2,6 @@ package iceberg
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -21,13 +20,13 @@ const (
 // Options qualify a change.
 type Options struct {
 	// Renames are those that the edit was made with.
-	Renames       Renames
-	AllowBreaking bool
+	Renames Renames
+	Allowed evolve.Permission
 }
 
 // Create returns the first metadata of a table that Spec.New made.
 func Create(table *Table) (*Metadata, error) {
-	next, report := Evolve(&Table{FormatVersion: table.FormatVersion, Metadata: blankMetadata(table.FormatVersion)}, table, Options{})
+	next, report := Evolve(&Table{FormatVersion: table.FormatVersion, Metadata: blankMetadata(table.FormatVersion)}, table, Options{Allowed: evolve.AllowIf(true)})
 	return next, report.Err()
 }
 
@@ -40,15 +39,16 @@ func Evolve(before, after *Table, options Options) (*Metadata, evolve.Report) {
 	e.formatVersion()
 	e.location()
 	e.properties()
-	if e.schema(); len(e.Errors) == 0 {
+	e.schema()
+	if !e.failed() {
 		e.partitioning()
 		e.sorting()
 	}
-	if len(e.Errors) == 0 {
+	if !e.failed() {
 		e.checkSpecs()
 	}
 	switch {
-	case len(e.Errors) > 0:
+	case e.failed():
 		return nil, e.Report
 	case len(e.Summary) == entryChanges && !e.isNew():
 		return before.Metadata, e.Report
@@ -72,31 +72,22 @@ type evolution struct {
 func (e *evolution) isNew() bool   { return e.before.Metadata.File == "" }
 func (e *evolution) hasData() bool { return e.before.Metadata.SnapshotCount > 0 }
 
-func (e *evolution) note(format string, args ...any) {
-	e.Summary = append(e.Summary, fmt.Sprintf(format, args...))
-}
-
-// breaking records a change that needs allow_breaking_changes. The message is whole sentences.
-func (e *evolution) breaking(code, attribute, format string, args ...any) {
-	finding := evolve.Finding{Code: code, Attribute: attribute, Message: fmt.Sprintf(format, args...)}
-	if e.AllowBreaking || e.isNew() {
-		e.Warnings = append(e.Warnings, finding)
-		return
-	}
-	finding.Message += " If that is intended, set allow_breaking_changes."
-	e.Errors = append(e.Errors, finding)
-}
-
 func (e *evolution) impossible(attribute, format string, args ...any) {
-	e.Errors = append(e.Errors, evolve.Finding{Code: CodeIcebergRule, Attribute: attribute, Message: fmt.Sprintf(format, args...)})
+	e.Impossible(CodeIcebergRule, attribute, format, args...)
+}
+
+// failed reports whether some change so far cannot be made or is not allowed.
+func (e *evolution) failed() bool {
+	e.Report = e.Allow(e.Allowed)
+	return e.Err() != nil
 }
 
 func (e *evolution) identity() {
 	if from, to := meta.NewName(e.before.Database, e.before.Name), meta.NewName(e.after.Database, e.after.Name); from != to {
-		e.note("rename to %s; no file moves", to)
+		e.Note("rename to %s; no file moves", to)
 	}
 	if e.before.Owner != e.after.Owner {
-		e.note("change the owner from %s to %s", e.before.Owner, e.after.Owner)
+		e.Note("change the owner from %s to %s", e.before.Owner, e.after.Owner)
 	}
 }
 
@@ -106,21 +97,22 @@ func (e *evolution) formatVersion() {
 	case to < from:
 		e.impossible("format_version", "The table has format version %d, and Iceberg never goes back to %d. Declare the version that it has.", from, to)
 	case to > from:
-		e.note("raise the format version from %d to %d for good; every engine must support it", from, to)
+		e.Note("raise the format version from %d to %d for good; every engine must support it", from, to)
 	}
 }
 
 func (e *evolution) location() {
 	if e.next.Location = e.after.Location; e.before.Location != e.after.Location {
-		e.note("change the location from %s to %s", e.before.Location, e.after.Location)
-		e.breaking(evolve.CodeLocationChanged, "location", "Changing the location moves no file: the table would go on needing those in %s, "+
-			"and cleaning up either folder could lose them.", e.before.Location)
+		e.Note("change the location from %s to %s", e.before.Location, e.after.Location)
+		e.Breaking(evolve.CodeLocationChanged, "location", "",
+			"Changing the location moves no file: the table would go on needing those in %s, "+
+				"and cleaning up either folder could lose them.", e.before.Location)
 	}
 }
 
 func (e *evolution) properties() {
 	if e.before.Comment != e.after.Comment {
-		e.note("change the comment")
+		e.Note("change the comment")
 		if e.next.Properties[meta.PropertyComment] = e.after.Comment; e.after.Comment == "" {
 			delete(e.next.Properties, meta.PropertyComment)
 		}
@@ -128,16 +120,18 @@ func (e *evolution) properties() {
 	for _, key := range engine.ChangedKeys(e.before.Properties, e.after.Properties) {
 		value, stays := e.after.Properties[key]
 		if !stays {
-			e.note("remove properties[%q]", key)
+			e.Note("remove properties[%q]", key)
 			if delete(e.next.Properties, key); key == propertyCollection && strings.EqualFold(e.before.Properties[key], "false") {
-				e.breaking(evolve.CodePurgeEnabled, "properties", "Without %s = false, engines delete the files of expired snapshots, "+
-					"which another table may share.", key)
+				e.Breaking(evolve.CodePurgeEnabled, "properties", "",
+					"Without %s = false, engines delete the files of expired snapshots, "+
+						"which another table may share.", key)
 			}
 			continue
 		}
-		e.note("set properties[%q] to %.80q", key, value)
+		e.Note("set properties[%q] to %.80q", key, value)
 		if e.next.Properties[key] = value; entryKey(key) == meta.PropertyPurge && strings.EqualFold(value, "true") {
-			e.breaking(evolve.CodePurgeEnabled, "properties", "With %s on, a drop of the table in Hive or Impala deletes its files.", key)
+			e.Breaking(evolve.CodePurgeEnabled, "properties", "",
+				"With %s on, a drop of the table in Hive or Impala deletes its files.", key)
 		}
 	}
 }
@@ -167,7 +161,7 @@ func (e *evolution) partitioning() {
 	if err := e.next.partitionBy(terms); err != nil {
 		e.impossible("partition_by", "Cannot change partition_by: %v.", err)
 	} else if e.next.DefaultSpecID != e.before.Metadata.DefaultSpecID {
-		e.note("partition new files by %s instead of %s", listed(e.after.PartitionBy), listed(e.before.PartitionBy))
+		e.Note("partition new files by %s instead of %s", listed(e.after.PartitionBy), listed(e.before.PartitionBy))
 	}
 }
 
@@ -178,7 +172,7 @@ func (e *evolution) sorting() {
 			return
 		}
 		if e.next.sortBy(terms); e.next.DefaultSortOrderID != e.before.Metadata.DefaultSortOrderID {
-			e.note("sort new files by %s instead of %s", listed(e.after.SortBy), listed(e.before.SortBy))
+			e.Note("sort new files by %s instead of %s", listed(e.after.SortBy), listed(e.before.SortBy))
 		}
 	}
 	for _, field := range e.next.sortOrder().Fields {

@@ -42,7 +42,7 @@ func (e *evolution) schema() {
 		}
 	}
 	e.checkIdentifiers()
-	if len(e.Summary) > unchanged && len(e.Errors) == 0 {
+	if len(e.Summary) > unchanged && !e.failed() {
 		if err := e.addSchema(columns); err != nil {
 			e.impossible("columns", "Cannot build the schema: %v.", err)
 		}
@@ -102,12 +102,12 @@ func (e *evolution) order(what string, before, after []Column) {
 		return ids
 	}
 	if !slices.Equal(shared(before, e.now), shared(after, e.old)) {
-		e.note("reorder %s", what)
+		e.Note("reorder %s", what)
 	}
 }
 
 func (e *evolution) added(field *placed) {
-	e.note("add column %s %s", field.path, field.TypeText())
+	e.Note("add column %s %s", field.path, field.TypeText())
 	if field.Required && e.hasData() {
 		e.impossible("columns", "The new column %s cannot be required, since the rows that are stored have no value for it. "+
 			"Add it as optional, fill it in an engine, and then require it.", field.path)
@@ -115,17 +115,18 @@ func (e *evolution) added(field *placed) {
 }
 
 func (e *evolution) dropped(old *placed) {
-	e.note("drop column %s", old.path)
-	e.breaking(evolve.CodeColumnDropped, "columns", "Dropping column %s hides its values for good: a later column of that name starts empty. "+
-		"To rename it instead, add %q = \"<new name>\" to renamed_columns.", old.path, old.path.String())
+	e.Note("drop column %s", old.path)
+	e.Breaking(evolve.CodeColumnDropped, "columns", old.path.key(),
+		"Dropping column %s hides its values for good: a later column of that name starts empty.", old.path)
+	e.Findings[len(e.Findings)-1].Remedy.Target = old.path.String()
 }
 
 func (e *evolution) changed(old, now *placed) {
 	if old.Name != now.Name {
-		e.note("rename column %s to %s", old.path, now.Name)
+		e.Note("rename column %s to %s", old.path, now.Name)
 	}
 	if old.comment() != now.comment() {
-		e.note("change the comment of column %s", now.path)
+		e.Note("change the comment of column %s", now.path)
 	}
 	switch {
 	case old.inMapKey() && shape(*old.Column) != shape(*now.Column):
@@ -133,18 +134,19 @@ func (e *evolution) changed(old, now *placed) {
 	case old.Type == now.Type:
 		e.order("the fields of "+now.path.String(), old.Fields, now.Fields)
 	case widens(old.Type, now.Type):
-		e.note("widen column %s from %s to %s", now.path, old.Type, now.Type)
+		e.Note("widen column %s from %s to %s", now.path, old.Type, now.Type)
 	default:
 		e.impossible("columns", "Column %s cannot go from %s to %s: Iceberg widens only int to bigint, float to double, and a decimal's "+
 			"precision. Add a column of the new type instead.", now.path, old.TypeText(), now.TypeText())
 	}
 	switch {
 	case old.Required && !now.Required:
-		e.note("make column %s optional", now.path)
+		e.Note("make column %s optional", now.path)
 	case !old.Required && now.Required:
-		if e.note("make column %s required", now.path); e.hasData() {
-			e.breaking(CodeColumnRequired, "columns", "Nothing checks the stored rows when column %s becomes required, and engines fail "+
-				"or return wrong rows where it is null.", now.path)
+		if e.Note("make column %s required", now.path); e.hasData() {
+			e.Breaking(CodeColumnRequired, "columns", now.path.key(),
+				"Nothing checks the stored rows when column %s becomes required, and engines fail "+
+					"or return wrong rows where it is null.", now.path)
 		}
 	}
 }

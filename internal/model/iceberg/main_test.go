@@ -75,7 +75,7 @@ func created(t tester, spec Spec, more string) *Table {
 }
 
 func evolved(table *Table, spec Spec, allow bool) (*Metadata, evolve.Report) {
-	return Evolve(table, spec.Fields().Differing(table).WriteTo(table.Clone()), Options{Renames: spec.Renames, AllowBreaking: allow})
+	return Evolve(table, spec.Fields().Differing(table).WriteTo(table.Clone()), Options{Renames: spec.Renames, Allowed: evolve.AllowIf(allow)})
 }
 
 func changed(t tester, table *Table, spec Spec) *Table {

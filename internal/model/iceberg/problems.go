@@ -9,6 +9,7 @@ import (
 
 	ice "github.com/apache/iceberg-go"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -50,34 +51,29 @@ func checkPropertyKey(key string) error {
 }
 
 // Problems checks the declarations against each other. It leaves out the names of the table and its database.
-func (s Spec) Problems() []meta.Problem {
+func (s Spec) Problems() finding.List {
 	found := s.Renames.problems()
-	add := func(err error, path ...any) {
-		if err != nil {
-			found = append(found, meta.Problem{Path: path, Err: err})
-		}
-	}
 	if s.Location != nil {
-		add(checkLocation(*s.Location), "location")
+		found.Add(checkLocation(*s.Location), "location")
 	}
 	if s.FormatVersion < 0 || s.FormatVersion > NewestFormatVersion {
-		add(fmt.Errorf("the format version must be from 1 to %d", NewestFormatVersion), "format_version")
+		found.Add(fmt.Errorf("the format version must be from 1 to %d", NewestFormatVersion), "format_version")
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Properties)) {
-		add(errors.Join(checkPropertyKey(key), checkPropertyValue(key, s.Properties[key])), "properties", key)
+		found.Add(errors.Join(checkPropertyKey(key), checkPropertyValue(key, s.Properties[key])), "properties", key)
 	}
 	if s.Columns != nil && len(s.Columns) == 0 {
-		add(errors.New("a table needs at least one column"), "columns")
+		found.Add(errors.New("a table needs at least one column"), "columns")
 	}
 	sound, seen := len(found), map[string]bool{}
 	for i, c := range s.Columns {
-		add(meta.CheckColumnName(c.Name), "columns", i, "name")
+		found.Add(meta.CheckColumnName(c.Name), "columns", i, "name")
 		if seen[strings.ToLower(c.Name)] {
-			add(fmt.Errorf("duplicate column %q: names must differ in more than letter case", c.Name), "columns", i, "name")
+			found.Add(fmt.Errorf("duplicate column %q: names must differ in more than letter case", c.Name), "columns", i, "name")
 		}
 		seen[strings.ToLower(c.Name)] = true
 		if _, err := ParseType(c.Type); err != nil {
-			add(fmt.Errorf("column %q: %w", c.Name, err), "columns", i, "type")
+			found.Add(fmt.Errorf("column %q: %w", c.Name, err), "columns", i, "type")
 		}
 	}
 	if len(found) > sound || s.Columns == nil {
@@ -89,11 +85,11 @@ func (s Spec) Problems() []meta.Problem {
 		if err == nil {
 			err = checkRedundant(bound.term, partitioned)
 		}
-		add(err, "partition_by", i)
+		found.Add(err, "partition_by", i)
 	}
 	for i, text := range s.SortBy {
 		_, err := sortSyntax.bind(text, fields)
-		add(err, "sort_by", i)
+		found.Add(err, "sort_by", i)
 	}
 	return found
 }

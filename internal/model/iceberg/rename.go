@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -28,8 +29,8 @@ func (r Renames) byPath() renamesByPath {
 	return index
 }
 
-func (r Renames) problems() []meta.Problem {
-	var found []meta.Problem
+func (r Renames) problems() finding.List {
+	var found finding.List
 	index, taken := r.byPath(), map[string]bool{}
 	for _, from := range slices.Sorted(maps.Keys(r)) {
 		path, err := parsePath(from)
@@ -46,9 +47,8 @@ func (r Renames) problems() []meta.Problem {
 		default:
 			err = meta.CheckColumnName(r[from])
 		}
-		if taken[target] = true; err != nil {
-			found = append(found, meta.Problem{Path: []any{"renamed_columns", from}, Err: err})
-		}
+		taken[target] = true
+		found.Add(err, "renamed_columns", from)
 	}
 	return found
 }

@@ -45,7 +45,7 @@ func TestMistakesAreFoundOffline(t *testing.T) {
 		edit(&spec)
 		var errs []error
 		for _, problem := range spec.Problems() {
-			errs = append(errs, problem.Err)
+			errs = append(errs, problem)
 		}
 		says(t, errors.Join(errs...), phrase)
 	}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // DataConnector describes an outside database for Hive 4, or a data source for Impala.
@@ -74,16 +76,16 @@ func (s DataConnectorSpec) SecretFields() Fields[DataConnector] {
 }
 
 // Problems keeps secrets and other properties apart.
-func (s DataConnectorSpec) Problems() []Problem {
-	var found problems
+func (s DataConnectorSpec) Problems() finding.List {
+	var found finding.List
 	for _, key := range slices.Sorted(maps.Keys(s.Properties)) {
 		if IsSecretProperty(key) {
-			found.add(errors.New("this value would be stored in state: move it to secret_properties_wo"), "properties", key)
+			found.Add(errors.New("this value would be stored in state: move it to secret_properties_wo"), "properties", key)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Secrets)) {
 		if !IsSecretProperty(key) {
-			found.add(errors.New("a secret's key must end in password, secret or token, or imports and data sources would store it"), "secret_properties_wo", key)
+			found.Add(errors.New("a secret's key must end in password, secret or token, or imports and data sources would store it"), "secret_properties_wo", key)
 		}
 	}
 	return found

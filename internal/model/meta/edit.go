@@ -14,11 +14,11 @@ type Edit[T any] struct {
 
 	declared Fields[T]
 	recorded map[FieldID]Field[T]
-	memory   Memory
+	memory   PrivateState
 }
 
 // Diff compares by meaning, so another spelling of a recorded value is no change.
-func Diff[T any](recorded, planned Fields[T], memory Memory) Edit[T] {
+func Diff[T any](recorded, planned Fields[T], memory PrivateState) Edit[T] {
 	edit := Edit[T]{recorded: recorded.byID(), memory: memory}
 	adopted := make(map[FieldID]bool, len(memory.Adopted))
 	for _, id := range memory.Adopted {
@@ -82,7 +82,7 @@ func (e Edit[T]) Conflicts(current *T) Fields[T] {
 
 // ForeignProperties declares the absence of every property that is recorded or was seen, is not planned, and is not
 // kept. Appended to the planned fields, it makes an object's properties exclusive.
-func ForeignProperties[T any](recorded, planned Fields[T], memory Memory, kept func(key string) bool, slot func(*T) *map[string]string) Fields[T] {
+func ForeignProperties[T any](recorded, planned Fields[T], memory PrivateState, kept func(key string) bool, slot func(*T) *map[string]string) Fields[T] {
 	ids := slices.AppendSeq(slices.Collect(maps.Keys(memory.Seen)), maps.Keys(recorded.byID()))
 	slices.Sort(ids)
 	declared := planned.byID()

@@ -33,7 +33,7 @@ func TestAnEditReachesThePlanAndTouchesNothingElse(t *testing.T) {
 		recorded, planned, others := someProperties.Draw(t, "recorded"), someProperties.Draw(t, "planned"), someProperties.Draw(t, "others")
 		imported := rapid.Bool().Draw(t, "imported")
 		server := fieldsOf(recorded).WriteTo(&meta.Database{Properties: maps.Clone(others)})
-		memory := meta.Observe(meta.Memory{}, 0, server.Spec().Fields(), fieldsOf(recorded))
+		memory := meta.Observe(meta.PrivateState{}, 0, server.Spec().Fields(), fieldsOf(recorded))
 		if imported {
 			memory.Adopted = meta.Undeclared(fieldsOf(recorded), nil)
 		}
@@ -62,7 +62,7 @@ func TestAThirdValueConflictsOnlyOnADeclaredField(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		recorded, planned := someProperties.Draw(t, "recorded"), someProperties.Draw(t, "planned")
 		server := fieldsOf(recorded).WriteTo(&meta.Database{Properties: map[string]string{}})
-		edit := meta.Diff(fieldsOf(recorded), fieldsOf(planned), meta.Observe(meta.Memory{}, 0, server.Spec().Fields(), fieldsOf(recorded)))
+		edit := meta.Diff(fieldsOf(recorded), fieldsOf(planned), meta.Observe(meta.PrivateState{}, 0, server.Spec().Fields(), fieldsOf(recorded)))
 		server.Properties["a"] = "theirs"
 		var want []meta.FieldID
 		_, wasDeclared := recorded["a"]
@@ -79,7 +79,7 @@ func TestQualifyingALocationAsTheServerDidIsNoChange(t *testing.T) {
 	at := func(location string) meta.Fields[meta.Database] {
 		return meta.DatabaseSpec{Location: &location}.Fields()
 	}
-	memory := meta.Observe(meta.Memory{}, 0, at("hdfs://nn:8020/lake"), at("/lake"))
+	memory := meta.Observe(meta.PrivateState{}, 0, at("hdfs://nn:8020/lake"), at("/lake"))
 	if edit := meta.Diff(at("/lake"), at("hdfs://nn:8020/lake/"), memory); !edit.Empty() {
 		t.Errorf("the same location changes %v", ids(edit.Changes))
 	}

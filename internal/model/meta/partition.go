@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // Partition is one partition of a table.
@@ -142,26 +144,26 @@ func (p PartitionLocations) Clean() PartitionLocations {
 }
 
 // Problems checks the declared names and locations, each by itself and against the others.
-func (p PartitionLocations) Problems() []Problem {
-	var found problems
+func (p PartitionLocations) Problems() finding.List {
+	var found finding.List
 	var first string
 	var firstKeys []string
 	spelt := make(map[string]string, len(p))
 	for _, name := range slices.Sorted(maps.Keys(p)) {
 		if p[name] != "" {
-			found.add(CheckLocation(p[name]), "partitions", name)
+			found.Add(CheckLocation(p[name]), "partitions", name)
 		}
 		keys, values := splitPartitionName(name)
 		clean := partitionName(keys, values)
 		switch err := CheckPartitionName(name); {
 		case err != nil:
-			found.add(err, "partitions", name)
+			found.Add(err, "partitions", name)
 		case spelt[clean] != "":
-			found.add(fmt.Errorf("%q and %q name the same partition. Keep one", spelt[clean], name), "partitions", name)
+			found.Add(fmt.Errorf("%q and %q name the same partition. Keep one", spelt[clean], name), "partitions", name)
 		case first == "":
 			first, firstKeys = name, keys
 		case !slices.Equal(keys, firstKeys):
-			found.add(fmt.Errorf("%q and %q have different keys. Each name needs all of the table's partition keys, in order", first, name), "partitions", name)
+			found.Add(fmt.Errorf("%q and %q have different keys. Each name needs all of the table's partition keys, in order", first, name), "partitions", name)
 		}
 		spelt[clean] = name
 	}

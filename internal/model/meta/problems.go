@@ -7,33 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/sql/hivetype"
 )
 
-// Problem is a mistake in a spec that can be found without a server.
-type Problem struct {
-	// Path leads to the value: attribute names and map keys are strings, and list positions are ints.
-	Path []any
-	Err  error
-}
-
-func (p Problem) Error() string {
-	return fmt.Sprintf("%v: %v", p.Path[0], p.Err)
-}
-
-type problems []Problem
-
-func (ps *problems) add(err error, path ...any) {
-	if err != nil {
-		*ps = append(*ps, Problem{Path: path, Err: err})
-	}
-}
-
 // Problems checks the declarations against each other. It leaves out the names of the table and its database.
-func (s TableSpec) Problems() []Problem {
-	var found problems
+func (s TableSpec) Problems() finding.List {
+	var found finding.List
 	if s.Location != nil {
-		found.add(CheckLocation(*s.Location), "location")
+		found.Add(CheckLocation(*s.Location), "location")
 	}
 	s.checkStorage(&found)
 	names := map[string]string{}
@@ -41,7 +23,7 @@ func (s TableSpec) Problems() []Problem {
 	checkColumns(&found, "partition_keys", s.PartitionKeys, names)
 	for i, key := range s.PartitionKeys {
 		if t, err := hivetype.Parse(key.Type); err == nil && len(t.Elems)+len(t.Fields) > 0 {
-			found.add(fmt.Errorf("a partition key cannot be of type %s: its values become folder names", t.Name), "partition_keys", i, "type")
+			found.Add(fmt.Errorf("a partition key cannot be of type %s: its values become folder names", t.Name), "partition_keys", i, "type")
 		}
 	}
 	s.checkBucketing(&found, names)
@@ -49,19 +31,19 @@ func (s TableSpec) Problems() []Problem {
 	checkProperties(&found, s.Properties)
 	checkKeys(&found, "serde_properties", s.SerdeProperties)
 	if strings.EqualFold(s.Properties[PropertyTransactional], "true") && s.External != nil && *s.External {
-		found.add(errors.New("a transactional table cannot be external: set external = false"), "external")
+		found.Add(errors.New("a transactional table cannot be external: set external = false"), "external")
 	}
 	return found
 }
 
 // Problems checks the declarations against each other. It leaves out the names of the view and its database.
-func (s ViewSpec) Problems() []Problem {
-	var found problems
+func (s ViewSpec) Problems() finding.List {
+	var found finding.List
 	if TrimSQL(s.SQL) == "" {
-		found.add(errors.New("a view needs a query"), "sql")
+		found.Add(errors.New("a view needs a query"), "sql")
 	}
 	if s.Columns != nil && len(s.Columns) == 0 {
-		found.add(errors.New("a view needs its columns: the server never reads the SQL"), "columns")
+		found.Add(errors.New("a view needs its columns: the server never reads the SQL"), "columns")
 	}
 	checkColumns(&found, "columns", s.Columns, map[string]string{})
 	checkProperties(&found, s.Properties)
@@ -69,32 +51,32 @@ func (s ViewSpec) Problems() []Problem {
 }
 
 // Problems checks the property keys.
-func (s DatabaseSpec) Problems() []Problem {
-	var found problems
+func (s DatabaseSpec) Problems() finding.List {
+	var found finding.List
 	checkKeys(&found, "properties", s.Properties)
 	return found
 }
 
-func checkKeys(found *problems, attribute string, entries map[string]string) {
+func checkKeys(found *finding.List, attribute string, entries map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		found.add(CheckPropertyKey(key), attribute, key)
+		found.Add(CheckPropertyKey(key), attribute, key)
 	}
 }
 
-func checkProperties(found *problems, properties map[string]string) {
+func checkProperties(found *finding.List, properties map[string]string) {
 	if _, ok := properties[PropertyComment]; ok {
-		found.add(errors.New(`"comment" is set through the comment attribute`), "properties", PropertyComment)
+		found.Add(errors.New(`"comment" is set through the comment attribute`), "properties", PropertyComment)
 	}
 	checkKeys(found, "properties", properties)
 }
 
-func (s TableSpec) checkStorage(found *problems) {
+func (s TableSpec) checkStorage(found *finding.List) {
 	if s.Format == nil {
 		return
 	}
 	expected, ok := StorageOf(*s.Format)
 	if !ok {
-		found.add(fmt.Errorf("%q is not one of %s; for another format, set serde, input_format and output_format instead",
+		found.Add(fmt.Errorf("%q is not one of %s; for another format, set serde, input_format and output_format instead",
 			*s.Format, strings.Join(Formats(), ", ")), "format")
 		return
 	}
@@ -103,44 +85,44 @@ func (s TableSpec) checkStorage(found *problems) {
 		table := Table{Storage: expected}
 		usual := class.Read(&table)
 		if class.Write(&table); table.Storage.Format() != expected.Format() {
-			found.add(fmt.Errorf("%s contradicts format %q, which uses %s: remove one of the two", class.Value, *s.Format, usual), string(class.ID))
+			found.Add(fmt.Errorf("%s contradicts format %q, which uses %s: remove one of the two", class.Value, *s.Format, usual), string(class.ID))
 		}
 	}
 }
 
 // checkColumns also adds each column's lower-case name to seen, with the attribute that has it.
-func checkColumns(found *problems, attribute string, columns []ColumnSpec, seen map[string]string) {
+func checkColumns(found *finding.List, attribute string, columns []ColumnSpec, seen map[string]string) {
 	for i, c := range columns {
-		found.add(CheckColumnName(c.Name), attribute, i, "name")
+		found.Add(CheckColumnName(c.Name), attribute, i, "name")
 		name := strings.ToLower(c.Name)
 		switch earlier := seen[name]; earlier {
 		case "":
 			seen[name] = attribute
 		case attribute:
-			found.add(fmt.Errorf("duplicate column %q: names must differ in more than letter case", c.Name), attribute, i, "name")
+			found.Add(fmt.Errorf("duplicate column %q: names must differ in more than letter case", c.Name), attribute, i, "name")
 		default:
-			found.add(fmt.Errorf("partition key %q repeats a column: list it in partition_keys only", c.Name), attribute, i, "name")
+			found.Add(fmt.Errorf("partition key %q repeats a column: list it in partition_keys only", c.Name), attribute, i, "name")
 		}
 		if _, err := hivetype.Parse(c.Type); err != nil {
-			found.add(fmt.Errorf("column %q: %w", c.Name, err), attribute, i, "type")
+			found.Add(fmt.Errorf("column %q: %w", c.Name, err), attribute, i, "type")
 		}
 	}
 }
 
-func (s TableSpec) checkBucketing(found *problems, names map[string]string) {
+func (s TableSpec) checkBucketing(found *finding.List, names map[string]string) {
 	b := s.Bucketing
 	if b == nil {
 		return
 	}
 	switch {
 	case b.Count < 0 || b.Count == 0 && len(b.Columns)+len(b.SortBy) > 0:
-		found.add(errors.New("a bucketed table needs a bucket_count of at least 1"), "bucket_count")
+		found.Add(errors.New("a bucketed table needs a bucket_count of at least 1"), "bucket_count")
 	case b.Count > 0 && len(b.Columns) == 0:
-		found.add(errors.New("a bucketed table needs at least one of its columns in bucket_columns"), "bucket_columns")
+		found.Add(errors.New("a bucketed table needs at least one of its columns in bucket_columns"), "bucket_columns")
 	}
 	check := func(name string, path ...any) {
 		if s.Columns != nil && names[strings.ToLower(name)] != "columns" {
-			found.add(fmt.Errorf("%q is not one of the table's columns", name), path...)
+			found.Add(fmt.Errorf("%q is not one of the table's columns", name), path...)
 		}
 	}
 	for i, name := range b.Columns {
@@ -151,17 +133,17 @@ func (s TableSpec) checkBucketing(found *problems, names map[string]string) {
 	}
 }
 
-func (s TableSpec) checkConstraints(found *problems, names map[string]string) {
+func (s TableSpec) checkConstraints(found *finding.List, names map[string]string) {
 	keys := map[string]bool{}
 	for i, c := range s.Constraints {
-		found.add(c.check(), "constraints", i)
+		found.Add(c.check(), "constraints", i)
 		if keys[c.Key()] {
-			found.add(fmt.Errorf("%s is declared twice", c.Key()), "constraints", i)
+			found.Add(fmt.Errorf("%s is declared twice", c.Key()), "constraints", i)
 		}
 		keys[c.Key()] = true
 		for _, name := range c.Columns {
 			if s.Columns != nil && names[strings.ToLower(name)] == "" {
-				found.add(fmt.Errorf("%q is not one of the table's columns", name), "constraints", i, "columns")
+				found.Add(fmt.Errorf("%q is not one of the table's columns", name), "constraints", i, "columns")
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 )
@@ -37,7 +38,7 @@ func (s Set) Apply(ctx context.Context, p *Plan) (*Result, error) {
 	}
 	r := &Result{State: p.state, Faults: slices.Concat(p.Faults, w.faults)}
 	for _, name := range w.taken {
-		r.Faults = append(r.Faults, Fault{p.config.Tables[name].Key, catalog.ErrExists})
+		r.Faults = append(r.Faults, Fault{p.config.Tables[name].Key, driver.ErrExists})
 	}
 	if len(r.Faults) > 0 {
 		return r, nil

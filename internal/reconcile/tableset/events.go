@@ -27,11 +27,11 @@ const (
 // outdated lists the tables that a refresh must read, and moves the state to the version that they will be read at.
 func (s Set) outdated(ctx context.Context, state *State) ([]string, error) {
 	names, cursor := sortedKeys(state.Tables), state.Cursor
-	if state.Cursor, state.Unproven = (Cursor{}), nil; !s.FollowEvents {
+	if state.Cursor, state.FullReadReason = (Cursor{}), nil; !s.FollowEvents {
 		return names, nil
 	}
 	changes := s.Client.ChangesSince(ctx, state.Database, cursor.Version, int64(eventsAlways+eventsPerTable*len(names)))
-	if state.Cursor.Version, state.Unproven = changes.Now, changes.Unproven; changes.Unproven != nil {
+	if state.Cursor.Version, state.FullReadReason = changes.Now, changes.FullReadReason; changes.FullReadReason != nil {
 		return names, nil
 	}
 	for _, name := range cursor.Recheck {
@@ -61,9 +61,9 @@ func (c Cursor) recheckChanged(before, after map[string]Entry) Cursor {
 	return c
 }
 
-// Settle moves the state of a finished apply past the apply's own events. A plan saves no state, so without this every
+// AdvanceCursor moves the state of a finished apply past the apply's own events. A plan saves no state, so without this every
 // plan would read the tables that the last apply wrote. It changes no statement, and leaves any trouble to the next refresh.
-func (s Set) Settle(ctx context.Context, state State) State {
+func (s Set) AdvanceCursor(ctx context.Context, state State) State {
 	if !s.FollowEvents {
 		return state
 	}

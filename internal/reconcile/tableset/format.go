@@ -23,7 +23,7 @@ type Format interface {
 	// The table has its constraints.
 	Describe(ctx context.Context, table *meta.Table, database *meta.Database) (Entry, error)
 	// Refresh gives the recorded statement with the table's drift in it.
-	Refresh(ctx context.Context, recorded *ddl.Statement, memory meta.Memory, table *meta.Table) (Entry, error)
+	Refresh(ctx context.Context, recorded *ddl.Statement, memory meta.PrivateState, table *meta.Table) (Entry, error)
 
 	// Compare works offline, since Terraform plans again during the apply and demands the same answer.
 	Compare(change Change) Comparison
@@ -42,7 +42,7 @@ type Change struct {
 	Key string
 	// Recorded is nil for a create.
 	Recorded, Planned      *ddl.Statement
-	Memory                 meta.Memory
+	Memory                 meta.PrivateState
 	AllowBreaking, Cascade bool
 }
 

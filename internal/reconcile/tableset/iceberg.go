@@ -51,14 +51,14 @@ func (f icebergFormat) Describe(ctx context.Context, entry *meta.Table, _ *meta.
 	if err != nil {
 		return Entry{}, err
 	}
-	return f.observed(statement, meta.Memory{Adopted: meta.Undeclared(statement.Iceberg.Spec.Fields(), nil)}, table), nil
+	return f.observed(statement, meta.PrivateState{Adopted: meta.Undeclared(statement.Iceberg.Spec.Fields(), nil)}, table), nil
 }
 
-func (icebergFormat) observed(statement *ddl.Statement, memory meta.Memory, table *iceberg.Table) Entry {
+func (icebergFormat) observed(statement *ddl.Statement, memory meta.PrivateState, table *iceberg.Table) Entry {
 	return Entry{Text: statement.Text, Memory: meta.Observe(memory, table.CreateTime, table.Spec().Fields(), statement.Iceberg.Spec.Fields())}
 }
 
-func (f icebergFormat) Refresh(ctx context.Context, recorded *ddl.Statement, memory meta.Memory, entry *meta.Table) (Entry, error) {
+func (f icebergFormat) Refresh(ctx context.Context, recorded *ddl.Statement, memory meta.PrivateState, entry *meta.Table) (Entry, error) {
 	table, err := f.tables.Table(ctx, entry.FullName())
 	if err != nil {
 		return Entry{}, err
@@ -66,7 +66,7 @@ func (f icebergFormat) Refresh(ctx context.Context, recorded *ddl.Statement, mem
 	return f.patched(recorded, memory, table)
 }
 
-func (f icebergFormat) patched(recorded *ddl.Statement, memory meta.Memory, table *iceberg.Table) (entry Entry, err error) {
+func (f icebergFormat) patched(recorded *ddl.Statement, memory meta.PrivateState, table *iceberg.Table) (entry Entry, err error) {
 	if text := recorded.PatchIceberg(table); text != recorded.Text {
 		if recorded, err = ddl.ParseRecorded(text, recorded.Spec.FullName()); err != nil {
 			return entry, fmt.Errorf("the table has changed into one that no statement can describe (%w); import it as a metastore_iceberg_table", err)
@@ -78,7 +78,7 @@ func (f icebergFormat) patched(recorded *ddl.Statement, memory meta.Memory, tabl
 func icebergUpdate(change Change) catalog.IcebergUpdate {
 	planned := change.Planned.Iceberg.Spec
 	return catalog.IcebergUpdate{
-		From: change.Name, To: change.Name, Options: iceberg.Options{Renames: planned.Renames, AllowBreaking: change.AllowBreaking},
+		From: change.Name, To: change.Name, Options: iceberg.Options{Renames: planned.Renames, Allowed: evolve.AllowIf(change.AllowBreaking)},
 		Edit: meta.Diff(change.Recorded.Iceberg.Spec.Fields(), planned.Fields(), change.Memory),
 	}
 }
@@ -124,7 +124,7 @@ func (f icebergFormat) commitEach(changes []Change, commit func(Change) (*iceber
 		group.Go(func() error {
 			table, err := commit(change)
 			if outcomes[i].Err = err; err == nil {
-				outcomes[i].Entry = new(f.observed(change.Planned, meta.Memory{}, table))
+				outcomes[i].Entry = new(f.observed(change.Planned, meta.PrivateState{}, table))
 			} else if table != nil {
 				if entry, err := f.patched(change.Recorded, change.Memory, table); err == nil {
 					outcomes[i].Entry = &entry

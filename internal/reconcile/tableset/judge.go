@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -69,8 +70,8 @@ func (s Set) judgeChanges(ctx context.Context, changes []Change, v *Verdict) {
 		for _, line := range reports[i].Summary {
 			v.Changes = append(v.Changes, change.Name.Object+": "+line)
 		}
-		for _, finding := range reports[i].Warnings {
-			v.Warnings = append(v.Warnings, Fault{change.Key, finding})
+		for _, f := range reports[i].Findings.Of(finding.Warning) {
+			v.Warnings = append(v.Warnings, Fault{change.Key, f})
 		}
 	}
 }
@@ -84,8 +85,8 @@ func (s Set) judgeDrops(ctx context.Context, p *Plan, v *Verdict) {
 		}
 	})
 	for i, name := range p.drops {
-		switch guard, ok := errors.AsType[*catalog.GuardError](errs[i]); {
-		case ok && guard.OtherObjects:
+		switch guard, ok := errors.AsType[finding.Finding](errs[i]); {
+		case ok && guard.Provisional:
 			v.Warnings = append(v.Warnings, Fault{name, fmt.Errorf("it cannot be dropped as it is now: %w", guard)})
 		case ok:
 			v.Errors = append(v.Errors, Fault{name, guard})
@@ -123,7 +124,7 @@ func (s Set) findWork(ctx context.Context, p *Plan) (work, error) {
 			w.taken = append(w.taken, name)
 		default:
 			if err := s.addAdoption(ctx, change, &w); err != nil {
-				if outage := s.Client.Outage(ctx, err); outage != nil {
+				if outage := s.Client.ErrIfServerDown(ctx, err); outage != nil {
 					return w, outage
 				}
 				w.faults = append(w.faults, Fault{change.Key, err})

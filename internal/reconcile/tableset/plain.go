@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/meta"
@@ -34,14 +35,14 @@ func (p plain) Describe(_ context.Context, table *meta.Table, database *meta.Dat
 	if err != nil {
 		return Entry{}, err
 	}
-	return observed(statement, meta.Memory{Adopted: meta.Undeclared(statement.Fields(), nil)}, table), nil
+	return observed(statement, meta.PrivateState{Adopted: meta.Undeclared(statement.Fields(), nil)}, table), nil
 }
 
-func observed(statement *ddl.Statement, memory meta.Memory, table *meta.Table) Entry {
+func observed(statement *ddl.Statement, memory meta.PrivateState, table *meta.Table) Entry {
 	return Entry{Text: statement.Text, Memory: meta.Observe(memory, table.CreateTime, table.Spec().Fields(), statement.Fields())}
 }
 
-func (p plain) Refresh(ctx context.Context, recorded *ddl.Statement, memory meta.Memory, table *meta.Table) (entry Entry, err error) {
+func (p plain) Refresh(ctx context.Context, recorded *ddl.Statement, memory meta.PrivateState, table *meta.Table) (entry Entry, err error) {
 	if len(recorded.Spec.Constraints) > 0 && table.Constraints == nil {
 		if table.Constraints, err = p.client.Constraints(ctx, table.FullName()); err != nil {
 			return entry, err
@@ -57,14 +58,14 @@ func (p plain) Refresh(ctx context.Context, recorded *ddl.Statement, memory meta
 
 func tableUpdate(change Change) catalog.TableUpdate {
 	return catalog.TableUpdate{
-		From: change.Name, To: change.Name, AllowBreaking: change.AllowBreaking, Cascade: change.Cascade,
+		From: change.Name, To: change.Name, Allowed: evolve.AllowIf(change.AllowBreaking), Cascade: change.Cascade,
 		Edit: meta.Diff(change.Recorded.Fields(), change.Planned.Fields(), change.Memory),
 	}
 }
 
 func judgeOffline(change Change, update catalog.TableUpdate) evolve.Report {
 	before := change.Recorded.Fields().WriteTo(&meta.Table{})
-	return evolve.Judge(before, update.Edit.Changes.WriteTo(before.Clone()), update.AllowBreaking)
+	return evolve.Judge(before, update.Edit.Changes.WriteTo(before.Clone())).Allow(update.Allowed)
 }
 
 func (plain) Compare(change Change) Comparison {
@@ -83,12 +84,12 @@ func (p plain) Judge(ctx context.Context, change Change) (report evolve.Report, 
 		if change.Recorded != nil {
 			change.Recorded.Fields().WriteTo(before)
 		}
-		if problems := p.client.Unstorable(before, change.Planned.Fields().WriteTo(before.Clone())); len(problems) > 0 {
-			return report, problems[0].Err
+		if problems := p.client.CheckLimits(before, change.Planned.Fields().WriteTo(before.Clone())); len(problems) > 0 {
+			return report, problems[0]
 		}
 	}
 	if p.client != nil && len(change.Planned.Spec.Constraints) > 0 {
-		if err := p.client.CheckConstraintTypes(ctx, change.Planned.Spec.New("").Constraints); errors.Is(err, catalog.ErrUnsupported) {
+		if err := p.client.CheckConstraintTypes(ctx, change.Planned.Spec.New("").Constraints); errors.Is(err, driver.ErrUnsupported) {
 			return report, err
 		}
 	}
@@ -156,7 +157,7 @@ func (p plain) Update(ctx context.Context, changes []Change) []Outcome {
 func (p plain) outcome(ctx context.Context, change Change, result catalog.TableResult) Outcome {
 	switch {
 	case result.Err == nil:
-		return Outcome{Entry: new(observed(change.Planned, meta.Memory{}, result.Table))}
+		return Outcome{Entry: new(observed(change.Planned, meta.PrivateState{}, result.Table))}
 	case result.Table != nil:
 		if entry, err := p.Refresh(context.WithoutCancel(ctx), change.Recorded, change.Memory, result.Table); err == nil {
 			return Outcome{Entry: &entry, Err: result.Err}

@@ -115,7 +115,7 @@ func (p *Plan) add(change Change, comparison Comparison, err error) {
 	case change.Recorded == nil:
 		p.creates = append(p.creates, change)
 	case comparison.NeedsReplacement && p.config.ForceDestroy.Has(name):
-		change.Recorded, change.Memory = nil, meta.Memory{}
+		change.Recorded, change.Memory = nil, meta.PrivateState{}
 		p.drops, p.creates = append(p.drops, name), append(p.creates, change)
 		return
 	case comparison.Differs:

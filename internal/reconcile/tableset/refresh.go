@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/sql/ddl"
 )
@@ -48,7 +49,7 @@ func (s Set) Refresh(ctx context.Context, state State) (State, error) {
 
 // refreshEntry is nil for a table that was dropped, also if a view has taken its name.
 func (s Set) refreshEntry(ctx context.Context, entry Entry, read catalog.TableResult) (*Entry, error) {
-	if found, err := catalog.Exists(read.Table, read.Err); !found || read.Table.IsView() {
+	if found, err := driver.Exists(read.Table, read.Err); !found || read.Table.IsView() {
 		return nil, err
 	}
 	recorded, err := ddl.ParseRecorded(entry.Text, read.Table.FullName())
@@ -92,7 +93,7 @@ func (s Set) importEntry(ctx context.Context, read catalog.TableResult, database
 	if err == nil || errors.Is(err, errIndescribable) {
 		return entry, nil
 	}
-	return nil, s.Client.Outage(ctx, err)
+	return nil, s.Client.ErrIfServerDown(ctx, err)
 }
 
 var errIndescribable = errors.New("a table set cannot hold this table")

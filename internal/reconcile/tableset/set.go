@@ -31,7 +31,7 @@ type Entry struct {
 	// Key is the table's name as the configuration spells it.
 	Key    string
 	Text   string
-	Memory meta.Memory
+	Memory meta.PrivateState
 	// Unknown marks a configured entry whose text is known only during the apply.
 	Unknown bool
 
@@ -64,8 +64,8 @@ type State struct {
 	// Imported is set during the run that imports the set, whose tables no configuration has declared yet.
 	Imported bool
 	Cursor   Cursor
-	// Unproven is why the refresh that gave this state read every table although it follows events.
-	Unproven error
+	// FullReadReason is why the refresh that gave this state read every table although it follows events.
+	FullReadReason error
 }
 
 // Fault is a failure or a refusal that concerns one table.

@@ -265,5 +265,5 @@ func (p *icebergParser) checkIceberg() {
 	} else if attribute == "properties" {
 		at = p.placeOf(path)
 	}
-	p.Fail(at, "%v", problems[0].Err)
+	p.Fail(at, "%v", problems[0].Message)
 }

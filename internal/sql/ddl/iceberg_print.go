@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/sql/lex"
@@ -23,7 +24,7 @@ func DescribeIceberg(table *iceberg.Table, ignore meta.IgnorePatterns) (*Stateme
 	if len(spec.SortBy) == 0 {
 		spec.SortBy = nil
 	}
-	if slices.ContainsFunc(spec.Problems(), func(p meta.Problem) bool { return p.Path[0] == "location" }) {
+	if slices.ContainsFunc(spec.Problems(), func(p finding.Finding) bool { return p.Path[0] == "location" }) {
 		spec.Location = nil
 	}
 	maps.DeleteFunc(spec.Properties, func(key, _ string) bool { return declaresNoProperty(key) })

@@ -217,7 +217,7 @@ func (p *parser) check() {
 		p.Fail(p.layout.location.start, "the location holds a variable that nothing fills in; read the file with templatefile()")
 	}
 	if problems := spec.Problems(); len(problems) > 0 {
-		p.Fail(p.placeOf(problems[0].Path), "%v", problems[0].Err)
+		p.Fail(p.placeOf(problems[0].Path), "%v", problems[0].Message)
 	}
 }
 

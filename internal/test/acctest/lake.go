@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"terraform-provider-metastore/internal/backend/hms"
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -143,7 +143,7 @@ func (l *Lake) Table(name string) *meta.Table {
 // HasTable reports whether the server has the table or view.
 func (l *Lake) HasTable(name string) bool {
 	l.t.Helper()
-	found, err := catalog.Exists(l.Outside.Table(l.t.Context(), l.Name(name)))
+	found, err := driver.Exists(l.Outside.Table(l.t.Context(), l.Name(name)))
 	l.Must(err)
 	return found
 }
@@ -154,7 +154,7 @@ func (l *Lake) AlterTable(name string, edit func(*meta.Table)) {
 	before := l.Table(name)
 	after := before.Clone()
 	edit(after)
-	l.Must(l.Outside.AlterTable(l.t.Context(), before, after, catalog.AlterOptions{}))
+	l.Must(l.Outside.AlterTable(l.t.Context(), before, after, driver.AlterOptions{}))
 }
 
 // PutFile writes a file into a table's folder, and returns a function that reports whether it is still there.
@@ -169,9 +169,9 @@ func (l *Lake) PutFile(table string) (survives func() bool) {
 }
 
 // Locks lists the locks on the lake's databases.
-func (l *Lake) Locks() []catalog.Lock {
+func (l *Lake) Locks() []driver.Lock {
 	l.t.Helper()
 	locks, err := l.Outside.Locks(l.t.Context())
 	l.Must(err)
-	return slices.DeleteFunc(locks, func(lock catalog.Lock) bool { return !strings.HasPrefix(lock.Name.Database, l.DB) })
+	return slices.DeleteFunc(locks, func(lock driver.Lock) bool { return !strings.HasPrefix(lock.Name.Database, l.DB) })
 }

@@ -3,14 +3,14 @@ package acctest
 import (
 	"slices"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 )
 
 // HoldLock locks a table from outside, as the user etl on the host worker-7.
 func (l *Lake) HoldLock(table string) (release func()) {
 	l.t.Helper()
-	id, acquired, err := l.Outside.Lock(l.t.Context(), catalog.LockRequest{
-		Targets: []catalog.LockTarget{{Name: l.Name(table), Exclusive: true}}, User: "etl", Host: "worker-7", Agent: "nightly-load",
+	id, acquired, err := l.Outside.Lock(l.t.Context(), driver.LockRequest{
+		Targets: []driver.LockTarget{{Name: l.Name(table), Exclusive: true}}, User: "etl", Host: "worker-7", Agent: "nightly-load",
 	})
 	l.Must(err)
 	Equal(l.t, "acquired", acquired, true)
@@ -23,11 +23,11 @@ func (l *Lake) HoldLock(table string) (release func()) {
 
 // Transactions lists the open transactions of the user who is named like the lake's database. Transactions name no
 // object, so a test tells its own from other tests' by writing as that user.
-func (l *Lake) Transactions() []catalog.Transaction {
+func (l *Lake) Transactions() []driver.Transaction {
 	l.t.Helper()
 	open, err := l.Outside.Transactions(l.t.Context())
 	l.Must(err)
-	return slices.DeleteFunc(open, func(t catalog.Transaction) bool { return t.User != l.DB })
+	return slices.DeleteFunc(open, func(t driver.Transaction) bool { return t.User != l.DB })
 }
 
 // NothingHeld fails the test if Locks or Transactions lists anything.

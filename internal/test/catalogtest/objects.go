@@ -5,16 +5,18 @@ import (
 	"slices"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
 func databases(f *fixture) {
-	f.fails("a second create", f.backend.CreateDatabase(f.ctx, meta.DatabaseSpec{Name: f.db}.New(user)), catalog.ErrExists)
+	f.fails("a second create", f.backend.CreateDatabase(f.ctx, meta.DatabaseSpec{Name: f.db}.New(user)), driver.ErrExists)
 	names, err := f.backend.DatabaseNames(f.ctx)
 	f.must(err)
 	f.equal("it is listed", slices.Contains(names, f.db), true)
 
-	edit := meta.Diff(meta.DatabaseSpec{Name: f.db}.Fields(), meta.DatabaseSpec{Name: f.db, Properties: map[string]string{"b": ""}}.Fields(), meta.Memory{})
+	edit := meta.Diff(meta.DatabaseSpec{Name: f.db}.Fields(), meta.DatabaseSpec{Name: f.db, Properties: map[string]string{"b": ""}}.Fields(), meta.PrivateState{})
 	_, err = f.client().UpdateDatabase(f.ctx, f.db, edit)
 	f.must(err)
 	database, err := f.backend.Database(f.ctx, f.db)
@@ -23,31 +25,31 @@ func databases(f *fixture) {
 	f.equal("the properties", database.Properties, map[string]string{"a": "1", "b": ""})
 	f.must(meta.CheckLocation(database.Location))
 
-	f.must(f.client().DropDatabase(f.ctx, f.db, false, meta.Memory{}))
+	f.must(f.client().DropDatabase(f.ctx, f.db, false, meta.PrivateState{}))
 	_, err = f.backend.Database(f.ctx, f.db)
-	f.fails("a read after the drop", err, catalog.ErrNotFound)
+	f.fails("a read after the drop", err, driver.ErrNotFound)
 }
 
 func missingObjects(f *fixture) {
 	for _, name := range []meta.Name{f.name("absent"), {Database: f.db + "_absent", Object: "absent"}} {
 		_, err := f.backend.Table(f.ctx, name)
-		f.fails("reading the table "+name.String(), err, catalog.ErrNotFound)
+		f.fails("reading the table "+name.String(), err, driver.ErrNotFound)
 		_, err = f.backend.Function(f.ctx, name)
-		f.fails("reading the function "+name.String(), err, catalog.ErrNotFound)
-		f.fails("dropping the table "+name.String(), f.backend.DropTable(f.ctx, name, false), catalog.ErrNotFound)
+		f.fails("reading the function "+name.String(), err, driver.ErrNotFound)
+		f.fails("dropping the table "+name.String(), f.backend.DropTable(f.ctx, name, false), driver.ErrNotFound)
 		f.lists(f.backend.TableNames, name.Database)
 		f.lists(f.backend.ViewNames, name.Database)
 		f.lists(f.backend.FunctionNames, name.Database)
 	}
 	spec := f.spec("orders")
 	spec.Database += "_absent"
-	f.fails("a create in a missing database", f.backend.CreateTable(f.ctx, spec.New(user)), catalog.ErrRefused)
+	f.fails("a create in a missing database", f.backend.CreateTable(f.ctx, spec.New(user)), driver.ErrRefused)
 }
 
 func fullDatabaseStays(f *fixture) {
 	refused := func() {
-		guard, _ := errors.AsType[*catalog.GuardError](f.client().DropDatabase(f.ctx, f.db, false, meta.Memory{}))
-		f.equal("the client asks for force_destroy", guard != nil && guard.Attribute == "force_destroy", true)
+		guard, _ := errors.AsType[finding.Finding](f.client().DropDatabase(f.ctx, f.db, false, meta.PrivateState{}))
+		f.equal("the client asks for force_destroy", guard.Code, catalog.CodeNeedsForce)
 		f.equal("the backend refuses too", f.backend.DropDatabase(f.ctx, f.db, false) != nil, true)
 	}
 	f.must(f.backend.CreateFunction(f.ctx, meta.FunctionSpec{Database: f.db, Name: "clean", ClassName: "a.B"}.New(user)))
@@ -56,9 +58,9 @@ func fullDatabaseStays(f *fixture) {
 	f.create(f.spec("orders"))
 	refused()
 	f.lists(f.backend.TableNames, f.db, "orders")
-	f.must(f.client().DropDatabase(f.ctx, f.db, true, meta.Memory{}))
+	f.must(f.client().DropDatabase(f.ctx, f.db, true, meta.PrivateState{}))
 	_, err := f.backend.Table(f.ctx, f.name("orders"))
-	f.fails("a read after the forced drop", err, catalog.ErrNotFound)
+	f.fails("a read after the forced drop", err, driver.ErrNotFound)
 }
 
 func views(f *fixture) {
@@ -72,7 +74,7 @@ func views(f *fixture) {
 		f.must(err)
 		changed := spec
 		changed.SQL += " WHERE id > 0"
-		_, err = f.client().UpdateView(f.ctx, spec.FullName(), spec.FullName(), meta.Diff(spec.Fields(), changed.Fields(), meta.Memory{}))
+		_, err = f.client().UpdateView(f.ctx, spec.FullName(), spec.FullName(), meta.Diff(spec.Fields(), changed.Fields(), meta.PrivateState{}))
 		f.must(err)
 		view, err := f.client().View(f.ctx, spec.FullName())
 		f.must(err)
@@ -80,7 +82,7 @@ func views(f *fixture) {
 		f.equal("its location", f.table(dialect).Location, "")
 	}
 	f.lists(f.backend.ViewNames, f.db, meta.Dialects...)
-	f.must(f.client().DropView(f.ctx, f.name("hive"), meta.Memory{}))
+	f.must(f.client().DropView(f.ctx, f.name("hive"), meta.PrivateState{}))
 	f.lists(f.backend.TableNames, f.db, "orders", "spark", "trino")
 }
 
@@ -88,10 +90,10 @@ func functions(f *fixture) {
 	spec := meta.FunctionSpec{Database: f.db, Name: "clean", ClassName: "a.B", Resources: []meta.FunctionResource{{Type: "jar", URI: "s3a://udfs/a.jar"}}}
 	_, err := f.client().CreateFunction(f.ctx, spec)
 	f.must(err)
-	f.fails("a second create", f.backend.CreateFunction(f.ctx, spec.New(user)), catalog.ErrExists)
+	f.fails("a second create", f.backend.CreateFunction(f.ctx, spec.New(user)), driver.ErrExists)
 	changed := spec
 	changed.ClassName, changed.Resources = "a.C", []meta.FunctionResource{{Type: "archive", URI: "s3a://udfs/b.zip"}, spec.Resources[0]}
-	_, err = f.client().UpdateFunction(f.ctx, spec.FullName(), spec.FullName(), meta.Diff(spec.Fields(), changed.Fields(), meta.Memory{}))
+	_, err = f.client().UpdateFunction(f.ctx, spec.FullName(), spec.FullName(), meta.Diff(spec.Fields(), changed.Fields(), meta.PrivateState{}))
 	f.must(err)
 	function, err := f.backend.Function(f.ctx, spec.FullName())
 	f.must(err)
@@ -99,6 +101,6 @@ func functions(f *fixture) {
 	f.equal("the function", function.Spec(), changed)
 	f.equal("its owner's type", function.OwnerType, "user")
 	f.lists(f.backend.FunctionNames, f.db, "clean")
-	f.must(f.client().DropFunction(f.ctx, spec.FullName(), meta.Memory{}))
+	f.must(f.client().DropFunction(f.ctx, spec.FullName(), meta.PrivateState{}))
 	f.lists(f.backend.FunctionNames, f.db)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -54,13 +55,13 @@ func partitions(f *fixture) {
 
 func partitionsAreAllOrNone(f *fixture) {
 	table := f.create(f.spec("orders"))
-	store, ok := f.backend.(catalog.PartitionStore)
+	store, ok := f.backend.(driver.PartitionStore)
 	if !ok {
 		f.Fatal("the backend keeps no partitions")
 	}
 	f.must(store.AddPartitions(f.ctx, table, []*meta.Partition{{Values: []string{"2"}}}))
 	err := store.AddPartitions(f.ctx, table, []*meta.Partition{{Values: []string{"1"}}, {Values: []string{"2"}}, {Values: []string{"3"}}})
-	f.fails("adding one that exists", err, catalog.ErrExists)
+	f.fails("adding one that exists", err, driver.ErrExists)
 	f.hasPartitions("dt=2")
 	f.must(store.DropPartitions(f.ctx, table, [][]string{{"gone"}, {"2"}}))
 	f.hasPartitions()

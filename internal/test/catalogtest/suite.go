@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/testenv"
 )
@@ -17,7 +18,7 @@ import (
 const user = "tester"
 
 // Run runs the suite. The backend needs a default location for databases; the suite makes and drops its own.
-func Run(t *testing.T, backend catalog.Backend) {
+func Run(t *testing.T, backend driver.Backend) {
 	for name, test := range map[string]func(*fixture){
 		"databases":                  databases,
 		"missing objects":            missingObjects,
@@ -48,7 +49,7 @@ func Run(t *testing.T, backend catalog.Backend) {
 type fixture struct {
 	*testing.T
 	ctx     context.Context
-	backend catalog.Backend
+	backend driver.Backend
 	db      string
 }
 
@@ -110,5 +111,5 @@ func (f *fixture) table(name string) *meta.Table {
 
 // update is the change that a plan would make between two declarations.
 func update(from, to meta.TableSpec) catalog.TableUpdate {
-	return catalog.TableUpdate{From: from.FullName(), To: to.FullName(), Edit: meta.Diff(from.Fields(), to.Fields(), meta.Memory{})}
+	return catalog.TableUpdate{From: from.FullName(), To: to.FullName(), Edit: meta.Diff(from.Fields(), to.Fields(), meta.PrivateState{})}
 }

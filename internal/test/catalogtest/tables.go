@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -33,7 +34,7 @@ func tables(f *fixture) {
 	database, err := f.backend.Database(f.ctx, f.db)
 	f.must(err)
 	f.equal("the default location", table.Location, database.Location+"/orders")
-	f.fails("a second create", f.backend.CreateTable(f.ctx, spec.New(user)), catalog.ErrExists)
+	f.fails("a second create", f.backend.CreateTable(f.ctx, spec.New(user)), driver.ErrExists)
 
 	f.must(f.client().DropTable(f.ctx, spec.FullName(), catalog.DropOptions{}))
 	f.lists(f.backend.TableNames, f.db)
@@ -58,10 +59,10 @@ func alterChangesNoMore(f *fixture) {
 func renames(f *fixture) {
 	from, to := f.spec("orders"), f.spec("sales")
 	f.create(from)
-	refusals := f.client().Unstorable(from.New(user), to.New(user))
+	refusals := f.client().CheckLimits(from.New(user), to.New(user))
 	_, err := f.client().UpdateTable(f.ctx, update(from, to))
 	if len(refusals) > 0 {
-		f.equal("the write fails as foretold", err != nil && err.Error() == refusals[0].Err.Error(), true)
+		f.equal("the write fails as foretold", err != nil && err.Error() == refusals[0].Error(), true)
 		f.lists(f.backend.TableNames, f.db, "orders")
 		return
 	}

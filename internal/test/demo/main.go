@@ -13,7 +13,7 @@ import (
 	"syscall"
 
 	"terraform-provider-metastore/internal/backend/hms"
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -133,7 +133,7 @@ func (d demo) tamper(ctx context.Context) error {
 	after := before.Clone()
 	after.Properties["tier"], after.Properties["numRows"], after.Columns[2].Comment = "bronze", "1200", "Without tax"
 	describe(after)
-	return d.outside.AlterTable(ctx, before, after, catalog.AlterOptions{})
+	return d.outside.AlterTable(ctx, before, after, driver.AlterOptions{})
 }
 
 func (d demo) inspect(ctx context.Context) error {

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 )
@@ -40,17 +41,19 @@ var (
 
 // Check lists what Glue cannot store of a change to a *meta.Database, *meta.Table, *meta.View, *meta.Function or
 // *iceberg.Table. For a create, before points at the zero value. What before has already is no problem.
-func Check(before, after any) []meta.Problem {
+func Check(before, after any) finding.List {
 	was, known := inspect(before)
 	is, found := inspect(after)
-	found = slices.DeleteFunc(found, func(p meta.Problem) bool {
-		return slices.ContainsFunc(known, func(k meta.Problem) bool { return k.Error() == p.Error() })
+	found = slices.DeleteFunc(found, func(p finding.Finding) bool {
+		return slices.ContainsFunc(known, func(k finding.Finding) bool {
+			return k.Path.Attribute() == p.Path.Attribute() && k.Message == p.Message
+		})
 	})
 	return append(Rename(was, is), found...)
 }
 
 // Rename is the problem of giving a table, view or function another name or database, if it has one.
-func Rename(from, to meta.Name) []meta.Problem {
+func Rename(from, to meta.Name) finding.List {
 	if from.Object == "" || from == to {
 		return nil
 	}
@@ -58,7 +61,7 @@ func Rename(from, to meta.Name) []meta.Problem {
 	if from.Object == to.Object {
 		attribute = "database"
 	}
-	return []meta.Problem{{Path: []any{attribute}, Err: fmt.Errorf("Glue cannot rename %s to %s. Declare a second resource "+
+	return finding.List{{Path: finding.Path{attribute}, Message: fmt.Sprintf("Glue cannot rename %s to %s. Declare a second resource "+
 		"under the new name, apply, and then remove this one. A plain table keeps its rows if both have the same location", from, to)}}
 }
 
@@ -69,7 +72,7 @@ func FitsColumnComment(comment string) bool {
 	return len(found) == 0
 }
 
-type problems []meta.Problem
+type problems finding.List
 
 func inspect(object any) (name meta.Name, found problems) {
 	switch o := object.(type) {
@@ -94,11 +97,11 @@ func inspect(object any) (name meta.Name, found problems) {
 
 // add takes the reason apart from the way out, which only a configuration's author needs.
 func (ps *problems) add(reason error, remedy string, path ...any) {
-	*ps = append(*ps, meta.Problem{Path: path, Err: fmt.Errorf("%w. %s", reason, remedy)})
+	*ps = append(*ps, finding.Finding{Path: path, Message: reason.Error() + ". " + remedy, Cause: reason})
 }
 
 // Reason is a problem's error without the advice on changing a configuration.
-func Reason(problem meta.Problem) error { return cmp.Or(errors.Unwrap(problem.Err), problem.Err) }
+func Reason(problem finding.Finding) error { return cmp.Or[error](problem.Cause, problem) }
 
 func (ps *problems) text(s shape, what, text string, path ...any) {
 	forbidden := func(r rune) bool {

@@ -3,7 +3,7 @@ package adopt_test
 import (
 	"testing"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/acctest"
@@ -42,7 +42,7 @@ func oddLake(t *testing.T) *acctest.Lake {
 	table("events", func(t *meta.Table) { t.Properties["spark.sql.sources.provider"] = "delta" })
 	table("lines", func(*meta.Table) {})
 	table("broken", func(t *meta.Table) { t.Columns[1].Name = "a,b" })
-	for _, c := range []catalog.TableConstraint{
+	for _, c := range []driver.TableConstraint{
 		{Table: lake.Name("orders"), Constraint: meta.Constraint{Type: meta.PrimaryKey, Name: lake.DB + "_pk", Columns: []string{"id"}, Rely: true}},
 		{Table: lake.Name("lines"), Constraint: meta.Constraint{
 			Type: meta.ForeignKey, Name: lake.DB + "_fk", Columns: []string{"id"}, ReferencedTable: lake.Name("orders"), ReferencedColumns: []string{"id"},

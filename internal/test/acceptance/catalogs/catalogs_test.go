@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/terraform"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -99,11 +100,11 @@ func TestCatalogWithObjectsNeedsForce(t *testing.T) {
 	table.Database = "default"
 	lake.Must(lake.Outside.InCatalog(lake.DB).CreateTable(ctx, table))
 	lake.Must(testenv.WriteFiles(folder, map[string]string{"keep": "rows"}))
-	if err := client.DropCatalog(ctx, lake.DB, false, meta.Memory{}); err == nil || !strings.Contains(err.Error(), "force_destroy") {
+	if err := client.DropCatalog(ctx, lake.DB, false, meta.PrivateState{}); err == nil || !strings.Contains(err.Error(), "force_destroy") {
 		t.Fatalf("got %v", err)
 	}
-	lake.Must(client.DropCatalog(ctx, lake.DB, true, meta.Memory{}))
-	found, err := catalog.Exists(client.Catalog(ctx, lake.DB))
+	lake.Must(client.DropCatalog(ctx, lake.DB, true, meta.PrivateState{}))
+	found, err := driver.Exists(client.Catalog(ctx, lake.DB))
 	lake.Must(err)
 	Equal(t, "the catalog is left", found, false)
 	_, err = os.Stat(filepath.Join(folder, "keep"))
@@ -157,7 +158,7 @@ func TestDataConnector(t *testing.T) {
 				}),
 		},
 	)
-	found, err := catalog.Exists(lake.Outside.DataConnector(t.Context(), lake.DB))
+	found, err := driver.Exists(lake.Outside.DataConnector(t.Context(), lake.DB))
 	lake.Must(err)
 	Equal(t, "the connector is left", found, false)
 }

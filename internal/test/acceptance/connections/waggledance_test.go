@@ -10,7 +10,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
-	"terraform-provider-metastore/internal/backend/waggledance"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
@@ -149,7 +148,7 @@ resource "metastore_table" "loaded" {
 		},
 	)
 	_, err := admin.Store(t.Context(), "west")
-	Equal(t, "reading the removed store", err.Error(), waggledance.ErrNoStore.Error()+": west")
+	Equal(t, "reading the removed store", err.Error(), "the federated store west was not found")
 }
 
 func outage(t *testing.T, provider, prefix string, east *Lake) {

@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-metastore/internal/backend/hms"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
 )
@@ -37,7 +38,7 @@ func TestDamagedTextIsReportedAndTheCreateUndone(t *testing.T) {
 	Equal(t, "table exists", lake.HasTable("orders"), false)
 }
 
-func setProperty(lake *Lake, key string, memory meta.Memory) catalog.TableUpdate {
+func setProperty(lake *Lake, key string, memory meta.PrivateState) catalog.TableUpdate {
 	planned := meta.TableSpec{Database: lake.DB, Name: "orders", Properties: map[string]string{key: "set"}}
 	return catalog.TableUpdate{From: planned.FullName(), To: planned.FullName(), Edit: meta.Diff(nil, planned.Fields(), memory)}
 }
@@ -61,7 +62,7 @@ func TestTheCacheHandsOutCopiesAndIsNeverTrustedInAWrite(t *testing.T) {
 	var writers sync.WaitGroup
 	for i := range 4 {
 		writers.Go(func() {
-			if _, err := client.UpdateTable(t.Context(), setProperty(lake, fmt.Sprint("mine", i), meta.Memory{})); err != nil {
+			if _, err := client.UpdateTable(t.Context(), setProperty(lake, fmt.Sprint("mine", i), meta.PrivateState{})); err != nil {
 				t.Error(err)
 			}
 		})
@@ -77,7 +78,7 @@ func TestARecreatedTableIsNeitherChangedNorDropped(t *testing.T) {
 	lake := New(t).WithDatabase()
 	lake.CreateTable(lake.Orders())
 	client := catalog.New(lake.Outside, catalog.Config{User: User})
-	earlier := meta.Memory{Created: time.Now().Add(-time.Hour).Unix()}
+	earlier := meta.PrivateState{Created: time.Now().Add(-time.Hour).Unix()}
 	_, updateErr := client.UpdateTable(t.Context(), setProperty(lake, "mine", earlier))
 	for _, err := range []error{updateErr, client.DropTable(t.Context(), lake.Name("orders"), catalog.DropOptions{Force: true, Memory: earlier})} {
 		if _, ok := errors.AsType[*catalog.ConflictError](err); !ok {
@@ -103,7 +104,7 @@ func TestAltersOfDifferentTablesMayOverlap(t *testing.T) {
 				if err == nil {
 					after := before.Clone()
 					after.Owner = "owner" + strconv.Itoa(round)
-					err = lake.Outside.AlterTable(t.Context(), before, after, catalog.AlterOptions{})
+					err = lake.Outside.AlterTable(t.Context(), before, after, driver.AlterOptions{})
 				}
 				if err != nil {
 					t.Error(err)

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -51,7 +51,7 @@ func TestADatabaseWithObjectsNeedsForceAndKeepsFiles(t *testing.T) {
 		Config:           lake.Config(renamed(forced)),
 		ConfigPlanChecks: BeforeApply(plancheck.ExpectResourceAction("metastore_database.shop", plancheck.ResourceActionReplace)),
 	})
-	found, err := catalog.Exists(lake.Outside.Database(t.Context(), lake.DB))
+	found, err := driver.Exists(lake.Outside.Database(t.Context(), lake.DB))
 	lake.Must(err)
 	Equal(t, "database exists", found, false)
 	Equal(t, "file survives", survives(), true)

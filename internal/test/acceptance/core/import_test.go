@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
 )
@@ -100,7 +100,7 @@ func TestAnExistingTableIsNeverAdopted(t *testing.T) {
 		ExpectError: Says("no such object"),
 	})
 	// The destroy at the end of the run found nothing in state.
-	found, err := catalog.Exists(lake.Outside.Table(t.Context(), lake.Name("orders")))
+	found, err := driver.Exists(lake.Outside.Table(t.Context(), lake.Name("orders")))
 	lake.Must(err)
 	Equal(t, "table exists", found, true)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
 )
@@ -114,7 +114,7 @@ func TestEveryKindIsCreatedUpdatedAndDestroyed(t *testing.T) {
 		Config: lake.Config(strings.NewReplacer(`"mask"`+"\n", `"hide"`+"\n", "Mask2", "Mask3").Replace(secondLake)),
 		Check:  Then(func() { Equal(t, "class", function("hide").ClassName, "com.example.Mask3") }),
 	})
-	found, err := catalog.Exists(lake.Outside.Database(t.Context(), lake.DB))
+	found, err := driver.Exists(lake.Outside.Database(t.Context(), lake.DB))
 	lake.Must(err)
 	Equal(t, "database exists", found, false)
 	Equal(t, "file survives", survives(), true)

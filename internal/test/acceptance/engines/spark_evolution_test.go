@@ -78,7 +78,7 @@ func newEvolving(j judge, format string, datasource bool) evolving {
 		before, after := probe.Clone(), probe.Clone()
 		before.Columns, after.Columns = parseColumns("c "+c.from), parseColumns("c "+c.to)
 		// CSV holds no nested values.
-		return evolve.Judge(before, after, false).Err() != nil || format == "csv" && strings.Contains(c.from, "<")
+		return evolve.Judge(before, after).Err() != nil || format == "csv" && strings.Contains(c.from, "<")
 	})
 	for i, c := range e.changes {
 		// Hive's CSV serde gives every column as the text that was written, whatever its type.

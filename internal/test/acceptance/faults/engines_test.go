@@ -4,7 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/catalog/lock"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -26,8 +27,8 @@ func TestAnIcebergCommitBetweenOurReadAndOurWriteSurvives(t *testing.T) {
 
 	// A committer that locks has to wait its turn.
 	m.succeeded(m.apply(t.Context(), m.plan(orders+`owner = "ops"`), faultproxy.On(alter, 1, faultproxy.Action{BeforeRequest: func() {
-		id, acquired, err := lake.Outside.Lock(t.Context(), catalog.LockRequest{
-			Targets: []catalog.LockTarget{{Name: lake.Name("orders"), Exclusive: true}}, User: "spark", Host: "worker", Agent: "Iceberg-1",
+		id, acquired, err := lake.Outside.Lock(t.Context(), driver.LockRequest{
+			Targets: []driver.LockTarget{{Name: lake.Name("orders"), Exclusive: true}}, User: "spark", Host: "worker", Agent: "Iceberg-1",
 		})
 		lake.Must(err)
 		lake.Must(lake.Outside.Unlock(t.Context(), id))
@@ -36,7 +37,7 @@ func TestAnIcebergCommitBetweenOurReadAndOurWriteSurvives(t *testing.T) {
 
 	// One that takes no lock relies on compare-and-swap, which Hive 3.1 lacks. There a write without locks is refused.
 	if lake.Server.Line == testenv.Line31 {
-		m.settings = locking(catalog.LockNone)
+		m.settings = locking(lock.None)
 		says(t, m.apply(t.Context(), m.plan(orders+`owner = "bi"`), nil).errors, "could undo a concurrent commit")
 		Equal(t, "writes", m.writes(), nil)
 		return
@@ -47,11 +48,11 @@ func TestAnIcebergCommitBetweenOurReadAndOurWriteSurvives(t *testing.T) {
 }
 
 func TestAnACIDTableIsChangedUnderAWriteIDOnHive4(t *testing.T) {
-	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+	inEachMode(t, func(t *testing.T, mode lock.Mode) {
 		m := manage(t, New(t).WithDatabase(), "table", locking(mode))
 		m.converge(acid + table("orders", id))
 		m.succeeded(m.apply(t.Context(), m.plan(acid+table("orders", id, note)), nil))
-		want := m.Server.Line == testenv.Line40 && mode == catalog.LockInTransaction
+		want := m.Server.Line == testenv.Line40 && mode == lock.InTransaction
 		Equal(t, "whether a write id was used", m.proxy.Count("allocate_table_write_ids") == 1 && slices.Contains(m.writes(), "alter_table_req"), want)
 		Equal(t, "columns", len(m.Table("orders").Columns), 2)
 		m.NothingHeld()

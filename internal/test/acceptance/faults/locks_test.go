@@ -14,6 +14,9 @@ import (
 
 	"terraform-provider-metastore/internal/backend/hms"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/catalog/lock"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -22,9 +25,9 @@ import (
 
 var orders = inDatabase + table("orders", id)
 
-func inEachMode(t *testing.T, test func(t *testing.T, mode catalog.LockMode)) {
+func inEachMode(t *testing.T, test func(t *testing.T, mode lock.Mode)) {
 	t.Parallel()
-	for _, mode := range []catalog.LockMode{catalog.LockInTransaction, catalog.LockAlone} {
+	for _, mode := range []lock.Mode{lock.InTransaction, lock.Alone} {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
 			test(t, mode)
@@ -32,10 +35,10 @@ func inEachMode(t *testing.T, test func(t *testing.T, mode catalog.LockMode)) {
 	}
 }
 
-func locking(mode catalog.LockMode) string { return fmt.Sprintf("locking = { mode = %q }", mode) }
+func locking(mode lock.Mode) string { return fmt.Sprintf("locking = { mode = %q }", mode) }
 
 func TestAnInterruptLeavesNoLock(t *testing.T) {
-	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+	inEachMode(t, func(t *testing.T, mode lock.Mode) {
 		m := manage(t, New(t).WithDatabase(), "table", locking(mode))
 		interruptAt := func(method string) outcome {
 			ctx, interrupt := context.WithCancel(t.Context())
@@ -76,7 +79,7 @@ func takeAway(t *testing.T, lake *Lake) func() {
 }
 
 func TestNothingIsWrittenAfterALostHeartbeat(t *testing.T) {
-	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+	inEachMode(t, func(t *testing.T, mode lock.Mode) {
 		lake := New(t)
 		withOrders(t, lake)
 		m := manage(t, lake, "partitions", locking(mode))
@@ -105,9 +108,9 @@ func TestNothingIsWrittenAfterALostHeartbeat(t *testing.T) {
 func TestARequestThatArrivesAfterTheWriteLeavesNothing(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
-		mode   catalog.LockMode
+		mode   lock.Mode
 		method string
-	}{{catalog.LockInTransaction, "open_txns"}, {catalog.LockInTransaction, "lock"}, {catalog.LockAlone, "lock"}} {
+	}{{lock.InTransaction, "open_txns"}, {lock.InTransaction, "lock"}, {lock.Alone, "lock"}} {
 		m := manage(t, New(t).WithDatabase(), "table", locking(c.mode))
 		written := make(chan struct{})
 		m.succeeded(m.apply(t.Context(), m.plan(orders), func(call faultproxy.Call) faultproxy.Action {
@@ -140,16 +143,16 @@ func TestALostCreateNeverAdoptsAnothersTable(t *testing.T) {
 }
 
 func TestALockIsNeverGrantedPastAnother(t *testing.T) {
-	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+	inEachMode(t, func(t *testing.T, mode lock.Mode) {
 		lake := New(t).WithDatabase()
 		defer lake.HoldLock("orders")()
 		defer lake.HoldLock("items")()
-		request := func(targets ...catalog.LockTarget) (acquired bool, release func()) {
-			id, acquired, err := lake.Outside.Lock(t.Context(), catalog.LockRequest{Targets: targets, User: "other", Host: "other", Agent: "other"})
+		request := func(targets ...driver.LockTarget) (acquired bool, release func()) {
+			id, acquired, err := lake.Outside.Lock(t.Context(), driver.LockRequest{Targets: targets, User: "other", Host: "other", Agent: "other"})
 			lake.Must(err)
 			return acquired, func() { lake.Must(lake.Outside.Unlock(t.Context(), id)) }
 		}
-		items := catalog.LockTarget{Name: lake.Name("items"), Exclusive: true}
+		items := driver.LockTarget{Name: lake.Name("items"), Exclusive: true}
 		m := manage(t, lake, "table", fmt.Sprintf(`locking = { mode = %q, wait = "0s" }`, mode))
 
 		says(t, m.apply(t.Context(), m.plan(orders), faultproxy.On("lock", 1, faultproxy.Action{BeforeReply: func() {
@@ -159,7 +162,7 @@ func TestALockIsNeverGrantedPastAnother(t *testing.T) {
 		}})).errors, "ave up after waiting")
 
 		// Hive queues like this, with a shared lock on the database.
-		_, release := request(items, catalog.LockTarget{Name: lake.Name("")})
+		_, release := request(items, driver.LockTarget{Name: lake.Name("")})
 		defer release()
 		says(t, m.apply(t.Context(), m.plan(orders), nil).errors, "ave up after waiting", "user etl on host worker-7")
 		Equal(t, "writes", m.writes(), nil)
@@ -175,9 +178,9 @@ type impatient struct {
 }
 
 func (s impatient) LockTimeout(context.Context) (time.Duration, error) { return s.timeout, nil }
-func (s impatient) Locks(context.Context) ([]catalog.Lock, error)      { return s.lake.Locks(), nil }
+func (s impatient) Locks(context.Context) ([]driver.Lock, error)       { return s.lake.Locks(), nil }
 
-func (s impatient) Transactions(context.Context) ([]catalog.Transaction, error) {
+func (s impatient) Transactions(context.Context) ([]driver.Transaction, error) {
 	return s.lake.Transactions(), nil
 }
 
@@ -187,10 +190,10 @@ func (s impatient) Heartbeat(ctx context.Context, transaction, lock int64) error
 }
 
 // abandon leaves a lock as a client that was killed does.
-func abandon(t *testing.T, lake *Lake, mode catalog.LockMode, table, agent string) {
-	request := catalog.LockRequest{Targets: []catalog.LockTarget{{Name: lake.Name(table), Exclusive: true}}, User: lake.DB, Host: "ci " + agent, Agent: agent}
+func abandon(t *testing.T, lake *Lake, mode lock.Mode, table, agent string) {
+	request := driver.LockRequest{Targets: []driver.LockTarget{{Name: lake.Name(table), Exclusive: true}}, User: lake.DB, Host: "ci " + agent, Agent: agent}
 	var err error
-	if mode == catalog.LockInTransaction {
+	if mode == lock.InTransaction {
 		request.Transaction, err = lake.Outside.OpenTransaction(t.Context(), request.User, request.Host)
 		lake.Must(err)
 	}
@@ -199,7 +202,7 @@ func abandon(t *testing.T, lake *Lake, mode catalog.LockMode, table, agent strin
 }
 
 func TestOnlyOurOwnStaleLocksAreFreed(t *testing.T) {
-	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+	inEachMode(t, func(t *testing.T, mode lock.Mode) {
 		lake := New(t).WithDatabase()
 		const ours, theirs = "terraform-provider-metastore/KILLED", "Iceberg-5f1c"
 		abandon(t, lake, mode, "orders", ours)
@@ -208,7 +211,7 @@ func TestOnlyOurOwnStaleLocksAreFreed(t *testing.T) {
 		var warnings string
 		write := func(table string, timeout, wait time.Duration) error {
 			client := catalog.New(impatient{lake.Outside, lake, timeout, new(atomic.Int64)}, catalog.Config{User: lake.DB, LockMode: mode, LockWait: &wait})
-			ctx := catalog.WithWarnings(t.Context(), func(message string) { warnings += message })
+			ctx := finding.Listen(t.Context(), func(f finding.Finding) { warnings += f.Message })
 			return client.Write(ctx, []meta.Name{lake.Name(table)}, func(*catalog.Write) error { return nil })
 		}
 		says(t, fmt.Sprint(write("orders", time.Hour, 0)), "gave up", "held by user", ours, "awaited by user", ours)
@@ -223,7 +226,7 @@ func TestOnlyOurOwnStaleLocksAreFreed(t *testing.T) {
 }
 
 func TestALongWriteKeepsItsLockAlive(t *testing.T) {
-	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+	inEachMode(t, func(t *testing.T, mode lock.Mode) {
 		lake := New(t).WithDatabase()
 		server := impatient{lake.Outside, lake, 200 * time.Millisecond, new(atomic.Int64)}
 		client := catalog.New(server, catalog.Config{User: lake.DB, LockMode: mode})
@@ -250,7 +253,7 @@ func TestTheLocksDataSourceShowsWhoHoldsWhat(t *testing.T) {
 	lake := New(t).WithDatabase()
 	defer lake.HoldLock("orders")()
 	defer lake.HoldLock("items")()
-	abandon(t, lake, catalog.LockInTransaction, "orders", "terraform-provider-metastore/QUEUED")
+	abandon(t, lake, lock.InTransaction, "orders", "terraform-provider-metastore/QUEUED")
 	transaction := lake.Transactions()[0].ID
 	defer func() { lake.Must(lake.Outside.AbortTransaction(t.Context(), transaction)) }()
 	const address = "data.metastore_locks.orders"
@@ -271,7 +274,7 @@ func TestTheLocksDataSourceShowsWhoHoldsWhat(t *testing.T) {
 }
 
 func TestAQueuedWriteKeepsLaterRequestsOut(t *testing.T) {
-	inEachMode(t, func(t *testing.T, mode catalog.LockMode) {
+	inEachMode(t, func(t *testing.T, mode lock.Mode) {
 		lake := New(t).WithDatabase()
 		m, release := manage(t, lake, "table", locking(mode)), lake.HoldLock("orders")
 		m.succeeded(m.apply(t.Context(), m.plan(orders), func(call faultproxy.Call) (action faultproxy.Action) {
@@ -280,8 +283,8 @@ func TestAQueuedWriteKeepsLaterRequestsOut(t *testing.T) {
 				action.BeforeReply = release
 			case isWrite(call.Method):
 				action.BeforeRequest = func() {
-					id, acquired, err := lake.Outside.Lock(t.Context(), catalog.LockRequest{
-						Targets: []catalog.LockTarget{{Name: lake.Name("orders")}}, User: "reader", Host: "reader", Agent: "reader",
+					id, acquired, err := lake.Outside.Lock(t.Context(), driver.LockRequest{
+						Targets: []driver.LockTarget{{Name: lake.Name("orders")}}, User: "reader", Host: "reader", Agent: "reader",
 					})
 					lake.Must(errors.Join(err, lake.Outside.Unlock(t.Context(), id)))
 					Equal(t, "whether a reader gets in", acquired, false)

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/lock"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
 	"terraform-provider-metastore/internal/test/testenv/faultproxy"
@@ -24,7 +24,7 @@ type project struct {
 	proxy *faultproxy.Proxy
 }
 
-func newProject(t *testing.T, server *testenv.Metastore, mode catalog.LockMode, tables int) project {
+func newProject(t *testing.T, server *testenv.Metastore, mode lock.Mode, tables int) project {
 	p := project{On(t, server).WithDatabase(), NewTerminal(t), t, faultproxy.Start(t, server.Addr)}
 	p.Write("main.tf", Requirement+p.Expand(fmt.Sprintf(`
 provider "metastore" {
@@ -84,7 +84,7 @@ func TestRealProcesses(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(server.Stop)
-	for _, mode := range []catalog.LockMode{catalog.LockInTransaction, catalog.LockAlone} {
+	for _, mode := range []lock.Mode{lock.InTransaction, lock.Alone} {
 		for _, state := range []string{"holding", "awaiting"} {
 			for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 				t.Run(fmt.Sprint(signal, " while ", state, " in mode ", mode), func(t *testing.T) {
@@ -93,7 +93,7 @@ func TestRealProcesses(t *testing.T) {
 			}
 		}
 	}
-	t.Run("the metastore restarts", func(t *testing.T) { testRestart(t, newProject(t, server, catalog.LockInTransaction, 20)) })
+	t.Run("the metastore restarts", func(t *testing.T) { testRestart(t, newProject(t, server, lock.InTransaction, 20)) })
 }
 
 func testSignal(t *testing.T, p project, signal syscall.Signal, awaiting bool) {

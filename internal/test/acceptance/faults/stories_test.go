@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -49,7 +49,7 @@ func withCustomers(t *testing.T, lake *Lake) {
 	customers := lake.WithDatabase().Orders()
 	customers.Name = "customers"
 	lake.CreateTable(customers)
-	lake.Must(lake.Outside.AddConstraint(t.Context(), catalog.TableConstraint{
+	lake.Must(lake.Outside.AddConstraint(t.Context(), driver.TableConstraint{
 		Table: customers.FullName(), Constraint: meta.Constraint{Type: meta.PrimaryKey, Columns: []string{"id"}},
 	}))
 }
@@ -132,7 +132,7 @@ func stories() []story {
 
 func observeDatabase(ctx context.Context, lake *Lake) []string {
 	database, err := lake.Outside.Database(ctx, lake.DB)
-	if errors.Is(err, catalog.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotFound) {
 		return nil
 	}
 	lake.Must(err)

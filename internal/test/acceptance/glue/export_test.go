@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-metastore/internal/backend/glue"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
@@ -56,7 +57,7 @@ func source(t *testing.T) *Lake {
 	})
 	lake.Must(err)
 	lake.CreateTable(engine.StoredNew(spark.New(User)))
-	lake.Must(lake.Outside.AddConstraint(t.Context(), catalog.TableConstraint{
+	lake.Must(lake.Outside.AddConstraint(t.Context(), driver.TableConstraint{
 		Table: lake.Name("orders"), Constraint: meta.Constraint{Type: meta.PrimaryKey, Name: lake.DB + "_pk", Columns: []string{"id"}},
 	}))
 	lake.Must(lake.Outside.AddPartitions(t.Context(), lake.Table("orders"), []*meta.Partition{{Values: []string{"1"}}}))

@@ -8,6 +8,8 @@ import (
 
 	"terraform-provider-metastore/internal/backend/hms"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/catalog/lock"
 	"terraform-provider-metastore/internal/filestore"
 	"terraform-provider-metastore/internal/model/iceberg"
 	. "terraform-provider-metastore/internal/test/acctest"
@@ -71,7 +73,7 @@ func TestAFileThatMayBeLiveIsKept(t *testing.T) {
 	t.Parallel()
 	f := newFaulty(t, catalog.Config{})
 	f.proxy.Reset(f.onCommit(faultproxy.Action{Fault: faultproxy.LoseRequest}))
-	if _, err := f.tables.Update(t.Context(), change(f.before, f.after)); !errors.Is(err, catalog.ErrReplyLost) {
+	if _, err := f.tables.Update(t.Context(), change(f.before, f.after)); !errors.Is(err, driver.ErrReplyLost) {
 		t.Fatalf("after a lost request: %v", err)
 	}
 	Equal(t, "metadata files", len(metadataFiles(f.Lake, "orders")), 2)
@@ -108,7 +110,7 @@ func TestACommitBetweenReadAndWriteIsNotUndone(t *testing.T) {
 	f.proxy.Reset(faultproxy.On(alterCall, 1, faultproxy.Action{BeforeRequest: func() { commitOutside(f.Lake, "orders", addSnapshot) }}))
 	if f.Server.Line == testenv.Line31 {
 		// This server cannot compare and swap, so without locks nothing is written.
-		_, err := open(t, f.Lake, catalog.Config{LockMode: catalog.LockNone}).Update(t.Context(), change(f.before, f.after))
+		_, err := open(t, f.Lake, catalog.Config{LockMode: lock.None}).Update(t.Context(), change(f.before, f.after))
 		if err == nil || !strings.Contains(err.Error(), "could undo a concurrent commit") {
 			t.Fatalf("without locks: %v", err)
 		}
@@ -136,7 +138,7 @@ func TestAMissingMetadataFileIsNotADroppedTable(t *testing.T) {
 	Equal(t, "snapshots", read.Metadata.SnapshotCount, 1)
 
 	f.Must(os.Remove(localPath(read.Metadata.File)))
-	if _, err := f.tables.Table(t.Context(), f.Name("orders")); err == nil || errors.Is(err, catalog.ErrNotFound) {
+	if _, err := f.tables.Table(t.Context(), f.Name("orders")); err == nil || errors.Is(err, driver.ErrNotFound) {
 		t.Errorf("reading a table without metadata: %v", err)
 	}
 }
@@ -144,7 +146,7 @@ func TestAMissingMetadataFileIsNotADroppedTable(t *testing.T) {
 func TestANewTableDoesNotShareARenamedOnesFolder(t *testing.T) {
 	t.Parallel()
 	f := newFaulty(t, catalog.Config{})
-	if _, err := f.tables.Create(t.Context(), f.before); !errors.Is(err, catalog.ErrExists) {
+	if _, err := f.tables.Create(t.Context(), f.before); !errors.Is(err, driver.ErrExists) {
 		t.Fatalf("creating it twice: %v", err)
 	}
 	renamed, err := f.tables.Update(t.Context(), change(f.before, spec(f.Lake, "archive", "id int")))

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-metastore/internal/backend"
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/filestore"
+	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
@@ -82,8 +83,8 @@ func spec(lake *Lake, name, columns string) iceberg.Spec {
 
 func change(from, to iceberg.Spec) catalog.IcebergUpdate {
 	return catalog.IcebergUpdate{
-		From: from.FullName(), To: to.FullName(), Edit: meta.Diff(from.Fields(), to.Fields(), meta.Memory{}),
-		Options: iceberg.Options{Renames: to.Renames, AllowBreaking: true},
+		From: from.FullName(), To: to.FullName(), Edit: meta.Diff(from.Fields(), to.Fields(), meta.PrivateState{}),
+		Options: iceberg.Options{Renames: to.Renames, Allowed: evolve.AllowIf(true)},
 	}
 }
 

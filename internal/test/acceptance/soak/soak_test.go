@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/lock"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -38,7 +38,7 @@ type run struct {
 }
 
 // soak has the providers take turns at the modes.
-func soak(t *testing.T, server *testenv.Metastore, done func(*run) bool, modes ...catalog.LockMode) *run {
+func soak(t *testing.T, server *testenv.Metastore, done func(*run) bool, modes ...lock.Mode) *run {
 	r := &run{Lake: On(t, server).WithDatabase(), t: t}
 	for _, name := range tables {
 		table := r.Orders()
@@ -106,7 +106,7 @@ func metastore(t *testing.T) *testenv.Metastore {
 func TestSoak(t *testing.T) {
 	server := metastore(t)
 	t.Run("locks lose no update", func(t *testing.T) {
-		r := soak(t, server, allMade, catalog.LockInTransaction, catalog.LockAlone)
+		r := soak(t, server, allMade, lock.InTransaction, lock.Alone)
 		if r.lost.Load() > 0 || r.made.Load() < *changes || r.faults.Load() == 0 {
 			t.Error(r)
 		}
@@ -115,7 +115,7 @@ func TestSoak(t *testing.T) {
 		// A short run may be lucky, so it goes on until it has lost one.
 		r := soak(t, server, func(r *run) bool {
 			return allMade(r) && (r.lost.Load() > 0 || r.made.Load()+r.failed.Load() > 20**changes)
-		}, catalog.LockNone)
+		}, lock.None)
 		if r.lost.Load() == 0 {
 			t.Error("the check found nothing, so it proves nothing: ", r)
 		}

@@ -12,6 +12,8 @@ import (
 
 	"terraform-provider-metastore/internal/backend/hms"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/catalog/lock"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -57,13 +59,13 @@ func (r *run) newWriter(number int, rate float64) (*writer, *hms.Client) {
 	}, client
 }
 
-func (r *run) providerWriter(number int, mode catalog.LockMode) *writer {
+func (r *run) providerWriter(number int, mode lock.Mode) *writer {
 	w, backend := r.newWriter(number, faultRate)
 	// No request here arrives after its connection has ended, so a short watch for one is enough.
-	client := catalog.New(backend, catalog.Config{User: r.DB, LockMode: mode, Settle: 100 * time.Millisecond})
+	client := catalog.New(backend, catalog.Config{User: r.DB, LockMode: mode, LostReplyWait: 100 * time.Millisecond})
 	w.set = func(ctx context.Context, table meta.Name, key, value string) error {
 		planned := meta.TableSpec{Database: table.Database, Name: table.Object, Properties: map[string]string{key: value}}
-		_, err := client.UpdateTable(ctx, catalog.TableUpdate{From: table, To: table, Edit: meta.Diff(nil, planned.Fields(), meta.Memory{})})
+		_, err := client.UpdateTable(ctx, catalog.TableUpdate{From: table, To: table, Edit: meta.Diff(nil, planned.Fields(), meta.PrivateState{})})
 		return err
 	}
 	return w
@@ -91,14 +93,14 @@ func (r *run) icebergWriter(number int) *writer {
 		}
 		after := before.Clone()
 		after.Properties[key] = value
-		return server.AlterTable(ctx, before, after, catalog.AlterOptions{})
+		return server.AlterTable(ctx, before, after, driver.AlterOptions{})
 	}
 	return w
 }
 
 func (r *run) icebergLock(ctx context.Context, server *hms.Client, table meta.Name) (int64, error) {
-	request := catalog.LockRequest{
-		Targets: []catalog.LockTarget{{Name: table, Exclusive: true}}, User: "spark", Host: "worker", Agent: "Iceberg-" + rand.Text(),
+	request := driver.LockRequest{
+		Targets: []driver.LockTarget{{Name: table, Exclusive: true}}, User: "spark", Host: "worker", Agent: "Iceberg-" + rand.Text(),
 	}
 	lock, acquired, err := server.Lock(ctx, request)
 	for err == nil && !acquired {

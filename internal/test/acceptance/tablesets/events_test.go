@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile/tableset"
 	. "terraform-provider-metastore/internal/test/acctest"
@@ -71,7 +72,7 @@ func (r *runs) rename(from, to string) {
 
 func findsWhatAFullReadFinds(t *testing.T, r *runs) {
 	r.faults(r.try().Faults)
-	r.state = r.set().Settle(t.Context(), r.state)
+	r.state = r.set().AdvanceCursor(t.Context(), r.state)
 
 	r.AddPartitions("quiet", "dt=1")
 	r.AlterTable("altered", func(t *meta.Table) { t.Comment = "theirs" })
@@ -79,7 +80,7 @@ func findsWhatAFullReadFinds(t *testing.T, r *runs) {
 	r.rename("renamed", "swapped")
 	r.Must(r.Outside.DropTable(t.Context(), r.Name("reborn"), false))
 	r.createOutside("reborn")
-	r.Must(r.Outside.DropConstraint(t.Context(), catalog.TableConstraint{
+	r.Must(r.Outside.DropConstraint(t.Context(), driver.TableConstraint{
 		Table: r.Name("keyed"), Constraint: meta.Constraint{Type: meta.PrimaryKey, Name: r.DB + "_pk"},
 	}))
 
@@ -94,10 +95,10 @@ func findsWhatAFullReadFinds(t *testing.T, r *runs) {
 		Equal(t, name+" drifted", r.state.Tables[name].Text != r.config.Tables[name].Text, name != "quiet")
 	}
 	if r.Server.Notifications {
-		r.Must(r.state.Unproven)
+		r.Must(r.state.FullReadReason)
 		Equal(t, "the tables read", reads(), []string{"altered", "keyed", "reborn", "renamed", "swapped"})
 	} else {
-		Equal(t, "there is no log", errors.Is(r.state.Unproven, catalog.ErrNoLog), true)
+		Equal(t, "there is no log", errors.Is(r.state.FullReadReason, driver.ErrNoLog), true)
 		Equal(t, "the tables read", reads(), slices.Sorted(slices.Values(followed)))
 	}
 }

@@ -5,9 +5,9 @@ import (
 	"encoding/hex"
 )
 
-// Memory is what a later edit must know about an object beyond its recorded fields. It is kept in Terraform's private
+// PrivateState is what a later edit must know about an object beyond its recorded fields. It is kept in Terraform's private
 // state, so its JSON form is part of the state format. The zero value is valid.
-type Memory struct {
+type PrivateState struct {
 	// Created is the object's creation time. Another one means another object under the same name.
 	Created int64 `json:"created,omitempty"`
 	// Adopted lists recorded fields that no apply has declared. An edit lets them go instead of clearing them.
@@ -18,7 +18,7 @@ type Memory struct {
 }
 
 // Observe notes what the server has now. actual is the whole object as fields, and recorded is what state holds.
-func Observe[T any](memory Memory, created int64, actual, recorded Fields[T]) Memory {
+func Observe[T any](memory PrivateState, created int64, actual, recorded Fields[T]) PrivateState {
 	memory.Created, memory.Seen = created, map[FieldID]string{}
 	inState := recorded.byID()
 	for _, f := range actual {
@@ -41,7 +41,7 @@ func Undeclared[T any](recorded, declared Fields[T]) []FieldID {
 	return ids
 }
 
-func (m Memory) saw(id FieldID, value string) bool {
+func (m PrivateState) saw(id FieldID, value string) bool {
 	return m.Seen != nil && m.Seen[id] == fingerprint(value)
 }
 

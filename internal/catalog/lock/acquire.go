@@ -1,16 +1,18 @@
-package catalog
+package lock
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
 
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/transport/retry"
 )
 
 const (
@@ -24,7 +26,7 @@ const (
 
 // lockTargets locks each name exclusively, and may share the databases of the objects among them. A table's lock keeps
 // out an exclusive one on its database either way.
-func lockTargets(names []meta.Name, shareDatabases bool) []LockTarget {
+func lockTargets(names []meta.Name, shareDatabases bool) []driver.LockTarget {
 	exclusive := map[meta.Name]bool{}
 	for _, name := range names {
 		if database := (meta.Name{Database: name.Database}); shareDatabases && !exclusive[database] {
@@ -33,92 +35,94 @@ func lockTargets(names []meta.Name, shareDatabases bool) []LockTarget {
 		name.Object = name.Object[:min(len(name.Object), lockNameLimit)]
 		exclusive[name] = true
 	}
-	var targets []LockTarget
+	var targets []driver.LockTarget
 	for name, isExclusive := range exclusive {
-		targets = append(targets, LockTarget{Name: name, Exclusive: isExclusive})
+		targets = append(targets, driver.LockTarget{Name: name, Exclusive: isExclusive})
 	}
-	slices.SortFunc(targets, func(a, b LockTarget) int { return cmp.Compare(a.Name.String(), b.Name.String()) })
+	slices.SortFunc(targets, func(a, b driver.LockTarget) int { return cmp.Compare(a.Name.String(), b.Name.String()) })
 	return targets
 }
 
-// acquire returns a hold that has all the names and is being kept alive, or leaves nothing on the server.
-func (c *Client) acquire(ctx context.Context, locker Locker, names []meta.Name) (*hold, error) {
-	timeout, err := locker.LockTimeout(ctx)
+// Acquire returns a hold that has all the names and is being kept alive, or leaves nothing on the server.
+func (m *Manager) Acquire(ctx context.Context, names []meta.Name) (*Hold, error) {
+	timeout, err := m.Locker.LockTimeout(ctx)
 	if err != nil {
 		return nil, explainLockFailure(err)
 	}
-	h := newHold(locker, c.config, timeout)
-	if h.doubtsGrants, err = locker.GrantsPastLocks(ctx); err != nil {
+	h := newHold(m, timeout)
+	if h.mustVerifyLock, err = m.Locker.GrantsPastLocks(ctx); err != nil {
 		return nil, explainLockFailure(err)
 	}
 	// On such a server our shared lock would also let other clients past each other's locks.
-	targets := lockTargets(names, !h.doubtsGrants)
-	deadline := time.Now().Add(*c.config.LockWait)
+	targets := lockTargets(names, !h.mustVerifyLock)
+	deadline := time.Now().Add(m.Wait)
 	for failures := 0; ; {
 		acquired, err := h.request(ctx, targets, min(queueLimit, time.Until(deadline)))
 		if acquired {
 			h.keepAlive(ctx)
-			c.sweepOnce.Do(func() { h.survey(ctx, nil) })
+			m.reclaimOnce.Do(func() { h.reclaimStaleLocks(ctx, nil) })
 			return h, nil
 		}
-		var holders []Lock
+		var holders []driver.Lock
 		reclaimed := false
 		if err == nil {
-			holders, reclaimed = h.survey(ctx, targets)
+			holders, reclaimed = h.reclaimStaleLocks(ctx, targets)
 		}
 		var final error
 		switch {
 		case ctx.Err() != nil:
 			final = fmt.Errorf("interrupted while waiting for a lock; nothing was written: %w", context.Cause(ctx))
 		case err != nil:
-			if failures++; failures == lockAttempts || !errors.Is(err, ErrRefused) && !errors.Is(err, ErrReplyLost) {
+			failures++
+			if failures == lockAttempts || !errors.Is(err, driver.ErrRefused) && !errors.Is(err, driver.ErrReplyLost) {
 				final = explainLockFailure(err)
 			}
 		case !reclaimed && !time.Now().Before(deadline):
-			final = gaveUp(*c.config.LockWait, holders)
+			final = gaveUp(m.Wait, holders)
 		}
 		if final != nil {
-			h.release(ctx)
+			h.Release(ctx)
 			return nil, final
 		}
 		h.withdraw(ctx)
 		// The pause lets those who queued behind the withdrawn request through.
-		_ = sleep(ctx, 100*time.Millisecond+rand.N(400*time.Millisecond)) //nolint:gosec // Jitter needs no secrecy.
+		_ = retry.Sleep(ctx, 100*time.Millisecond+retry.Jitter(400*time.Millisecond))
 	}
 }
 
 // request queues for the targets for at most the given time.
-func (h *hold) request(ctx context.Context, targets []LockTarget, patience time.Duration) (acquired bool, err error) {
+func (h *Hold) request(ctx context.Context, targets []driver.LockTarget, patience time.Duration) (acquired bool, err error) {
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}
 	// An interrupt must not cut these two calls short, or their ids would be lost.
 	steady := context.WithoutCancel(ctx)
-	if h.config.LockMode == LockInTransaction {
-		if h.transaction, err = h.locker.OpenTransaction(steady, h.config.User, h.host); err != nil {
+	if h.manager.Mode == InTransaction {
+		if h.transaction, err = h.manager.Locker.OpenTransaction(steady, h.manager.User, h.host); err != nil {
 			h.suspectStray(err)
 			return false, err
 		}
 	}
-	h.lock, acquired, err = h.locker.Lock(steady, LockRequest{
-		Targets: targets, Transaction: h.transaction, User: h.config.User, Host: h.host, Agent: h.tag,
+	h.lock, acquired, err = h.manager.Locker.Lock(steady, driver.LockRequest{
+		Targets: targets, Transaction: h.transaction, User: h.manager.User, Host: h.host, Agent: h.tag,
 	})
 	switch {
 	case err == nil:
 	case h.transaction == 0:
 		h.suspectStray(err)
 	default:
-		h.lockMayArrive = errors.Is(err, ErrReplyLost)
+		h.lockMayArrive = errors.Is(err, driver.ErrReplyLost)
 	}
 	deadline := time.Now().Add(patience)
-	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
-		if err == nil && acquired && h.doubtsGrants {
+	pauses := retry.Backoff{First: 20 * time.Millisecond, Longest: 250 * time.Millisecond}
+	for {
+		if err == nil && acquired && h.mustVerifyLock {
 			acquired, _, err = h.isFirst(ctx, targets)
 		}
 		if err != nil || acquired || !time.Now().Before(deadline) {
 			return acquired && err == nil, err
 		}
-		if err = sleep(ctx, pause); err == nil {
+		if err = pauses.Wait(ctx); err == nil {
 			acquired, err = h.poll(ctx, targets)
 		}
 	}
@@ -129,25 +133,25 @@ func (h *hold) request(ctx context.Context, targets []LockTarget, patience time.
 // Where the server keeps order, the first request in the queue shuts out all later ones, whether it is marked as
 // acquired or not. So the list is enough, and check_lock is avoided: on Derby, Hive 4.0 deadlocks when that call meets
 // another client's lock or commit, and all locking then stops for ten minutes.
-func (h *hold) poll(ctx context.Context, targets []LockTarget) (bool, error) {
-	if !h.doubtsGrants {
+func (h *Hold) poll(ctx context.Context, targets []driver.LockTarget) (bool, error) {
+	if !h.mustVerifyLock {
 		if first, listed, err := h.isFirst(ctx, targets); listed || !first {
 			return first, err
 		}
 	}
-	return h.locker.CheckLock(ctx, h.lock)
+	return h.manager.Locker.CheckLock(ctx, h.lock)
 }
 
 // isFirst reports whether the server's list has nothing in the way of the request, and whether it has the request.
-func (h *hold) isFirst(ctx context.Context, targets []LockTarget) (first, listed bool, err error) {
+func (h *Hold) isFirst(ctx context.Context, targets []driver.LockTarget) (first, listed bool, err error) {
 	asked, listed := map[string]bool{}, true
 	for _, target := range targets {
 		if asked[target.Name.Database] {
 			continue
 		}
 		asked[target.Name.Database] = true
-		locks, err := h.locker.LocksIn(ctx, target.Name.Database)
-		listed = listed && slices.ContainsFunc(locks, func(l Lock) bool { return l.ID == h.lock })
+		locks, err := h.manager.Locker.LocksIn(ctx, target.Name.Database)
+		listed = listed && slices.ContainsFunc(locks, func(l driver.Lock) bool { return l.ID == h.lock })
 		if err != nil || len(h.inTheWay(locks, targets)) > 0 {
 			return false, listed, err
 		}
@@ -157,20 +161,20 @@ func (h *hold) isFirst(ctx context.Context, targets []LockTarget) (first, listed
 
 // The lock calls declare no general exception, so a server without lock tables says only "Internal error".
 func explainLockFailure(err error) error {
-	if errors.Is(err, ErrRefused) {
-		return fmt.Errorf("the metastore could not take a lock, so nothing was written: %w\n\nIf locks have worked here before, "+
-			"apply again; the metastore's log has the cause. Otherwise its backing database probably lacks the lock and transaction "+
-			"tables. Create them with Hive's schematool, or set locking { mode = \"none\" } in the provider block to write without locks", err)
+	if errors.Is(err, driver.ErrRefused) {
+		return finding.Errorf(finding.SkipLocks.Remedy(), "the metastore could not take a lock, so nothing was written: %w\n\nIf locks "+
+			"have worked here before, try again; the metastore's log has the cause. Otherwise its backing database probably lacks the "+
+			"lock and transaction tables. Create them with Hive's schematool", err)
 	}
 	return fmt.Errorf("asking for a lock failed, so nothing was written: %w", err)
 }
 
-func gaveUp(wait time.Duration, holders []Lock) error {
+func gaveUp(wait time.Duration, holders []driver.Lock) error {
 	var lines []string
 	for _, l := range holders[:min(len(holders), 5)] {
 		lines = append(lines, "\n  - "+l.String())
 	}
-	return fmt.Errorf("gave up after waiting %s for a lock; nothing was written. In the way:%s\n\nApply again when that work has "+
-		"ended, or raise wait in the provider's locking block. If another program left the lock behind, free it in Hive with "+
-		"ABORT TRANSACTIONS or UNLOCK TABLE", wait, cmp.Or(strings.Join(lines, ""), " a lock that has gone since"))
+	return finding.Errorf(finding.WaitLonger.Remedy(), "gave up after waiting %s for a lock; nothing was written. In the way:%s\n\n"+
+		"If another program left the lock behind, free it in Hive with ABORT TRANSACTIONS or UNLOCK TABLE",
+		wait, cmp.Or(strings.Join(lines, ""), " a lock that has gone since"))
 }

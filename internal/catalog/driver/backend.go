@@ -1,4 +1,6 @@
-package catalog
+// Package driver is the contract between the catalog client and its backends: what a backend must offer, what it may
+// offer, and the errors that it answers with.
+package driver
 
 import (
 	"context"
@@ -75,32 +77,4 @@ type Server struct {
 	// KeepsConstraints is set where constraints on unchanged columns survive a change to other columns.
 	KeepsConstraints bool
 	ConstraintTypes  []meta.ConstraintType
-}
-
-// ConstraintStore is a Backend that keeps constraints.
-type ConstraintStore interface {
-	// Constraints returns the table's own constraints.
-	Constraints(ctx context.Context, table meta.Name) ([]meta.Constraint, error)
-	// ReferencesTo returns the foreign keys that point at the table.
-	ReferencesTo(ctx context.Context, table meta.Name) ([]TableConstraint, error)
-	AddConstraint(ctx context.Context, constraint TableConstraint) error
-	DropConstraint(ctx context.Context, constraint TableConstraint) error
-}
-
-// TableConstraint is a constraint with the table that has it.
-type TableConstraint struct {
-	Table meta.Name
-	meta.Constraint
-}
-
-// Limited is a Backend that stores less than Hive Metastore does.
-type Limited interface {
-	// Unstorable is Client.Unstorable. The backend's writes refuse the same.
-	Unstorable(before, after any) []meta.Problem
-}
-
-// EventCounter is a Backend whose server numbers its changes.
-type EventCounter interface {
-	// EventID is the number of the latest change. It stays 0 on a server that keeps no log.
-	EventID(ctx context.Context) (int64, error)
 }

@@ -1,7 +1,9 @@
-package catalog
+package driver
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"terraform-provider-metastore/internal/model/meta"
@@ -66,4 +68,26 @@ type Transaction struct {
 	User, Host string
 	// LastHeartbeat is by the server's clock.
 	LastHeartbeat time.Time
+}
+
+// AgentPrefix starts the agent string of this provider's locks, and follows the host name of its transactions, which
+// store no agent. Any release may free what an earlier one left, so it never changes.
+const AgentPrefix = "terraform-provider-metastore/"
+
+// Ours reports whether some run of this provider asked for the lock.
+func (l Lock) Ours() bool { return strings.HasPrefix(l.Agent, AgentPrefix) }
+
+// Ours reports whether some run of this provider opened the transaction.
+func (t Transaction) Ours() bool { return strings.Contains(t.Host, AgentPrefix) }
+
+func (l Lock) String() string {
+	text := fmt.Sprintf("lock %d (%s) on %s", l.ID, l.Type, l.Name)
+	if l.Transaction != 0 {
+		text += fmt.Sprintf(" in transaction %d", l.Transaction)
+	}
+	verb := "awaited"
+	if l.Acquired {
+		verb = "held"
+	}
+	return fmt.Sprintf("%s, %s by user %s on host %s (agent %s), last heartbeat %s", text, verb, l.User, l.Host, l.Agent, l.LastHeartbeat.UTC().Format(time.RFC3339))
 }

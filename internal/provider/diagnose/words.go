@@ -1,0 +1,68 @@
+package diagnose
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/finding"
+)
+
+// Adviser puts the remedy of a finding into words.
+type Adviser func(finding.Finding) string
+
+// advice has a resource's words for each action. "$target" stands for the remedy's target.
+var advice = map[finding.Action]string{
+	finding.Allow: "If that is intended, set allow_breaking_changes.",
+	finding.Force: "It needs force_destroy. A destroy sees only stored values: set force_destroy, apply that, and then destroy.",
+	finding.ForceReplace: "Or set force_destroy, apply that, and then make this change, which drops the $target with all that it " +
+		"holds and creates a new one.",
+	finding.KeepFiles: "To keep the files, remove delete_data. A destroy sees only stored values, so apply that first.",
+	finding.Release:   "To stop managing it, use a removed block or `terraform state rm`.",
+	finding.OnlyRead:  "Read it through a data source instead.",
+	finding.CreateFirst: "Create it first; if this configuration does, refer to its resource, as in " +
+		"$target = metastore_$target.example.name, so that Terraform orders the two.",
+	finding.DeclareAs:   "Use metastore_$target for it.",
+	finding.Replan:      "Plan again to see what the server has.",
+	finding.Retry:       "Apply again.",
+	finding.AllowWrites: "The provider has read_only = true. Remove that setting to apply changes.",
+	finding.UseLocks:    `Set the provider's locking mode to "transaction" or "lock".`,
+	finding.SkipLocks:   `To write without locks, set locking { mode = "none" } in the provider block.`,
+	finding.ListLocks:   "The metastore_locks data source shows it until then.",
+	finding.WaitLonger:  "Otherwise apply again when that work has ended, or raise wait in the provider's locking block.",
+}
+
+// Advice is the Adviser of a resource that manages one object.
+func Advice(f finding.Finding) string {
+	if f.Remedy.Action == finding.Allow && f.Remedy.Target != "" {
+		return fmt.Sprintf(`To rename it instead, add %q = "<new name>" to renamed_columns. `, f.Remedy.Target) + advice[finding.Allow]
+	}
+	return strings.ReplaceAll(advice[f.Remedy.Action], "$target", f.Remedy.Target)
+}
+
+// Sentence is an error as whole sentences, with the Advice for its remedy.
+func Sentence(err error) string { return Adviser(Advice).Sentence(err) }
+
+// Sentence is an error as whole sentences, with the advice for its remedy. A finding ends with its code.
+func (advise Adviser) Sentence(err error) string {
+	f, _ := errors.AsType[finding.Finding](err)
+	text, code := err.Error(), ""
+	if text == f.Error() && f.Code != "" {
+		text, code = f.Message, " ["+f.Code+"]"
+	}
+	return strings.TrimSpace(punctuated(text)+" "+advise(f)) + code
+}
+
+var firstWord = regexp.MustCompile(`^(a|an|the|this|no|nothing|only|someone|another|gave|asking|interrupted|adding|dropping|duplicate) `)
+
+// punctuated ends a text with a full stop, and capitalizes it unless it starts with a name.
+func punctuated(text string) string {
+	if firstWord.MatchString(text) {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "}") && !strings.HasSuffix(text, "]") {
+		text += "."
+	}
+	return text
+}
