@@ -22,7 +22,7 @@ export CHECKPOINT_DISABLE := 1
 export AWS_EC2_METADATA_DISABLED := true
 
 .DEFAULT_GOAL := build
-.PHONY: build install demo test test-matrix test-matrix-short lint generate snapshot need-go need-micromamba need-cc
+.PHONY: build install demo test test-unit test-matrix test-matrix-short lint generate snapshot need-go need-micromamba need-cc
 
 build: need-go
 	go build -o $(PROGRAM) .
@@ -34,11 +34,15 @@ demo: need-micromamba build
 	go run ./internal/test/demo ./$(PROGRAM) examples/demo
 
 test: need-go need-micromamba need-cc
-	$(TESTENV) run -- $(RACE_TEST) ./...
+	$(TESTENV) run -- $(RACE_TEST) -tags servers ./...
+
+# Needs only Go. A test outside internal/test that needs a server has the tag "servers", or that of a slower suite.
+test-unit: need-go
+	$(GO_TEST) $$(go list ./... | grep -v /internal/test/)
 
 test-matrix test-matrix-short: need-go need-micromamba need-cc
-	METASTORE_TEST_LINE=3.1 METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(RACE_TEST) $(MATRIX)
-	METASTORE_TEST_LINE=2.3 $(TESTENV) run -- $(RACE_TEST) $(MATRIX)
+	METASTORE_TEST_LINE=3.1 METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(RACE_TEST) -tags servers $(MATRIX)
+	METASTORE_TEST_LINE=2.3 $(TESTENV) run -- $(RACE_TEST) -tags servers $(MATRIX)
 
 # The linter's cache holds paths, so clones cannot share one.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache

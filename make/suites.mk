@@ -4,7 +4,7 @@ SUITES := test-access test-ranger-admin test-connections test-faults test-iceber
 $(SUITES): need-go need-micromamba
 
 test-access:
-	$(TESTENV) run -- $(GO_TEST) -tags access ./internal/access/... ./internal/test/acceptance/access ./internal/test/acceptance/state
+	$(TESTENV) run -- $(GO_TEST) -tags access,servers ./internal/access/... ./internal/test/acceptance/access ./internal/test/acceptance/state
 
 # RANGER_URL is a throwaway Ranger Admin on loopback. The tests delete its policies and roles.
 test-ranger-admin:

@@ -6,6 +6,7 @@ import (
 
 	"terraform-provider-metastore/internal/backend/glue"
 	"terraform-provider-metastore/internal/backend/hms"
+	"terraform-provider-metastore/internal/backend/waggledance"
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/config/connection"
 )
@@ -23,7 +24,7 @@ func Open(settings connection.Settings, config catalog.Config) (*catalog.Client,
 	if err != nil {
 		return nil, err
 	}
-	admin, err := settings.WaggleDanceAdmin()
+	admin, err := waggledance.NewAdmin(settings)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func (d *providerData) waggleDance() (*waggledance.Admin, error) {
 	if err != nil {
 		return nil, err
 	}
-	admin, err := settings.WaggleDanceAdmin()
+	admin, err := waggledance.NewAdmin(settings)
 	if admin == nil && err == nil {
 		err = errors.New("the provider does not know Waggle Dance's admin API: set url in its waggle_dance block, or METASTORE_WAGGLE_DANCE_URL")
 	}

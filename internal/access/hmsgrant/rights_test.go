@@ -1,6 +1,7 @@
 package hmsgrant_test
 
 import (
+	"flag"
 	"maps"
 	"strings"
 	"testing"
@@ -10,12 +11,19 @@ import (
 	"terraform-provider-metastore/internal/access/hmsgrant"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/test/testenv"
 )
 
 var (
 	ann = meta.Principal{Type: "user", Name: "ann"}
 	bob = meta.Principal{Type: "user", Name: "Bob"}
 )
+
+func TestMain(m *testing.M) {
+	// In server_test.go each case is a dozen calls to a real metastore.
+	_ = flag.Set("rapid.checks", "40")
+	testenv.Main(m)
+}
 
 func rightsOn(columns ...string) *rapid.Generator[hmsgrant.Rights] {
 	statement := rapid.Custom(func(t *rapid.T) hmsgrant.Statement {

@@ -1,9 +1,10 @@
+//go:build servers
+
 package hmsgrant_test
 
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,12 +21,6 @@ import (
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/testenv"
 )
-
-func TestMain(m *testing.M) {
-	// Each case is a dozen calls to a real metastore.
-	_ = flag.Set("rapid.checks", "40")
-	testenv.Main(m)
-}
 
 // watched is the real backend, with each write to roles and grants passed to a function that decides how it ends.
 type watched struct {

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/go-uuid"
+	"github.com/google/uuid"
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/catalog/driver"
@@ -86,13 +86,10 @@ func (c *Client) readPolicy(ctx context.Context, id int64, guid string) (documen
 
 // CreatePolicy never merges into or replaces an existing policy.
 func (c *Client) CreatePolicy(ctx context.Context, want Policy) (Policy, error) {
-	var err error
 	// Ranger keeps the GUID that it is sent, which tells our policy from another's if the reply is lost.
-	if want.GUID, err = uuid.GenerateUUID(); err != nil {
-		return Policy{}, err
-	}
+	want.GUID = uuid.NewString()
 	var created Policy
-	err = c.call(ctx, http.MethodPost, "policy", c.principalQuery(createPolicyPrincipals), want, &created)
+	err := c.call(ctx, http.MethodPost, "policy", c.principalQuery(createPolicyPrincipals), want, &created)
 	if err == nil || refused(err) {
 		return created, err
 	}

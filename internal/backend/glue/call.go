@@ -9,8 +9,9 @@ import (
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/glue"
-	"github.com/cenkalti/backoff/v5"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"terraform-provider-metastore/internal/transport/retry"
 )
 
 // effect is what a call does, which decides when it may be sent again.
@@ -58,16 +59,11 @@ func do[In, Out any](ctx context.Context, c *Client, e effect, op operation[In, 
 
 // persist repeats an attempt, with growing pauses, while it asks for that and the timeout lasts. It returns the last error.
 func (c *Client) persist(ctx context.Context, attempt func() (again bool, err error)) error {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.Multiplier, pauses.MaxInterval = 50*time.Millisecond, 2, 5*time.Second
-	for deadline := time.Now().Add(c.timeout); ; {
+	pauses := retry.Backoff{First: 50 * time.Millisecond, Longest: 5 * time.Second}
+	deadline := time.Now().Add(c.timeout)
+	for {
 		again, err := attempt()
-		if !again || time.Now().After(deadline) {
-			return err
-		}
-		select {
-		case <-time.After(pauses.NextBackOff()):
-		case <-ctx.Done():
+		if !again || time.Now().After(deadline) || pauses.Wait(ctx) != nil {
 			return err
 		}
 	}

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/transport/retry"
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
 
@@ -52,13 +52,13 @@ func (c *Client) do(ctx context.Context, m method, args any) error {
 }
 
 // callAnywhere makes a call that does not depend on the catalog. A method that the server lacks is asked for once, and
-// gives catalog.ErrUnsupported.
+// gives driver.ErrUnsupported.
 func callAnywhere[T any](ctx context.Context, c *Client, m method, args any) (T, error) {
 	if known, ok := c.missing.Load(m.name); ok {
 		var none T
 		return none, known.(error) // Only errors are stored.
 	}
-	result, err := retry(ctx, c, m, func() (T, error) { return callOn[T](ctx, c.pool, m, args) })
+	result, err := persist(ctx, c, m, func() (T, error) { return callOn[T](ctx, c.pool, m, args) })
 	if errors.Is(err, driver.ErrUnsupported) {
 		c.missing.Store(m.name, err)
 	}
@@ -70,14 +70,13 @@ const firstContactPatience = 2 * time.Second
 
 const deadlockAttempts = 4
 
-// retry repeats an attempt while it fails in a way that is both passing and safe to repeat.
-func retry[T any](ctx context.Context, c *Client, m method, attempt func() (T, error)) (T, error) {
+// persist repeats an attempt while it fails in a way that is both passing and safe to repeat.
+func persist[T any](ctx context.Context, c *Client, m method, attempt func() (T, error)) (T, error) {
 	patience := c.timeout
 	if !c.reached.Load() {
 		patience = min(patience, firstContactPatience)
 	}
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = 50*time.Millisecond, 2*time.Second
+	pauses := retry.Backoff{First: 50 * time.Millisecond, Longest: 2 * time.Second}
 	start, tries := time.Now(), 0
 	for {
 		result, err := attempt()
@@ -90,12 +89,7 @@ func retry[T any](ctx context.Context, c *Client, m method, attempt func() (T, e
 		safe := errors.Is(err, thriftconn.ErrNotSent) || m.repeatable && (deadlocked || errors.Is(err, thriftconn.ErrReplyLost))
 		// One silent timeout uses up all the patience, so a server that has answered before gets a second try.
 		expired := time.Since(start) >= patience && (tries > 1 || !c.reached.Load())
-		if !safe || expired || errors.Is(err, thriftconn.ErrMisconfigured) {
-			return result, err
-		}
-		select {
-		case <-time.After(pauses.NextBackOff()):
-		case <-ctx.Done():
+		if !safe || expired || errors.Is(err, thriftconn.ErrMisconfigured) || pauses.Wait(ctx) != nil {
 			return result, err
 		}
 	}

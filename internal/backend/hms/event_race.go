@@ -3,9 +3,10 @@ package hms
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"strings"
 	"time"
+
+	"terraform-provider-metastore/internal/transport/retry"
 )
 
 // Hive 2.3 checks the events of alter_table, alter_partition and create_function with one decoder that all its threads
@@ -16,6 +17,7 @@ const eventRaceAttempts = 12
 
 // outlastEventRace repeats a call that lost that race, if the server is set up so that the failure undid the call.
 func outlastEventRace[T any](ctx context.Context, c *Client, attempt func() (T, error)) (T, error) {
+	pauses := retry.Backoff{First: 50 * time.Millisecond, Longest: 500 * time.Millisecond}
 	for tries := 1; ; tries++ {
 		result, err := attempt()
 		var refusal *serverError
@@ -23,9 +25,8 @@ func outlastEventRace[T any](ctx context.Context, c *Client, attempt func() (T, 
 			return result, err
 		}
 		listeners, _ := callAnywhere[string](ctx, c, getConfigValue, args2("hive.metastore.transactional.event.listeners", ""))
-		if !strings.Contains(listeners, "DbNotificationListener") {
+		if !strings.Contains(listeners, "DbNotificationListener") || pauses.Wait(ctx) != nil {
 			return result, err
 		}
-		time.Sleep(rand.N(time.Duration(tries) * 50 * time.Millisecond)) //nolint:gosec // Jitter needs no secrecy.
 	}
 }

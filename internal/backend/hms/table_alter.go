@@ -109,7 +109,7 @@ func onlyAppends(before, after []meta.Column) bool {
 // The change has been judged by name. The setting lasts as long as the connection, so the call gets one of its own.
 func (c *Client) doWithoutTypeCheck(ctx context.Context, m method, args any) error {
 	const setting = "metastore.disallow.incompatible.col.type.changes"
-	_, err := retry(ctx, c, m, func() (void, error) {
+	_, err := persist(ctx, c, m, func() (void, error) {
 		return void{}, c.pool.WithConn(ctx, func(conn thriftconn.Caller) error {
 			// A server that refuses the setting may still accept the change, and says why if it does not.
 			if _, err := callOn[void](ctx, conn, setMetaConf, args2(setting, "false")); unanswered(err) {

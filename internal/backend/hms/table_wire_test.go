@@ -1,9 +1,10 @@
+//go:build servers
+
 package hms
 
 import (
 	"reflect"
 	"testing"
-	"time"
 
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/config/connection"
@@ -68,15 +69,5 @@ func TestAnAlterReturnsEveryOtherFieldAsItCame(t *testing.T) {
 	want.Storage.Columns = append(want.Storage.Columns, wireColumn{Name: "added", Type: new("int")})
 	if got := readOdd(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
-	}
-}
-
-func TestParseHiveTime(t *testing.T) {
-	for text, want := range map[string]time.Duration{
-		"300": 300 * time.Second, " 300s ": 300 * time.Second, "5min": 5 * time.Minute, "1500msec": 1500 * time.Millisecond, "2H": 2 * time.Hour, "soon": 0, "": 0,
-	} {
-		if got := parseHiveTime(text); got != want {
-			t.Errorf("parseHiveTime(%q) = %s, want %s", text, got, want)
-		}
 	}
 }

@@ -3,7 +3,6 @@ package waggledance
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,9 +11,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/config/connection"
 )
 
 const (
@@ -42,11 +41,18 @@ func parseURL(address string) (*url.URL, error) {
 	return u.JoinPath(federationsPath), nil
 }
 
-// NewAdmin opens no connection.
-func NewAdmin(address string, trust *tls.Config, timeout time.Duration) (*Admin, error) {
-	u, err := parseURL(address)
+// NewAdmin returns nil if resolved settings name no admin API. It uses no network.
+func NewAdmin(settings connection.Settings) (*Admin, error) {
+	if settings.WaggleDance.URL == "" {
+		return nil, nil
+	}
+	trust, err := connection.TLS{CAFile: settings.WaggleDance.CAFile}.Config()
+	if err != nil {
+		return nil, fmt.Errorf("waggle_dance: %w", err)
+	}
+	u, err := parseURL(settings.WaggleDance.URL)
 	return &Admin{u, &http.Client{
-		Timeout:   timeout,
+		Timeout:   settings.Timeout,
 		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: trust, DisableKeepAlives: true},
 		// A redirect would turn a write into a GET, which succeeds.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

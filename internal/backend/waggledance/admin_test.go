@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"terraform-provider-metastore/internal/backend/waggledance"
+	"terraform-provider-metastore/internal/config/connection"
 )
 
 const tunnelled = `{"name":"east","federationType":"FEDERATED","databasePrefix":"east_","remoteMetaStoreUris":"thrift://a:1","metastoreTunnel":{"route":"gate"}}`
@@ -38,7 +38,7 @@ func faultyAdmin(t *testing.T) (*waggledance.Admin, func() string) {
 		}
 	}))
 	t.Cleanup(server.Close)
-	admin, err := waggledance.NewAdmin(server.URL+"/", nil, time.Minute)
+	admin, err := waggledance.NewAdmin(connection.Settings{WaggleDance: connection.WaggleDance{URL: server.URL + "/"}})
 	if err != nil {
 		t.Fatal(err)
 	}

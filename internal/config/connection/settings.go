@@ -14,6 +14,11 @@ import (
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
 
+// WaggleDance says where the admin API of the Waggle Dance behind the URIs is.
+type WaggleDance struct {
+	URL, CAFile string
+}
+
 // Settings say how to reach a metastore, or Glue. A zero field is not set.
 type Settings struct {
 	URIs                    []string

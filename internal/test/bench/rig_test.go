@@ -38,9 +38,7 @@ func newRig(b *testing.B) *rig {
 	r := &rig{b: b}
 	var err error
 	// Only this line has both a notification log and a Spark client.
-	r.server, err = testenv.StartMetastore(b.Context(), testenv.MetastoreOptions{Line: testenv.SparkLine, Notifications: true})
-	r.must(err)
-	b.Cleanup(r.server.Stop)
+	r.server = testenv.NewMetastore(b, testenv.MetastoreOptions{Line: testenv.SparkLine, Notifications: true})
 	r.terraform, err = testenv.CLI(b.Context())
 	r.must(err)
 	r.proxy, r.product, r.floor = faultproxy.Start(b, r.server.Addr), r.build("."), r.build("./internal/test/bench/floor")

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -79,6 +80,23 @@ func SharedMetastore(t testing.TB) *Metastore {
 		t.Fatal(shared.err)
 	}
 	return shared.server
+}
+
+// NewMetastore starts a metastore for one test, and stops it when the test ends. A failed test shows the end of its log.
+func NewMetastore(t testing.TB, options MetastoreOptions) *Metastore {
+	t.Helper()
+	server, err := StartMetastore(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			text, _ := os.ReadFile(filepath.Join(server.Dir, "metastore.log"))
+			t.Logf("the server's log ends:\n%s", text[max(0, len(text)-6000):])
+		}
+		server.Stop()
+	})
+	return server
 }
 
 // Attachment returns the environment variable that makes [SharedMetastore] use this server in another process.

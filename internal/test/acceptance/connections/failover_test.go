@@ -35,7 +35,7 @@ func TestTwoServersOnOneDatabase(t *testing.T) {
 	t.Cleanup(zookeeper.Stop)
 	options := must(postgres.MetastoreOptions(ctx))
 	maps.Copy(options.Config, zookeeper.MetastoreConfig())
-	doomed, survivor := start(t, options), start(t, options)
+	doomed, survivor := testenv.NewMetastore(t, options), testenv.NewMetastore(t, options)
 
 	t.Run("killing one loses nothing", func(t *testing.T) {
 		lake := On(t, survivor)

@@ -39,7 +39,7 @@ func (r realm) metastore(t *testing.T, line, protection string, more map[string]
 		"hive.metastore.kerberos.keytab.file": r.serverKeytab,
 	}
 	maps.Copy(config, more)
-	return start(t, testenv.MetastoreOptions{Line: line, Config: config, JVMArgs: []string{r.JVMArg()}})
+	return testenv.NewMetastore(t, testenv.MetastoreOptions{Line: line, Config: config, JVMArgs: []string{r.JVMArg()}})
 }
 
 func (r realm) settings(server *testenv.Metastore) connection.Settings {

@@ -7,7 +7,6 @@ package connections_test
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -29,21 +28,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func start(t *testing.T, options testenv.MetastoreOptions) *testenv.Metastore {
-	t.Helper()
-	server, err := testenv.StartMetastore(t.Context(), options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if log, _ := os.ReadFile(filepath.Join(server.Dir, "metastore.log")); t.Failed() {
-			t.Logf("the server's log ends:\n%s", log[max(0, len(log)-6000):])
-		}
-		server.Stop()
-	})
-	return server
 }
 
 // named is the server's address under the name that its certificate and principal have.

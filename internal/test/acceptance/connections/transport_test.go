@@ -23,7 +23,7 @@ import (
 
 func TestFramedAndCompact(t *testing.T) {
 	t.Setenv("HADOOP_USER_NAME", "ann")
-	server := start(t, testenv.MetastoreOptions{Line: testenv.Line31, Config: map[string]string{
+	server := testenv.NewMetastore(t, testenv.MetastoreOptions{Line: testenv.Line31, Config: map[string]string{
 		"metastore.thrift.framed.transport.enabled": "true", "metastore.thrift.compact.protocol.enabled": "true",
 	}})
 	lake := lakeOn(t, server, connection.Settings{URIs: []string{server.URI}, Framed: new(true), Compact: new(true)})
@@ -72,7 +72,7 @@ func TestClientCertificateAndMistakesAgainstABareServer(t *testing.T) {
 
 func startHTTP(t *testing.T, config map[string]string) *testenv.Metastore {
 	config["metastore.server.thrift.transport.mode"] = "http"
-	return start(t, testenv.MetastoreOptions{Line: testenv.Line40, Config: config, JVMArgs: must(testenv.LoopbackChannels(t.Context()))})
+	return testenv.NewMetastore(t, testenv.MetastoreOptions{Line: testenv.Line40, Config: config, JVMArgs: must(testenv.LoopbackChannels(t.Context()))})
 }
 
 func TestHTTP(t *testing.T) {

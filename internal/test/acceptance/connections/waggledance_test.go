@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
+	"terraform-provider-metastore/internal/backend/waggledance"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
@@ -55,7 +56,8 @@ resource "metastore_function" "mask" {
 
 func TestWaggleDance(t *testing.T) {
 	t.Setenv("HADOOP_USER_NAME", "ann")
-	primary, remote := start(t, testenv.MetastoreOptions{Line: testenv.Line23}), start(t, testenv.MetastoreOptions{Line: testenv.Line31})
+	primary := testenv.NewMetastore(t, testenv.MetastoreOptions{Line: testenv.Line23})
+	remote := testenv.NewMetastore(t, testenv.MetastoreOptions{Line: testenv.Line31})
 	for _, mode := range []struct{ resolution, prefix string }{{"MANUAL", ""}, {"PREFIXED", "east_"}} {
 		t.Run(mode.resolution, func(t *testing.T) {
 			east, readOnly := On(t, remote).WithDatabase(), On(t, remote).WithDatabase()
@@ -112,7 +114,7 @@ func federatedLifecycle(t *testing.T, provider, prefix string, east, readOnly *L
 
 func federationLifecycle(t *testing.T, provider string, proxy *testenv.WaggleDance, west *Lake) {
 	west.Must(west.Outside.CreateDatabase(t.Context(), meta.DatabaseSpec{Name: "sales_staging"}.New(User)))
-	admin := must(connection.Settings{WaggleDance: connection.WaggleDance{URL: proxy.AdminURL}}.WaggleDanceAdmin())
+	admin := must(waggledance.NewAdmin(connection.Settings{WaggleDance: connection.WaggleDance{URL: proxy.AdminURL}}))
 	store := func(replacements ...string) string {
 		return provider + example(t, "resources/metastore_federation/resource.tf", append(replacements, "thrift://hms-west.example.com:9083", west.URI)...)
 	}

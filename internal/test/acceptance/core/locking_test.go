@@ -67,11 +67,7 @@ func TestReadOnlyPlansButNeverWrites(t *testing.T) {
 
 func TestAServerWithoutLockTablesNamesTheSetting(t *testing.T) {
 	t.Parallel()
-	server, err := testenv.StartMetastore(t.Context(), testenv.MetastoreOptions{DerbySQL: "DROP TABLE HIVE_LOCKS;\n"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(server.Stop)
+	server := testenv.NewMetastore(t, testenv.MetastoreOptions{DerbySQL: "DROP TABLE HIVE_LOCKS;\n"})
 	lake := On(t, server).WithDatabase()
 	locking := lake.Config(orders(""))
 	lake.Settings = `locking { mode = "none" }`

@@ -75,15 +75,11 @@ func (p project) signalAt(method string, signal syscall.Signal) string {
 }
 
 func TestRealProcesses(t *testing.T) {
-	server, err := testenv.StartMetastore(t.Context(), testenv.MetastoreOptions{
+	server := testenv.NewMetastore(t, testenv.MetastoreOptions{
 		Config: map[string]string{"hive.txn.timeout": "15s", "metastore.txn.timeout": "15s"},
 		// What Derby has committed must outlast a crash.
 		JVMArgs: []string{"-Dderby.system.durability=full"},
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(server.Stop)
 	for _, mode := range []lock.Mode{lock.InTransaction, lock.Alone} {
 		for _, state := range []string{"holding", "awaiting"} {
 			for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {

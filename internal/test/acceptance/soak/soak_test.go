@@ -96,10 +96,7 @@ func metastore(t *testing.T) *testenv.Metastore {
 	t.Cleanup(database.Stop)
 	options, err := database.MetastoreOptions(t.Context())
 	must(err)
-	server, err := testenv.StartMetastore(t.Context(), options)
-	must(err)
-	t.Cleanup(server.Stop)
-	return server
+	return testenv.NewMetastore(t, options)
 }
 
 // The proxies turn compare-and-swap off in both runs, so that nothing but the locks can pass the first.

@@ -16,7 +16,7 @@ import (
 func TestNeighboursStatePlansNothingAfterARefresh(t *testing.T) {
 	for _, folder := range must(filepath.Glob("testdata/*/neighbours")) {
 		t.Run(folder, func(t *testing.T) {
-			primary := startMetastore(t, testenv.Line23)
+			primary := testenv.NewMetastore(t, testenv.MetastoreOptions{Line: testenv.Line23})
 			proxy := must(testenv.StartWaggleDance(t.Context(), "PREFIXED",
 				fmt.Sprintf("primary-meta-store:\n  name: primary\n  remote-meta-store-uris: %s\n", primary.URI)))
 			t.Cleanup(proxy.Stop)

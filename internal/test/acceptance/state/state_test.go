@@ -107,16 +107,10 @@ func refreshesToNothing(t *testing.T, folder string, values standIns, settings .
 	plansNothing(t, terminal, folder, values, "")
 }
 
-func startMetastore(t *testing.T, line string) *testenv.Metastore {
-	server := must(testenv.StartMetastore(t.Context(), testenv.MetastoreOptions{Line: line}))
-	t.Cleanup(server.Stop)
-	return server
-}
-
 func TestMetastoreStatePlansNothingAfterARefresh(t *testing.T) {
 	for _, folder := range must(filepath.Glob("testdata/*/metastore")) {
 		t.Run(folder, func(t *testing.T) {
-			server := startMetastore(t, testenv.Line40)
+			server := testenv.NewMetastore(t, testenv.MetastoreOptions{Line: testenv.Line40})
 			refreshesToNothing(t, folder, standIns{server.Warehouse: "/test/warehouse"}, "HIVE_METASTORE_URIS="+server.URI)
 		})
 	}

@@ -24,11 +24,7 @@ var followed = []string{"altered", "keyed", "quiet", "renamed", "reborn", "swapp
 // and a log like that proves nothing.
 func TestRefreshFromEvents(t *testing.T) {
 	t.Parallel()
-	server, err := testenv.StartMetastore(t.Context(), testenv.MetastoreOptions{Notifications: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(server.Stop)
+	server := testenv.NewMetastore(t, testenv.MetastoreOptions{Notifications: true})
 	Equal(t, "the server has a log", server.Notifications, server.Line != testenv.Line40)
 	t.Run("finds what a full read finds", func(t *testing.T) { findsWhatAFullReadFinds(t, following(t, server)) })
 	t.Run("reads all if the log proves nothing", func(t *testing.T) { readsAllWithoutProof(t, following(t, server)) })
