@@ -39,7 +39,9 @@ type Config struct {
 // apply: cached reads do not expire, and only its own writes drop them.
 type Client struct {
 	backend driver.Backend
-	config  Config
+	// functionStore is nil if the backend has no functions.
+	functionStore driver.FunctionStore
+	config        Config
 
 	databases *cache[*meta.Database]
 	tables    *cache[*meta.Table]
@@ -69,6 +71,7 @@ func New(backend driver.Backend, config Config) *Client {
 		functions:  newCache[*meta.Function](),
 		tableNames: newCache[[]string](),
 	}
+	client.functionStore, _ = backend.(driver.FunctionStore)
 	if locker, ok := backend.(driver.Locker); ok && config.LockMode != lock.None {
 		client.locks = &lock.Manager{
 			Locker: locker, User: config.User, Mode: config.LockMode, Wait: *config.LockWait, LostReplyWait: config.LostReplyWait,

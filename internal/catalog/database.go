@@ -109,7 +109,7 @@ func (c *Client) CheckEmpty(ctx context.Context, database string) error {
 	if err != nil {
 		return err
 	}
-	functions, err := c.backend.FunctionNames(ctx, database)
+	functions, err := c.FunctionNames(ctx, database)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
@@ -51,7 +52,11 @@ func (c *Client) CheckDrop(ctx context.Context, table *meta.Table, options DropO
 	case table.IsTransactional():
 		return needsForce("this is an ACID table, and only the metastore knows which of its files are committed", false)
 	}
-	partitioned, err := c.backend.HasPartitions(ctx, table.FullName())
+	store, ok := c.backend.(driver.PartitionStore)
+	if !ok {
+		return nil
+	}
+	partitioned, err := store.HasPartitions(ctx, table.FullName())
 	if partitioned {
 		return needsForce("the table has partitions", true)
 	}

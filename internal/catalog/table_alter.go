@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"terraform-provider-metastore/internal/catalog/driver"
@@ -12,7 +13,7 @@ import (
 
 // alterTable replaces before with after, which differ in the changed fields.
 func (w *Write) alterTable(ctx context.Context, before, after *meta.Table, changed meta.Fields[meta.Table], options driver.AlterOptions) error {
-	err := w.table(after.FullName(), false).sendAlter(ctx, changed, func() error { return w.client.backend.AlterTable(ctx, before, after, options) })
+	err := w.table(after.FullName(), false).sendAlter(ctx, changed, func() error { return w.client.alterEntry(ctx, before, after, options) })
 	if !errors.Is(err, driver.ErrColumnPositions) {
 		return err
 	}
@@ -34,7 +35,7 @@ func (w *Write) alterTable(ctx context.Context, before, after *meta.Table, chang
 			if err != nil {
 				return err
 			}
-			return w.Send(ctx, func() error { return w.client.backend.AlterTable(ctx, cut, after, options) }, w.hasColumnCount(ctx, after))
+			return w.Send(ctx, func() error { return w.client.alterEntry(ctx, cut, after, options) }, w.hasColumnCount(ctx, after))
 		},
 	})
 }
@@ -52,7 +53,7 @@ func commonTypes(a, b []meta.Column) int {
 func (w *Write) setColumns(ctx context.Context, before *meta.Table, columns []meta.Column, options driver.AlterOptions) error {
 	after := before.Clone()
 	after.Columns, options.Cascade = slices.Clone(columns), false
-	return w.Send(ctx, func() error { return w.client.backend.AlterTable(ctx, before, after, options) }, w.hasColumnCount(ctx, after))
+	return w.Send(ctx, func() error { return w.client.alterEntry(ctx, before, after, options) }, w.hasColumnCount(ctx, after))
 }
 
 func (w *Write) restoreColumns(ctx context.Context, original *meta.Table, options driver.AlterOptions) error {
@@ -74,4 +75,20 @@ func (w *Write) hasColumnCount(ctx context.Context, sent *meta.Table) func() (bo
 		}
 		return len(found.Columns) == len(sent.Columns), nil
 	}
+}
+
+var errNoEntries = fmt.Errorf("Hive tables and views are %w", driver.ErrUnsupported)
+
+func (c *Client) createEntry(ctx context.Context, entry *meta.Table) error {
+	if store, ok := c.backend.(driver.EntryStore); ok {
+		return store.CreateTable(ctx, entry)
+	}
+	return errNoEntries
+}
+
+func (c *Client) alterEntry(ctx context.Context, before, after *meta.Table, options driver.AlterOptions) error {
+	if store, ok := c.backend.(driver.EntryStore); ok {
+		return store.AlterTable(ctx, before, after, options)
+	}
+	return errNoEntries
 }

@@ -94,7 +94,7 @@ func (w *Write) sendTable(ctx context.Context, spec meta.TableSpec) error {
 		return err
 	}
 	spec.Owner, spec.Constraints = &table.Owner, nil
-	err := w.table(spec.FullName(), false).sendCreate(ctx, spec.Fields(), func() error { return client.backend.CreateTable(ctx, table) })
+	err := w.table(spec.FullName(), false).sendCreate(ctx, spec.Fields(), func() error { return client.createEntry(ctx, table) })
 	return client.blameMissingDatabase(ctx, spec.FullName(), err)
 }
 

@@ -46,7 +46,7 @@ func (c *Client) CreateView(ctx context.Context, spec meta.ViewSpec) (*meta.View
 	}
 	view, err := create(ctx, c, name, func(w *Write) (*meta.View, error) {
 		return w.view(name, new(*meta.Table)).create(ctx, spec.Fields(),
-			func(ctx context.Context) error { return c.backend.CreateTable(ctx, table) },
+			func(ctx context.Context) error { return c.createEntry(ctx, table) },
 			func(ctx context.Context) error { return c.backend.DropTable(ctx, name, false) })
 	})
 	return view, c.blameMissingDatabase(ctx, name, err)
@@ -81,7 +81,7 @@ func (w *Write) updateView(ctx context.Context, from, to meta.Name, edit meta.Ed
 		return nil, err
 	}
 	renamed := w.view(to, new(*meta.Table))
-	if err := renamed.sendAlter(ctx, changed, func() error { return w.client.backend.AlterTable(ctx, before, after, driver.AlterOptions{}) }); err != nil {
+	if err := renamed.sendAlter(ctx, changed, func() error { return w.client.alterEntry(ctx, before, after, driver.AlterOptions{}) }); err != nil {
 		return nil, err
 	}
 	return renamed.readBackAlter(ctx, changed, edited)

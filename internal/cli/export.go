@@ -86,7 +86,7 @@ func (r *exportRun) run(ctx context.Context, stdout, stderr io.Writer) error {
 // resolve keeps the flags' settings for the provider block. What comes from the environment stays there.
 func (r *exportRun) resolve() (err error) {
 	r.options.Provider = export.ProviderSettings(r.settings)
-	if r.options.ForGlue {
+	if r.options.Target != nil {
 		if err := r.aimAtGlue(); err != nil {
 			return err
 		}

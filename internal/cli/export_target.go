@@ -12,7 +12,8 @@ import (
 func (r *exportRun) bindTarget(flags *flag.FlagSet) {
 	flags.Func("target", "`catalog` that the configuration is for: same, which imports what is there (default), or glue, which creates it "+
 		"anew in the Glue catalog that the --glue flags describe", func(target string) error {
-		if r.options.ForGlue = strings.EqualFold(target, "glue"); !r.options.ForGlue && !strings.EqualFold(target, "same") {
+		r.options.Target = map[string]*export.Target{"glue": export.Glue}[strings.ToLower(target)]
+		if r.options.Target == nil && !strings.EqualFold(target, "same") {
 			return errors.New("use same or glue")
 		}
 		return nil

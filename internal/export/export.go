@@ -22,8 +22,8 @@ const (
 type Options struct {
 	// SQL puts the tables that SQL can express into a table set.
 	SQL bool
-	// ForGlue writes a configuration that creates the objects in Glue, without what Glue cannot hold.
-	ForGlue bool
+	// Target, if set, makes it a configuration that creates the objects in another catalog.
+	Target *Target
 	// Constraints costs one call for each table, and up to six before Hive 4.
 	Constraints bool
 	Ignore      meta.IgnorePatterns
@@ -32,6 +32,13 @@ type Options struct {
 	Extensions []Extension
 	// Progress, if set, is told how many of the database's tables and views are done.
 	Progress func(done, total int)
+}
+
+// Target takes out of what was read all that one kind of catalog cannot hold, and lists it as skipped.
+type Target struct {
+	fitDatabase func(*exporter)
+	fitTables   func(*exporter, context.Context, []catalog.TableResult) error
+	fitFunction func(*exporter, *meta.Function) error
 }
 
 // An Extension adds resources to a folder that has the database's own. It must add them in a stable order, and Skip
@@ -59,8 +66,8 @@ func Database(ctx context.Context, client *catalog.Client, name string, options 
 	}
 	e := &exporter{Options: options, client: client, database: database, folder: newFolder(database.Name, options.Provider)}
 	e.folder.Configure(Attribute{"ignore_properties", []string(options.Ignore)})
-	if e.ForGlue {
-		e.fitDatabaseToGlue()
+	if e.Target != nil {
+		e.Target.fitDatabase(e)
 	}
 	e.addDatabase()
 	if err := e.readTables(ctx); err != nil {
@@ -90,8 +97,8 @@ func (e *exporter) readTables(ctx context.Context) error {
 		if err == nil && e.Constraints {
 			err = e.readConstraints(ctx, results)
 		}
-		if err == nil && e.ForGlue {
-			err = e.fitTablesToGlue(ctx, results)
+		if err == nil && e.Target != nil {
+			err = e.Target.fitTables(e, ctx, results)
 		}
 		if err != nil {
 			return err
@@ -163,8 +170,8 @@ func (e *exporter) readFunctions(ctx context.Context) error {
 		if outage := e.client.ErrIfServerDown(ctx, err); outage != nil {
 			return outage
 		}
-		if err == nil && e.ForGlue {
-			err = e.checkFunctionFitsGlue(function)
+		if err == nil && e.Target != nil {
+			err = e.Target.fitFunction(e, function)
 		}
 		if err == nil {
 			err = e.addFunction(function)

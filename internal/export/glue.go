@@ -24,7 +24,9 @@ func GlueSettings(g connection.Glue) Attribute {
 	})}
 }
 
-// fitDatabaseToGlue, like the functions below, takes out of what was read all that Glue cannot hold, and lists it as skipped.
+// Glue is the AWS Glue Data Catalog as a target.
+var Glue = &Target{(*exporter).fitDatabaseToGlue, (*exporter).fitTablesToGlue, (*exporter).checkFunctionFitsGlue}
+
 func (e *exporter) fitDatabaseToGlue() {
 	d := e.database
 	e.folder.createsAnew = true

@@ -35,6 +35,8 @@ type Client struct {
 
 var _ interface {
 	driver.Backend
+	driver.EntryStore
+	driver.FunctionStore
 	driver.PartitionStore
 	driver.Limited
 } = (*Client)(nil)

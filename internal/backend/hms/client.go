@@ -38,6 +38,8 @@ type Client struct {
 var (
 	_ driver.Backend         = (*Client)(nil)
 	_ driver.Locker          = (*Client)(nil)
+	_ driver.EntryStore      = (*Client)(nil)
+	_ driver.FunctionStore   = (*Client)(nil)
 	_ driver.ConstraintStore = (*Client)(nil)
 	_ driver.EventCounter    = (*Client)(nil)
 )

@@ -32,14 +32,20 @@ type Backend interface {
 	Table(ctx context.Context, name meta.Name) (*meta.Table, error)
 	// Tables reads many at once, in any order. A table that it leaves out may be missing or merely hidden.
 	Tables(ctx context.Context, database string, names []string) ([]*meta.Table, error)
+	DropTable(ctx context.Context, name meta.Name, deleteData bool) error
+}
+
+// EntryStore is a Backend whose entries are written whole: Hive tables, views, and pointers to Iceberg metadata.
+type EntryStore interface {
 	// CreateTable and AlterTable ignore Constraints.
 	CreateTable(ctx context.Context, table *meta.Table) error
 	// AlterTable replaces before, as Table returned it, with after, which may have another name. Where the server can
 	// compare and swap, it returns ErrModified if the table has changed since that read.
 	AlterTable(ctx context.Context, before, after *meta.Table, options AlterOptions) error
-	DropTable(ctx context.Context, name meta.Name, deleteData bool) error
-	HasPartitions(ctx context.Context, name meta.Name) (bool, error)
+}
 
+// FunctionStore is a Backend that keeps functions.
+type FunctionStore interface {
 	FunctionNames(ctx context.Context, database string) ([]string, error)
 	Function(ctx context.Context, name meta.Name) (*meta.Function, error)
 	CreateFunction(ctx context.Context, function *meta.Function) error
@@ -48,7 +54,7 @@ type Backend interface {
 	DropFunction(ctx context.Context, name meta.Name) error
 }
 
-// AlterOptions qualify Backend.AlterTable.
+// AlterOptions qualify EntryStore.AlterTable.
 type AlterOptions struct {
 	// Cascade carries a change of columns to the table's partitions.
 	Cascade bool

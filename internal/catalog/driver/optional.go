@@ -60,6 +60,7 @@ type ConnectorStore interface {
 // PartitionStore is a Backend that keeps partitions. Each method gets the table as Backend.Table returned it, and at
 // most 100 partitions, which it knows by their values.
 type PartitionStore interface {
+	HasPartitions(ctx context.Context, name meta.Name) (bool, error)
 	// PartitionNames lists all of the table's, as Table.PartitionName spells them.
 	PartitionNames(ctx context.Context, table *meta.Table) ([]string, error)
 	// Partitions returns those that exist, in any order.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -26,20 +27,26 @@ var ErrNotIceberg = errors.New("not an Iceberg table")
 
 // Pointer returns the metadata file that the metastore's entry names.
 func Pointer(entry *meta.Table) (string, error) {
-	switch file := entry.Properties[meta.PropertyMetadataLocation]; {
+	file := entry.Properties[meta.PropertyMetadataLocation]
+	switch {
 	case entry.IsView():
 		return "", fmt.Errorf("%s is a view, %w", entry.FullName(), ErrNotIceberg)
 	case engine.KindOf(entry) != engine.Iceberg:
-		return "", fmt.Errorf("%s is %w: use metastore_table", entry.FullName(), ErrNotIceberg)
+		return "", finding.Errorf(finding.DeclareAs.On("table"), "%s is %w", entry.FullName(), ErrNotIceberg)
 	case file == "":
-		return "", fmt.Errorf("%s names no metadata file, so another catalog keeps it, and it is %w of this one: use metastore_table", entry.FullName(), ErrNotIceberg)
+		return "", finding.Errorf(finding.DeclareAs.On("table"),
+			"%s names no metadata file, so another catalog keeps it, and it is %w of this one", entry.FullName(), ErrNotIceberg)
 	default:
 		return file, nil
 	}
 }
 
-// TableOf joins the metastore's entry with the metadata that it points at.
-func TableOf(entry *meta.Table, m *Metadata) (*Table, error) {
+// Read joins a catalog's entry with the content of the metadata file that it points at.
+func Read(entry *meta.Table, file string, content []byte) (*Table, error) {
+	m := &Metadata{File: file}
+	if err := m.decode(content); err != nil {
+		return nil, fmt.Errorf("%s is not Iceberg table metadata that this provider can read: %w", file, err)
+	}
 	fields := indexFields(m.columns)
 	sortBy, err := m.sortOrder().terms(fields)
 	if err != nil {
@@ -48,7 +55,7 @@ func TableOf(entry *meta.Table, m *Metadata) (*Table, error) {
 	table := &Table{
 		Database: entry.Database, Name: entry.Name, Owner: entry.Owner, CreateTime: entry.CreateTime,
 		Comment: m.Properties[meta.PropertyComment], Location: m.Location, FormatVersion: m.FormatVersion, Columns: cloneColumns(m.columns),
-		PartitionBy: m.spec().terms(fields), SortBy: sortBy, Properties: map[string]string{}, Metadata: m,
+		PartitionBy: m.spec().terms(fields), SortBy: sortBy, Properties: map[string]string{}, Entry: entry, Metadata: m,
 	}
 	maps.Copy(table.Properties, m.Properties)
 	delete(table.Properties, meta.PropertyComment)
@@ -56,19 +63,20 @@ func TableOf(entry *meta.Table, m *Metadata) (*Table, error) {
 	return table, nil
 }
 
-// NewEntry returns the metastore's entry for a new table and its first metadata.
-func NewEntry(table *Table, first *Metadata) (*meta.Table, error) {
-	blank := &meta.Table{
+// Change is one commit. Before is nil for a new table. After has the metadata that Create or Evolve returned.
+type Change struct{ Before, After *Table }
+
+// Entry is the metastore's entry after the change. Like Iceberg's own Hive catalog it copies there what has changed, for
+// tools that read only the metastore.
+func (c Change) Entry() (*meta.Table, error) {
+	entry := &meta.Table{
 		Type: meta.ExternalTable, Storage: opaqueStorage,
 		Properties: map[string]string{meta.PropertyExternal: "TRUE", keyTableType: "ICEBERG", "snapshot-count": "0"},
 	}
-	return Entry(blank, table, blankMetadata(0), first)
-}
-
-// Entry patches a copy of the stored entry to point at next. Like Iceberg's own Hive catalog it copies there what has
-// changed, for tools that read only the metastore.
-func Entry(stored *meta.Table, table *Table, previous, next *Metadata) (*meta.Table, error) {
-	entry := stored.Clone()
+	table, previous, next := c.After, blankMetadata(0), c.After.Metadata
+	if c.Before != nil {
+		entry, previous = c.Before.Entry.Clone(), c.Before.Metadata
+	}
 	entry.Database, entry.Name, entry.Owner = table.Database, table.Name, table.Owner
 	if next == previous {
 		return entry, nil

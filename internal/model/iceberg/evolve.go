@@ -83,8 +83,8 @@ func (e *evolution) failed() bool {
 }
 
 func (e *evolution) identity() {
-	if from, to := meta.NewName(e.before.Database, e.before.Name), meta.NewName(e.after.Database, e.after.Name); from != to {
-		e.Note("rename to %s; no file moves", to)
+	if e.before.FullName() != e.after.FullName() {
+		e.Note("rename to %s; no file moves", e.after.FullName())
 	}
 	if e.before.Owner != e.after.Owner {
 		e.Note("change the owner from %s to %s", e.before.Owner, e.after.Owner)
@@ -188,11 +188,11 @@ func (e *evolution) checkSpecs() {
 		switch err := spec.conflict(e.old, e.next.schema); {
 		case err == nil:
 		case spec.ID == e.next.DefaultSpecID && e.next.FormatVersion == 1:
-			e.impossible("columns", "In this table, %v. Format version 1 never lets go of a partition field: set format_version = 2, and change partition_by.", err)
+			e.impossible("columns", "In this table, %v. Format version 1 never lets go of a partition field: raise the format version, and change the partitioning.", err)
 		case spec.ID == e.next.DefaultSpecID:
 			e.impossible("columns", "In this table, %v. Change partition_by first.", err)
 		case e.hasData():
-			e.impossible("columns", "In this table, %v. Change partition_by in an apply of its own, rewrite the old files, and expire "+
+			e.impossible("columns", "In this table, %v. Change partition_by in a step of its own, rewrite the old files, and expire "+
 				"their snapshots with clean_expired_metadata, which removes the spec.", err)
 		default:
 			return true

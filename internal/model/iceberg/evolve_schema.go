@@ -30,7 +30,7 @@ func (e *evolution) schema() {
 		}
 		isNewer := slices.ContainsFunc(typesOfVersion3, func(name string) bool { return strings.HasPrefix(field.Type, name) })
 		if isNewer && e.next.FormatVersion < 3 {
-			e.impossible("columns", "Column %s is of type %s, which needs format_version = 3.", field.path, field.Type)
+			e.impossible("columns", "Column %s is of type %s, which needs format version 3.", field.path, field.Type)
 		}
 		if field.Type == "unknown" && field.Required {
 			e.impossible("columns", "Column %s is of type unknown, which is always null, so it cannot be required.", field.path)
@@ -84,10 +84,10 @@ func (e *evolution) checkRenames() {
 		case target == nil || target.ID == old.ID:
 		case stays && e.old.byID[target.ID] == nil:
 			e.impossible("renamed_columns", "Both %s and %s are declared. To rename it and use its name again, add the new %[1]s in a "+
-				"second apply; otherwise remove it from renamed_columns.", old.path, to)
+				"later change; otherwise remove the rename.", old.path, to)
 		case !stays:
-			e.impossible("renamed_columns", "Column %s cannot be renamed to %s, which the table has already. Drop that column in an "+
-				"apply of its own, or remove the entry from renamed_columns.", old.path, to)
+			e.impossible("renamed_columns", "Column %s cannot be renamed to %s, which the table has already. Drop that column in a "+
+				"change of its own, or remove the rename.", old.path, to)
 		}
 	}
 }
@@ -169,7 +169,7 @@ func (e *evolution) checkIdentifiers() {
 	for _, id := range e.next.schema.IdentifierFieldIDs {
 		for field := e.old.byID[id]; field != nil; field = field.parent {
 			if now := e.now.byID[field.ID]; now == nil || field.Required && !now.Required {
-				e.impossible("columns", "Column %s identifies the table's rows, so it must stay, with required = true. "+
+				e.impossible("columns", "Column %s identifies the table's rows, so it must stay, and stay required. "+
 					"To change that, run DROP IDENTIFIER FIELDS in an engine first.", field.path)
 			}
 		}

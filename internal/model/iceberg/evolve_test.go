@@ -23,7 +23,7 @@ func TestWhatATableWithDataAllows(t *testing.T) {
 		{from: "s array<struct<x:int>>", to: "t array<struct<y:int>>", renames: Renames{"S": "t", "s.element.x": "y"}},
 		{from: "a int, b int", to: "a int, b int, c int", renames: Renames{"a": "b"}},
 		{from: "a int, b int", to: "a int", refusal: "Dropping column b", allowable: true},
-		{from: "s struct<x:int,y:int>", to: "s struct<x:int,z:int>", refusal: `"s.y" = "<new name>"`, allowable: true},
+		{from: "s struct<x:int,y:int>", to: "s struct<x:int,z:int>", refusal: "Dropping column s.y", allowable: true},
 		{from: "a int", to: "a int not null", refusal: "becomes required", allowable: true},
 		{from: "a int", to: "a int, b int not null", refusal: "cannot be required"},
 		{from: "a bigint", to: "a int", refusal: "cannot go from bigint to int"},
@@ -32,7 +32,7 @@ func TestWhatATableWithDataAllows(t *testing.T) {
 		{from: "a timestamp", to: "a timestamptz", refusal: "cannot go from"},
 		{from: "a array<int>", to: "a struct<element:int>", refusal: "cannot go from"},
 		{from: "m map<int,int>", to: "m map<bigint,int>", refusal: "map's key"},
-		{from: "a int", to: "a int, v variant", refusal: "format_version = 3"},
+		{from: "a int", to: "a int, v variant", refusal: "format version 3"},
 		{from: "a int", to: "a int, b int", renames: Renames{"a": "b"}, refusal: "Both a and b"},
 		{from: "a int, b int", to: "b int", renames: Renames{"a": "b"}, refusal: "has already"},
 		{from: "s struct<x:int>", to: "s struct<x:int>, `s.x` int", refusal: "s.x"},
@@ -88,7 +88,7 @@ func TestPartitionFieldsKeepTheirIDs(t *testing.T) {
 	spec := declare(t, "a int, b int", "a", "b")
 	spec.FormatVersion = 1
 	_, report := evolved(created(t, spec, ""), declare(t, "a int, b int", "b", "a"), true)
-	says(t, report.Err(), "format_version = 2")
+	says(t, report.Err(), "raise the format version")
 }
 
 func TestWhatCannotBeDeclaredSurvives(t *testing.T) {
@@ -156,7 +156,7 @@ func TestOtherFilesAreRefused(t *testing.T) {
 		``: "unexpected end", `null`: "format version is 0", `{"format-version":4}`: "format version is 4", `{"format-version":2}`: "partition spec",
 		`{"format-version":1}`: "current schema", `{"format-version":1,"schemas":[null]}`: "invalid schema",
 	} {
-		_, err := Decode("m.json", []byte(content))
+		_, err := Read(nil, "m.json", []byte(content))
 		says(t, err, phrase)
 	}
 }

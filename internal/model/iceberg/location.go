@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -25,7 +26,8 @@ func SplitLocation(location string) (isS3 bool, path string, err error) {
 		_, path, _ = strings.Cut(location, "://")
 		return true, path, nil
 	default:
-		return false, "", fmt.Errorf("%w, not at %s. Create a table there in an engine, and manage it as a metastore_table", ErrUnsupportedStorage, location)
+		return false, "", finding.Errorf(finding.DeclareAs.On("table"), "%w, not at %s. Only an engine can create a table there",
+			ErrUnsupportedStorage, location)
 	}
 }
 

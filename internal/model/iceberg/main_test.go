@@ -58,9 +58,7 @@ func reread(t tester, m *Metadata, more string) *Table {
 
 func read(t tester, file, content string) *Table {
 	t.Helper()
-	decoded, err := Decode(file, []byte(content))
-	must(t, err)
-	table, err := TableOf(&meta.Table{Database: "shop", Name: "orders"}, decoded)
+	table, err := Read(&meta.Table{Database: "shop", Name: "orders"}, file, []byte(content))
 	must(t, err)
 	return table
 }

@@ -75,15 +75,6 @@ func isZipped(file string) bool {
 	return strings.HasSuffix(file, ".gz.metadata.json") || strings.HasSuffix(file, ".metadata.json.gz")
 }
 
-// Decode reads the content of a metadata file.
-func Decode(file string, content []byte) (*Metadata, error) {
-	m := &Metadata{File: file}
-	if err := m.decode(content); err != nil {
-		return nil, fmt.Errorf("%s is not Iceberg table metadata that this provider can read: %w", file, err)
-	}
-	return m, nil
-}
-
 func (m *Metadata) decode(content []byte) error {
 	if isZipped(m.File) {
 		unzipped, err := gzip.NewReader(bytes.NewReader(content))

@@ -72,7 +72,7 @@ func (m *Metadata) partitionBy(terms []boundTerm) error {
 			case i == 0:
 				terms = terms[1:]
 			default:
-				return errors.New("format version 1 can only remove partition fields and add new ones last. Keep that order, or set format_version = 2")
+				return errors.New("format version 1 can only remove partition fields and add new ones last. Keep that order, or raise the format version")
 			}
 			next.Fields = append(next.Fields, field)
 		}

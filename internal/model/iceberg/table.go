@@ -31,9 +31,13 @@ type Table struct {
 	// Properties lacks the comment and the name mapping, which follows the schema.
 	Properties map[string]string
 
-	// Metadata is the file that the table was read from. It is never changed.
+	// Entry and Metadata are what the table was read from. They are never changed.
+	Entry    *meta.Table
 	Metadata *Metadata
 }
+
+// FullName is the table's name with its database.
+func (t *Table) FullName() meta.Name { return meta.NewName(t.Database, t.Name) }
 
 // Clone returns a copy that shares nothing mutable.
 func (t *Table) Clone() *Table {

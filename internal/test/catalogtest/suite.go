@@ -17,8 +17,16 @@ import (
 
 const user = "tester"
 
+// Backend is one that has all that a metastore has.
+type Backend interface {
+	driver.Backend
+	driver.EntryStore
+	driver.FunctionStore
+	driver.PartitionStore
+}
+
 // Run runs the suite. The backend needs a default location for databases; the suite makes and drops its own.
-func Run(t *testing.T, backend driver.Backend) {
+func Run(t *testing.T, backend Backend) {
 	for name, test := range map[string]func(*fixture){
 		"databases":                  databases,
 		"missing objects":            missingObjects,
@@ -49,7 +57,7 @@ func Run(t *testing.T, backend driver.Backend) {
 type fixture struct {
 	*testing.T
 	ctx     context.Context
-	backend driver.Backend
+	backend Backend
 	db      string
 }
 

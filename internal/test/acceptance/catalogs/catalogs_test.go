@@ -98,7 +98,7 @@ func TestCatalogWithObjectsNeedsForce(t *testing.T) {
 	lake.Must(err)
 	table := lake.Orders()
 	table.Database = "default"
-	lake.Must(lake.Outside.InCatalog(lake.DB).CreateTable(ctx, table))
+	lake.Must(lake.Outside.InCatalog(lake.DB).(driver.EntryStore).CreateTable(ctx, table))
 	lake.Must(testenv.WriteFiles(folder, map[string]string{"keep": "rows"}))
 	if err := client.DropCatalog(ctx, lake.DB, false, meta.PrivateState{}); err == nil || !strings.Contains(err.Error(), "force_destroy") {
 		t.Fatalf("got %v", err)

@@ -168,7 +168,7 @@ func TestImportAdoptsWithoutAChangeAndRefusesOtherTables(t *testing.T) {
 	_, err := open(t, lake, catalog.Config{}).Create(t.Context(), theirs)
 	lake.Must(err)
 	Run(t, resource.TestStep{
-		Config: lake.Config(importing("orders"), table("orders", "id bigint")), ExpectError: Says("not an Iceberg table: use metastore_table"),
+		Config: lake.Config(importing("orders"), table("orders", "id bigint")), ExpectError: Says("not an Iceberg table. Use metastore_table"),
 	}, resource.TestStep{
 		Config: lake.Config(importing("theirs"), table("theirs", "id bigint!; at date")), ConfigPlanChecks: BeforeApply(NoChanges()),
 	}, resource.TestStep{

@@ -1,0 +1,132 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// pointers is the keeper for a metastore: a commit writes a metadata file, and then swaps the entry's pointer to it.
+type pointers struct {
+	client *Client
+	files  Files
+}
+
+// load follows the pointer anew if the file is gone, since writers may delete old metadata as they commit.
+func (p pointers) load(ctx context.Context, entry *meta.Table) (*iceberg.Table, error) {
+	for attempt := 1; ; attempt++ {
+		file, err := iceberg.Pointer(entry)
+		if err != nil {
+			return nil, err
+		}
+		content, err := p.files.Read(ctx, file, iceberg.MaxMetadataSize+1)
+		if errors.Is(err, fs.ErrNotExist) && attempt < swapAttempts {
+			newer, readErr := p.client.backend.Table(ctx, entry.FullName())
+			if readErr != nil {
+				return nil, readErr
+			}
+			if newer.Properties[meta.PropertyMetadataLocation] != file {
+				entry = newer
+				continue
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		return iceberg.Read(entry, file, content)
+	}
+}
+
+// place returns the folder that engines would choose, unless a table that was renamed or dropped has its metadata there.
+// Cleaning up after one table would delete the other's files.
+func (p pointers) place(ctx context.Context, name meta.Name) (string, error) {
+	database, err := p.client.backend.Database(ctx, name.Database)
+	if err != nil {
+		return "", err
+	}
+	if database.Location == "" {
+		return "", fmt.Errorf("the database %s has no location, so the table needs one: set location", name.Database)
+	}
+	// A metastore makes each database's folder. If that is not here, nothing written here would reach the engines.
+	server, err := p.client.backend.Server(ctx)
+	if err != nil {
+		return "", err
+	}
+	if err := p.files.CheckMounted(database.Location); err != nil && !server.KeepsFiles {
+		return "", fmt.Errorf("the folder of the database %s: %w. Mount it, or set location", name.Database, err)
+	}
+	location := strings.TrimRight(database.Location, "/") + "/" + name.Object
+	used, err := p.files.HoldsFiles(ctx, iceberg.MetadataFolder(location))
+	if used {
+		location += "-" + uuid.NewString()[:8]
+	}
+	return location, err
+}
+
+func (p pointers) commit(ctx context.Context, w *Write, change iceberg.Change, landed func() (bool, error)) error {
+	entry, err := change.Entry()
+	if err != nil {
+		return err
+	}
+	next := change.After.Metadata
+	writesFile := change.Before == nil || next != change.Before.Metadata
+	if writesFile {
+		content, err := next.Encode()
+		if err == nil {
+			err = p.files.Create(ctx, next.File, content)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	var void bool
+	if change.Before == nil {
+		void, err = w.sendCommit(ctx, func(ctx context.Context) error { return p.client.createEntry(ctx, entry) }, landed)
+	} else {
+		void, err = p.swap(ctx, w, change.Before.Entry, entry, landed)
+	}
+	if void && writesFile {
+		// A failure leaves an orphan, which harms nobody.
+		_ = p.files.Delete(context.WithoutCancel(ctx), next.File)
+	}
+	return err
+}
+
+// swap replaces the entry. Hive 2.3 refuses columns whose types differ by position, and lets no client turn that off.
+// There the commit carries only the columns that stay in place, and the others follow: they are only a copy.
+func (p pointers) swap(ctx context.Context, w *Write, stored, entry *meta.Table, landed func() (bool, error)) (void bool, err error) {
+	options := driver.AlterOptions{Transaction: w.transaction(), MustSwap: w.mustSwap(stored)}
+	var isCut bool
+	void, err = w.sendCommit(ctx, func(ctx context.Context) error {
+		err := p.client.alterEntry(ctx, stored, entry, options)
+		isCut = errors.Is(err, driver.ErrColumnPositions)
+		if !isCut {
+			return err
+		}
+		cut := entry.Clone()
+		cut.Columns = cut.Columns[:commonTypes(stored.Columns, entry.Columns)]
+		return p.client.alterEntry(ctx, stored, cut, options)
+	}, landed)
+	if err != nil || !isCut {
+		return void, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	now, err := p.client.backend.Table(ctx, entry.FullName())
+	if err == nil && now.Properties[meta.PropertyMetadataLocation] == entry.Properties[meta.PropertyMetadataLocation] {
+		err = w.setColumns(ctx, now, entry.Columns, options)
+	}
+	if err != nil {
+		finding.Notify(ctx, finding.Finding{Message: "The change to " + entry.FullName().String() + " is committed, but the metastore's " +
+			"copy of its columns is incomplete until an engine next commits: " + err.Error()})
+	}
+	return false, nil
+}

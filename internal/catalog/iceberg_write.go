@@ -1,0 +1,109 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// Create returns ErrExists rather than adopt a table. If it fails it leaves no table, or returns ErrLeftBehind.
+func (t IcebergTables) Create(ctx context.Context, spec iceberg.Spec) (*iceberg.Table, error) {
+	name, table := spec.FullName(), spec.New(t.client.User())
+	return create(ctx, t.client, name, func(w *Write) (*iceberg.Table, error) {
+		err := w.table(name, false).checkAbsent(ctx)
+		if err == nil && spec.Location == nil {
+			table.Location, err = t.keeper.place(ctx, name)
+		}
+		if err == nil {
+			table.Metadata, err = iceberg.Create(table)
+		}
+		if err == nil {
+			err = t.commit(ctx, w, iceberg.Change{After: table}, func(found *iceberg.Table) bool {
+				return found.Metadata.UUID == table.Metadata.UUID
+			})
+		}
+		if errors.Is(err, ErrOutcomeUnknown) {
+			return nil, fmt.Errorf("%w: %w", ErrLeftBehind, err)
+		} else if err != nil {
+			return nil, t.client.blameMissingDatabase(ctx, name, err)
+		}
+		// An engine may have committed already, so the table is not dropped again if this fails.
+		stored, err := t.object(w, name).readBack(context.WithoutCancel(ctx), spec.Fields())
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrLeftBehind, err)
+		}
+		return stored, nil
+	})
+}
+
+// IcebergUpdate is a planned change to an Iceberg table. To differs from From in a rename.
+type IcebergUpdate struct {
+	From, To meta.Name
+	Edit     meta.Edit[iceberg.Table]
+	iceberg.Options
+}
+
+// evolve returns the table as the change leaves it, with the metadata to commit.
+func (u IcebergUpdate) evolve(current *iceberg.Table) (edited *iceberg.Table, report evolve.Report) {
+	edited = u.Edit.Changes.Differing(current).WriteTo(current.Clone())
+	edited.Metadata, report = iceberg.Evolve(current, edited, u.Options)
+	return edited, report
+}
+
+// Preview judges a change on the table as the plan's refresh saw it. It writes and locks nothing.
+func (t IcebergTables) Preview(ctx context.Context, change IcebergUpdate) (evolve.Report, error) {
+	current, err := t.Table(ctx, change.From)
+	if err == nil {
+		err = checkFresh(change.Edit, current, current.CreateTime)
+	}
+	if err != nil {
+		return evolve.Report{}, err
+	}
+	_, report := change.evolve(current)
+	return report, nil
+}
+
+// Update commits a change on top of the table as it is now. Commits of data since the plan are no conflict.
+func (t IcebergTables) Update(ctx context.Context, change IcebergUpdate) (*iceberg.Table, error) {
+	return update(ctx, t.client, change.From, change.To, change.Edit.Empty(), func(w *Write) (*iceberg.Table, error) {
+		return untilSwapped(ctx, func() (*iceberg.Table, error) { return t.tryUpdate(ctx, w, change) })
+	})
+}
+
+func (t IcebergTables) tryUpdate(ctx context.Context, w *Write, change IcebergUpdate) (*iceberg.Table, error) {
+	current, err := t.object(w, change.From).readFresh(ctx, change.Edit)
+	if err != nil {
+		return nil, err
+	}
+	changed := change.Edit.Changes.Differing(current)
+	if len(changed) == 0 {
+		return current, nil
+	}
+	edited, report := change.evolve(current)
+	err = errors.Join(report.Err(), checkStays(current.Entry, change.To), w.table(change.From, false).checkRename(ctx, change.To),
+		w.checkGuarded(ctx, current.Entry))
+	if err != nil {
+		return nil, err
+	}
+	// A short log may have forgotten the file already, so the values count too.
+	err = t.commit(ctx, w, iceberg.Change{Before: current, After: edited}, func(found *iceberg.Table) bool {
+		return edited.Metadata != current.Metadata && found.Metadata.Includes(edited.Metadata.File) || len(changed.Differing(found)) == 0
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t.object(w, change.To).readBackAlter(context.WithoutCancel(ctx), changed, edited)
+}
+
+// checkStays refuses a rename in which the server might move the folder from under the metadata.
+func checkStays(entry *meta.Table, to meta.Name) error {
+	if entry.Type != meta.ManagedTable || entry.FullName() == to {
+		return nil
+	}
+	return errors.New("the metastore may move a managed table's files on a rename, and Iceberg's metadata would still name the old place. " +
+		"Make the table external in an engine first")
+}
