@@ -3,10 +3,12 @@
 package access
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/finding"
 )
 
@@ -50,4 +52,12 @@ func Without[T comparable](from, others []T) []T {
 		drop[other] = true
 	}
 	return slices.DeleteFunc(slices.Clone(from), func(element T) bool { return drop[element] })
+}
+
+// CheckFree takes the error of a read, and returns nil if that found nothing under the name that a create is to use.
+func CheckFree(what string, readErr error) error {
+	if exists, err := driver.Exists(what, readErr); !exists {
+		return err
+	}
+	return fmt.Errorf("%s %w", what, driver.ErrExists)
 }

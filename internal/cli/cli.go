@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"terraform-provider-metastore/internal/config/release"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // Exit statuses.
@@ -69,6 +70,9 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return statusOK
 	}
 	fmt.Fprintf(stderr, "Error: %v\n", err)
+	if f, _ := errors.AsType[finding.Finding](err); f.Remedy.Action == finding.Configure {
+		fmt.Fprintf(stderr, "Set %s.\n", flagOf(f.Remedy.Target))
+	}
 	if _, misused := errors.AsType[usageError](err); misused {
 		fmt.Fprintf(stderr, "Run \"%s %s --help\" for its flags.\n", release.Program, name)
 		return statusUsage

@@ -9,12 +9,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"terraform-provider-metastore/internal/access/accessconfig"
 	"terraform-provider-metastore/internal/access/sentry"
 	"terraform-provider-metastore/internal/access/sentrytoranger"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/export"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // accessExport holds the flags that add grants and policies to an export.
@@ -86,14 +88,22 @@ func (a *accessExport) extend(settings connection.Settings, options *export.Opti
 	return nil
 }
 
+// flagOf spells the target of finding.Configure as a flag.
+func flagOf(target string) string {
+	setting, _, _ := strings.Cut(target, " ")
+	return "--" + strings.NewReplacer(".", "-", "_", "-").Replace(setting) + strings.Replace(target[len(setting):], " = ", "=", 1)
+}
+
+// withFlagAdvice makes a missing setting a mistake in the command line. A password has no flag.
 func withFlagAdvice(err error) error {
-	if unset, ok := errors.AsType[*accessconfig.UnsetError](err); ok {
-		if unset.Attribute == "password" {
-			return usageError("set " + unset.Variable)
-		}
-		return usageError(fmt.Sprintf("set --%s-%s or %s", unset.Block, unset.Attribute, unset.Variable))
+	unset, _ := errors.AsType[finding.Finding](err)
+	switch {
+	case !errors.Is(err, accessconfig.ErrUnset):
+		return err
+	case strings.HasSuffix(unset.Remedy.Target, ".password"):
+		return usageError("set " + unset.Subject)
 	}
-	return err
+	return usageError("set " + flagOf(unset.Remedy.Target) + " or " + unset.Subject)
 }
 
 // siteExport is a folder of access rules that belong to no one database.

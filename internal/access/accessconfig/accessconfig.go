@@ -4,6 +4,7 @@ package accessconfig
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"terraform-provider-metastore/internal/access/ranger"
 	"terraform-provider-metastore/internal/access/sentry"
 	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/transport/sasl"
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
@@ -59,7 +61,7 @@ func (r Ranger) Client(metastore connection.Settings) (*ranger.Client, error) {
 		Username: cmp.Or(r.Username, os.Getenv("METASTORE_RANGER_USERNAME")), Password: cmp.Or(r.Password, os.Getenv("METASTORE_RANGER_PASSWORD")),
 	}
 	if config.URL == "" {
-		return nil, &UnsetError{"ranger", "url", RangerURLVariable}
+		return nil, unset("ranger.url", RangerURLVariable)
 	}
 	kerberos, err := r.Kerberos.resolve("METASTORE_RANGER", metastore.UsesKerberos() && config.Username == "")
 	if err != nil {
@@ -70,9 +72,9 @@ func (r Ranger) Client(metastore connection.Settings) (*ranger.Client, error) {
 		config.Username = ""
 	// A login that is bound to fail still counts towards locking the account.
 	case config.Username == "":
-		return nil, &UnsetError{"ranger", "username", "METASTORE_RANGER_USERNAME"}
+		return nil, unset("ranger.username", "METASTORE_RANGER_USERNAME")
 	case config.Password == "":
-		return nil, &UnsetError{"ranger", "password", "METASTORE_RANGER_PASSWORD"}
+		return nil, unset("ranger.password", "METASTORE_RANGER_PASSWORD")
 	}
 	if config.Transport, err = kerberos.transport(metastore, cmp.Or(r.CAFile, os.Getenv("METASTORE_RANGER_CA_FILE"))); err != nil {
 		return nil, err
@@ -86,7 +88,7 @@ func (h HDFS) Client(metastore connection.Settings) (*hdfs.Client, error) {
 		URLs: listOr(h.URLs, HDFSURLsVariable), Nameservice: cmp.Or(h.Nameservice, os.Getenv("METASTORE_HDFS_NAMESERVICE")), Timeout: metastore.Timeout,
 	}
 	if len(config.URLs) == 0 {
-		return nil, &UnsetError{"hdfs", "urls", HDFSURLsVariable}
+		return nil, unset("hdfs.urls", HDFSURLsVariable)
 	}
 	kerberos, err := h.Kerberos.resolve("METASTORE_HDFS", metastore.UsesKerberos())
 	if err != nil {
@@ -105,7 +107,7 @@ func (h HDFS) Client(metastore connection.Settings) (*hdfs.Client, error) {
 func (s Sentry) Client(metastore connection.Settings) (*sentry.Client, error) {
 	config := thriftconn.Config{URIs: listOr(s.URIs, SentryURIsVariable), Service: sentry.Service, Timeout: metastore.Timeout}
 	if len(config.URIs) == 0 {
-		return nil, &UnsetError{"sentry", "uris", SentryURIsVariable}
+		return nil, unset("sentry.uris", SentryURIsVariable)
 	}
 	kerberos, err := s.Kerberos.resolve("METASTORE_SENTRY", metastore.UsesKerberos())
 	if err != nil {
@@ -156,11 +158,9 @@ func listOr(list []string, variable string) []string {
 	return strings.Fields(strings.ReplaceAll(os.Getenv(variable), ",", " "))
 }
 
-// UnsetError names a required setting that has no value.
-type UnsetError struct {
-	Block, Attribute, Variable string
-}
+// ErrUnset is the cause of a finding about a required setting that has no value. Its subject is the setting's variable.
+var ErrUnset = errors.New("a required setting has no value")
 
-func (e *UnsetError) Error() string {
-	return fmt.Sprintf("set %s in the provider's %s block, or %s", e.Attribute, e.Block, e.Variable)
+func unset(setting, variable string) error {
+	return finding.Finding{Message: variable + " is not set", Subject: variable, Remedy: finding.Configure.On(setting), Cause: ErrUnset}
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // maxReplyBytes is far more than the status of one path takes.
@@ -101,8 +102,8 @@ func (c *Client) Path(text string) (string, error) {
 	}
 	ours := func(nameNode *url.URL) bool { return strings.EqualFold(nameNode.Hostname(), location.Host) }
 	if location.Host != "" && !strings.EqualFold(location.Host, c.config.Nameservice) && !slices.ContainsFunc(c.nameNodes, ours) {
-		return "", fmt.Errorf("%q is on %q, which is not one of the configured NameNodes; if it is the same file system, "+
-			"set nameservice = %q in the provider's hdfs block", text, location.Host, location.Host)
+		return "", finding.Errorf(finding.Configure.On(fmt.Sprintf("hdfs.nameservice = %q", location.Host)),
+			"%q is on %q, which is not one of the configured NameNodes. It may be another name of the same file system", text, location.Host)
 	}
 	return location.Path, nil
 }
@@ -190,11 +191,11 @@ func (c *Client) exchange(ctx context.Context, method string, address *url.URL, 
 	var failure struct{ RemoteException *RemoteError }
 	switch {
 	case response.StatusCode == http.StatusUnauthorized && c.config.User != "":
-		return fmt.Errorf("%s: the NameNode wants a Kerberos login; set kerberos = true in the provider's hdfs block", response.Status)
+		return finding.Errorf(finding.Configure.On("hdfs.kerberos = true"), "%s: the NameNode wants a Kerberos login", response.Status)
 	case reply.Decode(&failure) == nil && failure.RemoteException != nil:
 		return failure.RemoteException
 	case c.config.User == "" && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden):
-		return fmt.Errorf("%s: the NameNode refused the Kerberos login; check service_principal in the provider's hdfs block, and the clocks", response.Status)
+		return fmt.Errorf("%s: the NameNode refused the Kerberos login; check its service principal, and the clocks", response.Status)
 	}
 	return fmt.Errorf("%s, which is not a reply of WebHDFS; check the URL", response.Status)
 }

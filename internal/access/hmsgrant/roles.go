@@ -11,6 +11,7 @@ import (
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -47,7 +48,7 @@ func (c *Client) checkRolesExist(ctx context.Context, roles ...string) error {
 	}
 	names, err := c.Roles(ctx)
 	if missing := access.Without(roles, names); err == nil && len(missing) > 0 {
-		return fmt.Errorf("there is no role %s; create it first, or refer to its metastore_role so that Terraform does", strings.Join(missing, ", "))
+		return finding.Errorf(finding.CreateFirst.On("role"), "there is no role %s", strings.Join(missing, ", "))
 	}
 	return err
 }
@@ -55,11 +56,8 @@ func (c *Client) checkRolesExist(ctx context.Context, roles ...string) error {
 // CreateRole fails with policy.ErrExists if the name is taken.
 func (c *Client) CreateRole(ctx context.Context, name string) error {
 	return c.catalog.Write(ctx, roleLock, func(w *catalog.Write) error {
-		switch exists, err := c.hasRole(ctx, name); {
-		case err != nil:
+		if err := access.CheckFree("role "+name, c.CheckRole(ctx, name)); err != nil {
 			return err
-		case exists:
-			return fmt.Errorf("role %s %w", name, driver.ErrExists)
 		}
 		ctx, err := w.Begin(ctx)
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	"terraform-provider-metastore/internal/access/ranger"
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/test/rangertest"
 	"terraform-provider-metastore/internal/test/testenv"
 )
@@ -98,7 +99,7 @@ func TestCreateNamesWhatIsInTheWay(t *testing.T) {
 	holder := tablePolicy("orders")
 	holder.Name = "all [orders] a/b"
 	create(t, client, holder)
-	if _, err := client.CreatePolicy(t.Context(), tablePolicy("orders")); err == nil || !strings.Contains(err.Error(), `import it as "hive/all [orders] a/b"`) {
+	if _, err := client.CreatePolicy(t.Context(), tablePolicy("orders")); remedyOf(err) != finding.Adopt.On("hive/all [orders] a/b") {
 		t.Errorf("same resource: %v", err)
 	}
 	if _, err := client.CreatePolicy(t.Context(), holder); !errors.Is(err, driver.ErrExists) {
@@ -106,7 +107,7 @@ func TestCreateNamesWhatIsInTheWay(t *testing.T) {
 	}
 	stranger := tablePolicy("items")
 	stranger.Allow = selects("eve")
-	if _, err := client.CreatePolicy(t.Context(), stranger); err == nil || !strings.Contains(err.Error(), "create_principals") {
+	if _, err := client.CreatePolicy(t.Context(), stranger); remedyOf(err).Target != "ranger.create_principals" {
 		t.Errorf("unknown user: %v", err)
 	}
 }
@@ -211,4 +212,9 @@ func TestURLIsChecked(t *testing.T) {
 			t.Errorf("%q: %v", url, err)
 		}
 	}
+}
+
+func remedyOf(err error) finding.Remedy {
+	f, _ := errors.AsType[finding.Finding](err)
+	return f.Remedy
 }

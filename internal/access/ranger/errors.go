@@ -1,80 +1,65 @@
 package ranger
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/catalog/driver"
-)
-
-// Validation codes, from Ranger's ValidationErrorCode.
-const (
-	codePolicyNameTaken = "3006"
-	codeRoleNameTaken   = "4005"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 // Error is an HTTP reply other than success.
 type Error struct {
 	Status  int
 	Message string
-	// names are the symbolic entries of the reply's messageList.
-	names []string
+	// kind is driver.ErrNotFound, driver.ErrExists or nil.
+	kind error
 }
 
 func (e *Error) Error() string {
-	text := fmt.Sprintf("Ranger answered %d %s", e.Status, http.StatusText(e.Status))
-	if e.Message != "" {
-		text += ": " + e.Message
-	}
-	if holder := resourceHolder.FindStringSubmatch(e.Message); holder != nil {
-		return fmt.Sprintf("the policy %q already holds exactly this resource, and Ranger allows only one; "+
-			"import it as %q and add these rules to it (%s)", holder[1], holder[2]+"/"+holder[1], text)
-	}
-	if missingPrincipal.MatchString(e.Message) {
-		text += " (wait for Ranger's user sync, or set create_principals in the provider's ranger block)"
-	}
-	return text
+	return strings.TrimSuffix(fmt.Sprintf("Ranger answered %d %s: %s", e.Status, http.StatusText(e.Status), e.Message), ": ")
 }
 
+func (e *Error) Unwrap() error { return e.kind }
+
+// Ranger's messages. The numbers are from its ValidationErrorCode.
 var (
+	nameTaken        = regexp.MustCompile(`error code\[(3006|4005)\]`)
 	resourceHolder   = regexp.MustCompile(`error code\[3010\].*policy-name=\[(.*)\], service=\[([^\]]*)\]`)
 	missingPrincipal = regexp.MustCompile(`(?i)(user|group) (with )?name: .* does not exist`)
 )
 
-// Is recognises a missing object only by Ranger's own marker: a bare 404 may come from a wrong URL or a proxy.
-func (e *Error) Is(target error) bool {
-	switch target {
-	case driver.ErrNotFound:
-		return slices.Contains(e.names, "DATA_NOT_FOUND")
-	case driver.ErrExists:
-		return e.hasCode(codePolicyNameTaken) || e.hasCode(codeRoleNameTaken) || slices.Contains(e.names, "ERROR_DUPLICATE_OBJECT")
-	}
-	return false
-}
-
-func (e *Error) hasCode(code string) bool {
-	return strings.Contains(e.Message, "error code["+code+"]")
-}
-
+// readFailure recognises a missing object only by Ranger's own marker: a bare 404 may come from a wrong URL or a proxy.
 func readFailure(response *http.Response, body io.Reader) error {
+	type marker struct{ Name string }
 	var reply struct {
 		MsgDesc     string
-		MessageList []struct{ Name string }
+		MessageList []marker
 	}
-	failure := &Error{Status: response.StatusCode}
 	if json.NewDecoder(body).Decode(&reply) != nil {
-		failure.Message = "the reply is not from Ranger's API; check the URL"
-		return failure
+		return &Error{Status: response.StatusCode, Message: "the reply is not from Ranger's API; check the URL"}
 	}
-	failure.Message = strings.TrimSpace(reply.MsgDesc)
-	for _, message := range reply.MessageList {
-		failure.names = append(failure.names, message.Name)
+	failure := &Error{Status: response.StatusCode, Message: strings.TrimSpace(reply.MsgDesc)}
+	holder := resourceHolder.FindStringSubmatch(reply.MsgDesc)
+	switch {
+	case slices.Contains(reply.MessageList, marker{"DATA_NOT_FOUND"}):
+		failure.kind = driver.ErrNotFound
+	case nameTaken.MatchString(reply.MsgDesc) || slices.Contains(reply.MessageList, marker{"ERROR_DUPLICATE_OBJECT"}):
+		failure.kind = driver.ErrExists
+	case holder != nil:
+		return finding.Errorf(finding.Adopt.On(holder[2]+"/"+holder[1]),
+			"the policy %q already holds exactly this resource, and Ranger allows only one (%w)", holder[1], failure)
+	case missingPrincipal.MatchString(reply.MsgDesc):
+		return finding.Errorf(finding.Configure.On("ranger.create_principals"), "%w Wait for Ranger's user sync, or have it created", failure)
 	}
 	return failure
 }
@@ -88,7 +73,16 @@ func IsRefusal(err error) bool {
 // errNotSent marks a failure to connect or to log in, before any of the request had left.
 var errNotSent = errors.New("Ranger was not reached")
 
-// refused reports whether a write certainly did not happen.
-func refused(err error) bool {
-	return errors.Is(err, ErrLogin) || errors.Is(err, errNotSent) || IsRefusal(err)
+// write sends a request that changes something. If it stays in doubt whether Ranger carried it out, arrived reads back.
+func (c *Client) write(ctx context.Context, method, path string, query url.Values, body, result any, arrived func(context.Context) bool) error {
+	err := c.call(ctx, method, path, query, body, result)
+	if err == nil || errors.Is(err, ErrLogin) || errors.Is(err, errNotSent) || IsRefusal(err) {
+		return err
+	}
+	ctx, cancel := access.CleanupContext(ctx)
+	defer cancel()
+	if arrived(ctx) {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", access.ErrUnconfirmed, err)
 }

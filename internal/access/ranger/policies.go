@@ -89,16 +89,11 @@ func (c *Client) CreatePolicy(ctx context.Context, want Policy) (Policy, error) 
 	// Ranger keeps the GUID that it is sent, which tells our policy from another's if the reply is lost.
 	want.GUID = uuid.NewString()
 	var created Policy
-	err := c.call(ctx, http.MethodPost, "policy", c.principalQuery(createPolicyPrincipals), want, &created)
-	if err == nil || refused(err) {
-		return created, err
-	}
-	ctx, cancel := access.CleanupContext(ctx)
-	defer cancel()
-	if found, readErr := c.PolicyByName(ctx, want.Service, want.Zone, want.Name); readErr == nil && found.GUID == want.GUID {
-		return found, nil
-	}
-	return Policy{}, fmt.Errorf("%w: %w", access.ErrUnconfirmed, err)
+	err := c.write(ctx, http.MethodPost, "policy", c.principalQuery(createPolicyPrincipals), want, &created, func(ctx context.Context) bool {
+		created, _ = c.PolicyByName(ctx, want.Service, want.Zone, want.Name)
+		return created.GUID == want.GUID
+	})
+	return created, err
 }
 
 // UpdatePolicy changes the policy that was last seen as prior into want, in one write. The fields named in
@@ -114,17 +109,12 @@ func (c *Client) UpdatePolicy(ctx context.Context, prior, want Policy, leave ...
 		return stored.value, err
 	}
 	var updated Policy
-	err = c.call(ctx, http.MethodPut, policyPath(prior.ID), c.principalQuery(createPolicyPrincipals), body, &updated)
-	if refused(err) {
-		return Policy{}, err
-	}
+	err = c.write(ctx, http.MethodPut, policyPath(prior.ID), c.principalQuery(createPolicyPrincipals), body, &updated, func(ctx context.Context) bool {
+		updated, err = c.Policy(ctx, prior.ID, prior.GUID)
+		return err == nil && len(diff(fields, updated, want)) == 0
+	})
 	if err != nil {
-		ctx, cancel := access.CleanupContext(ctx)
-		defer cancel()
-		var readErr error
-		if updated, readErr = c.Policy(ctx, prior.ID, prior.GUID); readErr != nil || len(diff(fields, updated, want)) > 0 {
-			return Policy{}, fmt.Errorf("%w: %w", access.ErrUnconfirmed, err)
-		}
+		return Policy{}, err
 	}
 	if updated.Version > stored.value.Version+1 {
 		return updated, &OverwriteError{Version: updated.Version - 1}
@@ -144,15 +134,10 @@ func (c *Client) DeletePolicy(ctx context.Context, id int64, guid string) error 
 func (c *Client) remove(ctx context.Context, locate func(context.Context) (string, error)) error {
 	path, err := locate(ctx)
 	if err == nil {
-		err = c.call(ctx, http.MethodDelete, path, nil, nil, nil)
-		if err != nil && !refused(err) {
-			ctx, cancel := access.CleanupContext(ctx)
-			defer cancel()
-			if _, readErr := locate(ctx); !errors.Is(readErr, driver.ErrNotFound) {
-				return fmt.Errorf("%w: %w", access.ErrUnconfirmed, err)
-			}
-			return nil
-		}
+		err = c.write(ctx, http.MethodDelete, path, nil, nil, nil, func(ctx context.Context) bool {
+			_, err := locate(ctx)
+			return errors.Is(err, driver.ErrNotFound)
+		})
 	}
 	if errors.Is(err, driver.ErrNotFound) {
 		return nil

@@ -126,20 +126,12 @@ type RowFilter struct {
 
 // Accesses turns permission names into the entries of a rule.
 func Accesses(permissions ...string) []Access {
-	var accesses []Access
-	for _, permission := range access.FoldedSet(permissions) {
-		accesses = append(accesses, Access{Type: permission, Allowed: true})
-	}
-	return accesses
+	return each(access.FoldedSet(permissions), func(permission string) Access { return Access{Type: permission, Allowed: true} })
 }
 
 // Permissions returns the names of the rule's accesses, in lower case and in order.
 func (r Rule) Permissions() []string {
-	var permissions []string
-	for _, access := range r.Accesses {
-		permissions = append(permissions, access.Type)
-	}
-	return access.FoldedSet(permissions)
+	return access.FoldedSet(each(r.Accesses, func(a Access) string { return a.Type }))
 }
 
 // Resources returns the policy's resource followed by its additional ones.

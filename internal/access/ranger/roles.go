@@ -2,7 +2,6 @@ package ranger
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -95,10 +94,8 @@ func (c *Client) readRole(ctx context.Context, name string) (document[Role], err
 // CreateRole fails with policy.ErrExists if the name is taken.
 func (c *Client) CreateRole(ctx context.Context, want Role) error {
 	// Looking first means that a role found after a lost reply was not there before.
-	switch _, err := c.Role(ctx, want.Name); {
-	case err == nil:
-		return fmt.Errorf("role %q %w", want.Name, driver.ErrExists)
-	case !errors.Is(err, driver.ErrNotFound):
+	_, err := c.Role(ctx, want.Name)
+	if err := access.CheckFree("role "+strconv.Quote(want.Name), err); err != nil {
 		return err
 	}
 	return c.writeRole(ctx, http.MethodPost, "roles", want, want, roleFields)
@@ -120,16 +117,10 @@ func (c *Client) UpdateRole(ctx context.Context, prior, want Role, leave ...stri
 }
 
 func (c *Client) writeRole(ctx context.Context, method, path string, body any, want Role, fields []field[Role]) error {
-	err := c.call(ctx, method, path, c.principalQuery(createRolePrincipals), body, new(Role))
-	if err == nil || refused(err) {
-		return err
-	}
-	ctx, cancel := access.CleanupContext(ctx)
-	defer cancel()
-	if found, readErr := c.Role(ctx, want.Name); readErr != nil || len(diff(fields, found, want)) > 0 {
-		return fmt.Errorf("%w: %w", access.ErrUnconfirmed, err)
-	}
-	return nil
+	return c.write(ctx, method, path, c.principalQuery(createRolePrincipals), body, new(Role), func(ctx context.Context) bool {
+		found, err := c.Role(ctx, want.Name)
+		return err == nil && len(diff(fields, found, want)) == 0
+	})
 }
 
 // DeleteRole succeeds if the role is gone already. Ranger refuses while a policy, role or zone refers to it.

@@ -84,7 +84,7 @@ func TestRolesAndMissingPrincipals(t *testing.T) {
 	ctx := t.Context()
 	creating := connect(t, ranger.Config{URL: admin.URL, Username: rangertest.Username, Password: rangertest.Password, CreatePrincipals: true})
 	role := ranger.Role{Name: "a/b, 100% é", Users: ranger.Members([]string{"newcomer"}, []string{"ann"}), Groups: ranger.Members([]string{"newcomers"}, nil)}
-	if err := strict.CreateRole(ctx, role); err == nil || !strings.Contains(err.Error(), "create_principals") {
+	if err := strict.CreateRole(ctx, role); remedyOf(err).Target != "ranger.create_principals" {
 		t.Errorf("unknown members: %v", err)
 	}
 	renamed := ranger.Role{Name: "Reader", Description: "Reads", Users: ranger.Members([]string{"ann"}, nil)}

@@ -3,12 +3,13 @@ package sentry
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/transport/sasl"
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
 
@@ -32,8 +33,7 @@ func call[Response response, Request any](ctx context.Context, c *Client, method
 	}
 	err := c.caller.Call(ctx, method, args, &result)
 	switch status := result.Response.status(); {
-	// These are Java's words for a valid login that the server's own check turns away.
-	case err != nil && strings.Contains(err.Error(), "Problem with callback handler"):
+	case errors.Is(err, sasl.ErrNotAdmitted):
 		err = fmt.Errorf("Sentry lets only the users in sentry.service.allow.connect log in; have yours added: %w", err)
 	case err != nil:
 	case status == nil:

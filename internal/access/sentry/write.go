@@ -5,24 +5,24 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
 
 // Create makes a role and fills it. If filling fails, it drops the role again.
 func (c *Client) Create(ctx context.Context, want Role) error {
 	// Looking first means that a role found after a lost reply was not there before.
-	switch _, err := c.Role(ctx, want.Name); {
-	case err == nil:
-		return fmt.Errorf("role %q %w", want.Name, driver.ErrExists)
-	case !errors.Is(err, driver.ErrNotFound):
+	_, err := c.Role(ctx, want.Name)
+	if err := access.CheckFree("role "+strconv.Quote(want.Name), err); err != nil {
 		return err
 	}
-	err := c.write(ctx, "create_sentry_role", want.Name, c.request(), func(_ Role, err error) bool { return err == nil })
+	err = c.write(ctx, "create_sentry_role", want.Name, c.request(), func(_ Role, err error) bool { return err == nil })
 	if err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (c *Client) changePrivileges(ctx context.Context, name string, rows []wireP
 		wrong = append(wrong, "still has "+row.privilege().String())
 	}
 	if len(wrong) > 0 {
-		return fmt.Errorf("after the change the role %s; plan again", strings.Join(wrong, ", "))
+		return finding.Errorf(finding.Replan.Remedy(), "the change was made, but the role %s", strings.Join(wrong, ", "))
 	}
 	return nil
 }

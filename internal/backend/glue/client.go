@@ -8,7 +8,6 @@ package glue
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -56,7 +55,7 @@ func configure(settings connection.Glue) (*sdk.Client, error) {
 		return nil, fmt.Errorf("cannot load the AWS configuration: %w", err)
 	}
 	if loaded.Region == "" {
-		return nil, errors.New("no AWS region is set for Glue. Set region in the glue block (--glue-region for a command), or AWS_REGION")
+		return nil, finding.Errorf(finding.Configure.On("glue.region"), "no AWS region is set for Glue, and there is no AWS_REGION")
 	}
 	return sdk.NewFromConfig(loaded, func(o *sdk.Options) {
 		// The SDK's own retries would send a write again after a lost reply.

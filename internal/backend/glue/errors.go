@@ -11,9 +11,11 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 )
 
 const (
+	accessDenied           = "AccessDeniedException"
 	entityNotFound         = "EntityNotFoundException"
 	alreadyExists          = "AlreadyExistsException"
 	concurrentModification = "ConcurrentModificationException"
@@ -26,8 +28,8 @@ var serviceFaults = []string{"InternalServiceException", "InternalFailure", "Ope
 var badLogin = []string{"UnrecognizedClientException", "InvalidSignatureException", "ExpiredTokenException", "ExpiredToken", "InvalidClientTokenId"}
 
 var hints = map[string]string{
-	"AccessDeniedException": "IAM must allow the action on the catalog, the database and the object; metastore_glue_policy_document writes such " +
-		"a policy. Lake Formation, where it is on, must allow it too, and gives this answer also for an object that does not exist",
+	accessDenied: "IAM must allow the action on the catalog, the database and the object. " +
+		"Lake Formation, where it is on, must allow it too, and gives this answer also for an object that does not exist",
 	"ResourceNumberLimitExceededException": "An account quota is used up. For an update it is usually that of table versions: delete old ones, or have it raised",
 }
 
@@ -63,7 +65,7 @@ func (e *callError) Error() string {
 	case !e.sent:
 		return fmt.Sprintf("%s was not sent to Glue: %s. Check the region, the endpoint and the network", e.operation, e.message)
 	case e.throttled():
-		return text + "\n\nGlue kept throttling for the whole timeout. Raise the provider's timeout, or lower Terraform's -parallelism"
+		return text + "\n\nGlue kept throttling for the whole timeout, which can be raised"
 	case e.code == "":
 		return fmt.Sprintf("%s got no usable reply from Glue: %s", e.operation, e.message)
 	case slices.Contains(badLogin, e.code):
@@ -72,6 +74,17 @@ func (e *callError) Error() string {
 		return text + "\n\n" + hints[e.code]
 	}
 	return text
+}
+
+// Unwrap gives the remedy, if there is one.
+func (e *callError) Unwrap() error {
+	switch {
+	case e.throttled():
+		return finding.Finding{Remedy: finding.SlowDown.Remedy()}
+	case e.code == accessDenied:
+		return finding.Finding{Remedy: finding.AllowInIAM.Remedy()}
+	}
+	return nil
 }
 
 // throttled reports a request that was turned away unread.

@@ -35,7 +35,7 @@ func TestEndlessThrottlingEndsWithTheTimeout(t *testing.T) {
 	l.settings.Timeout = 3 * time.Second
 	l.on("GetTable", always, gluetest.Fault{Code: gluetest.Throttled})
 	_, err := l.client().Table(t.Context(), l.orders())
-	l.says(err, "ThrottlingException", "-parallelism")
+	l.says(err, "ThrottlingException", "kept throttling")
 	l.equal("it passes for a refusal of the table", errors.Is(err, driver.ErrRefused), false)
 }
 
@@ -46,7 +46,7 @@ func TestAFailedReadIsNeverADeletion(t *testing.T) {
 		calls   int
 		refusal bool
 	}{
-		"denied":       {gluetest.Fault{Code: gluetest.Denied}, "metastore_glue_policy_document", 1, true},
+		"denied":       {gluetest.Fault{Code: gluetest.Denied}, "IAM must allow", 1, true},
 		"expired":      {gluetest.Fault{Code: "ExpiredTokenException"}, "Renew or correct the AWS credentials", 1, false},
 		"broken":       {gluetest.Fault{Code: gluetest.InternalFailure}, "InternalServiceException", 4, false},
 		"disconnected": {gluetest.Fault{LoseReply: true}, "no usable reply", 4, false},

@@ -65,8 +65,8 @@ func (c *Client) defaultLocation(ctx context.Context, name meta.Name) (string, e
 	}
 	parent := c.databaseLocation(database)
 	if parent == "" {
-		return "", finding.Finding{Path: finding.Path{"location"}, Message: "the table needs a location, since Glue chooses none and the database " +
-			name.Database + " has none. Set location on either, or warehouse in the provider's glue block"}
+		return "", finding.Errorf(finding.Configure.On("glue.warehouse"), "the table needs a location, since Glue chooses none and the "+
+			"database %s has none. Set location on either, or give such databases a parent folder", name.Database).At("location")
 	}
 	return meta.CleanLocation(parent + "/" + name.Object), nil
 }
@@ -90,14 +90,14 @@ func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, opti
 	// The caller would find the change by itself after a lost reply, and take the partitions for done.
 	if errors.Is(err, driver.ErrReplyLost) {
 		if now, readErr := c.Table(ctx, after.FullName()); readErr != nil || !sameDefinition(now, after) {
-			return fmt.Errorf("%w: %s. Plan again; if the table has the new columns by then, its partitions still have the old ones",
+			return finding.Errorf(finding.Replan.Remedy(), "%w: %s. If the table has the new columns, its partitions still have the old ones",
 				catalog.ErrOutcomeUnknown, err.Error())
 		}
 	} else if err != nil {
 		return err
 	}
 	if err := c.cascadeColumns(ctx, after); err != nil {
-		return fmt.Errorf("the new columns did not reach every partition: %s\n\n%s", err.Error(), c.putBack(ctx, before, after))
+		return fmt.Errorf("the new columns did not reach every partition: %s\n\n%w", err.Error(), c.putBack(ctx, before, after))
 	}
 	return nil
 }
@@ -121,7 +121,7 @@ func (c *Client) swapTable(ctx context.Context, before, after *meta.Table) error
 }
 
 // putBack undoes an update that nobody has written over, so that the next plan shows it again. It says how that went.
-func (c *Client) putBack(ctx context.Context, before, after *meta.Table) string {
+func (c *Client) putBack(ctx context.Context, before, after *meta.Table) error {
 	now, err := c.Table(ctx, after.FullName())
 	if err == nil && !sameDefinition(now, after) {
 		err = driver.ErrModified
@@ -132,9 +132,9 @@ func (c *Client) putBack(ctx context.Context, before, after *meta.Table) string 
 		err = c.swapTable(ctx, now, restored)
 	}
 	if err != nil {
-		return "The table keeps the change, which could not be undone (" + err.Error() + "). The next change to its columns goes to all partitions"
+		return fmt.Errorf("The table keeps the change, which could not be undone (%s). The next change to its columns goes to all partitions", err.Error())
 	}
-	return "The table was put back as it was, and some partitions may have the new columns. Apply again to finish"
+	return finding.Errorf(finding.Retry.Remedy(), "The table was put back as it was, and some partitions may have the new columns")
 }
 
 // sameDefinition reports whether the stored table is the one that was sent, but for the time of the write.

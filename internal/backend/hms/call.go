@@ -1,6 +1,7 @@
 package hms
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,9 +38,8 @@ type reply[T any] struct {
 }
 
 // call makes a call in the client's catalog.
-func call[T any](ctx context.Context, c *Client, m method, args any) (T, error) {
+func call[T any](ctx context.Context, c *Client, m method, args any) (none T, _ error) {
 	if err := c.checkCatalog(ctx); err != nil {
-		var none T
 		return none, err
 	}
 	return outlastEventRace(ctx, c, func() (T, error) { return callAnywhere[T](ctx, c, m, args) })
@@ -53,9 +53,8 @@ func (c *Client) do(ctx context.Context, m method, args any) error {
 
 // callAnywhere makes a call that does not depend on the catalog. A method that the server lacks is asked for once, and
 // gives driver.ErrUnsupported.
-func callAnywhere[T any](ctx context.Context, c *Client, m method, args any) (T, error) {
+func callAnywhere[T any](ctx context.Context, c *Client, m method, args any) (none T, _ error) {
 	if known, ok := c.missing.Load(m.name); ok {
-		var none T
 		return none, known.(error) // Only errors are stored.
 	}
 	result, err := persist(ctx, c, m, func() (T, error) { return callOn[T](ctx, c.pool, m, args) })
@@ -81,7 +80,7 @@ func persist[T any](ctx context.Context, c *Client, m method, attempt func() (T,
 	for {
 		result, err := attempt()
 		tries++
-		deadlocked := lostDeadlock(err) && tries < deadlockAttempts
+		deadlocked := errors.Is(err, errDeadlock) && tries < deadlockAttempts
 		if err == nil || errors.Is(err, driver.ErrRefused) && !deadlocked {
 			c.reached.Store(true)
 			return result, err
@@ -101,20 +100,16 @@ func callOn[T any](ctx context.Context, conn thriftconn.Caller, m method, args a
 	start := time.Now()
 	err := answer.err(m, conn.Call(ctx, m.name, args, &answer))
 	tflog.Debug(ctx, "metastore call", map[string]any{"method": m.name, "duration_ms": time.Since(start).Milliseconds(), "outcome": outcome(err)})
-	if err != nil || answer.Success == nil {
-		var none T
-		return none, err
-	}
-	return *answer.Success, nil
+	return valueOf(answer.Success), err
 }
 
 func (r reply[T]) err(m method, transportErr error) error {
 	var application *thriftconn.ApplicationError
 	switch {
 	case errors.As(transportErr, &application) && application.UnknownMethod():
-		return &serverError{method: m.name, kind: unknownMethod, message: application.Message}
+		return newServerError(m, unknownMethod, application.Message)
 	case application != nil:
-		return &serverError{method: m.name, kind: applicationException, message: application.Message}
+		return newServerError(m, applicationException, application.Message)
 	case errors.Is(transportErr, thriftconn.ErrReplyLost):
 		return lostReply{fmt.Errorf("%s: %w", m.name, transportErr)}
 	case transportErr != nil:
@@ -128,23 +123,18 @@ func (r reply[T]) err(m method, transportErr error) error {
 		if i < len(m.throws) {
 			kind = m.throws[i]
 		}
-		return &serverError{method: m.name, kind: kind, message: thrown.Value}
+		return newServerError(m, kind, thrown.Value)
 	}
 	// An empty reply must not pass for an empty list, which would read as "deleted".
 	if _, isVoid := any(r.Success).(*void); r.Success == nil && !isVoid {
-		return &serverError{method: m.name, kind: applicationException, message: "the reply holds no result"}
+		return newServerError(m, applicationException, "the reply holds no result")
 	}
 	return nil
 }
 
 func outcome(err error) string {
-	var refusal *serverError
-	switch {
-	case err == nil:
-		return "ok"
-	case errors.As(err, &refusal):
+	if refusal, ok := errors.AsType[*serverError](err); ok {
 		return string(refusal.kind)
-	default:
-		return err.Error()
 	}
+	return fmt.Sprint(cmp.Or[any](err, "ok"))
 }

@@ -19,7 +19,7 @@ func TestOnlyAReadIsRepeatedAfterADeadlock(t *testing.T) {
 		client.reached.Store(true)
 		_, err := persist(t.Context(), client, c.method, func() (void, error) {
 			attempts++
-			return void{}, &serverError{method: c.method.name, kind: metaException, message: c.message}
+			return void{}, newServerError(c.method, metaException, c.message)
 		})
 		if attempts != c.want || !isException(err, metaException) {
 			t.Errorf("%s after %q: %d attempts and %v, want %d and the refusal", c.method.name, c.message, attempts, err, c.want)

@@ -1,6 +1,7 @@
 package hms
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,9 +45,11 @@ func (c *Client) CatalogNames(ctx context.Context) ([]string, error) {
 
 // Catalog implements catalog.CatalogStore.
 func (c *Client) Catalog(ctx context.Context, name string) (*meta.Catalog, error) {
-	response, err := callAnywhere[wrapped[wireCatalog]](ctx, c, getCatalog, args1(args1(name)))
+	response, err := confirmAbsence(ctx, name, c.CatalogNames, func() (wrapped[wireCatalog], error) {
+		return callAnywhere[wrapped[wireCatalog]](ctx, c, getCatalog, args1(args1(name)))
+	})
 	if err != nil {
-		return nil, confirmAbsence(ctx, err, name, c.CatalogNames)
+		return nil, err
 	}
 	w := response.Value
 	return &meta.Catalog{
@@ -56,18 +59,18 @@ func (c *Client) Catalog(ctx context.Context, name string) (*meta.Catalog, error
 
 // confirmAbsence lets "no such object" stand only if the list agrees, since servers also say so when their backing
 // database fails.
-func confirmAbsence(ctx context.Context, err error, name string, list func(context.Context) ([]string, error)) error {
+func confirmAbsence[T any](ctx context.Context, name string, list func(context.Context) ([]string, error), read func() (T, error)) (T, error) {
+	object, err := read()
 	if !errors.Is(err, driver.ErrNotFound) {
-		return err
+		return object, err
 	}
-	names, listErr := list(ctx)
-	if listErr != nil {
-		return listErr
+	if names, listErr := list(ctx); listErr != nil || !slices.Contains(names, name) {
+		return object, cmp.Or(listErr, err)
 	}
-	if slices.Contains(names, name) {
-		return fmt.Errorf("the metastore lists %s but cannot read it; see its log: %s", name, err.Error())
+	if object, err = read(); errors.Is(err, driver.ErrNotFound) {
+		err = fmt.Errorf("the metastore lists %s but cannot read it; see its log: %s", name, err.Error())
 	}
-	return err
+	return object, err
 }
 
 // CreateCatalog implements catalog.CatalogStore.

@@ -50,9 +50,12 @@ func (c *Client) DataConnectorNames(ctx context.Context) ([]string, error) {
 
 // DataConnector implements catalog.ConnectorStore.
 func (c *Client) DataConnector(ctx context.Context, name string) (*meta.DataConnector, error) {
-	w, err := callAnywhere[wireConnector](ctx, c, getConnector, args1(args1(name)))
+	read := func() (wireConnector, error) {
+		return callAnywhere[wireConnector](ctx, c, getConnector, args1(args1(name)))
+	}
+	w, err := confirmAbsence(ctx, name, c.DataConnectorNames, read)
 	if err != nil {
-		return nil, confirmAbsence(ctx, err, name, c.DataConnectorNames)
+		return nil, err
 	}
 	return &meta.DataConnector{
 		Name: w.Name, Type: w.Type, URL: valueOf(w.URL), Comment: valueOf(w.Description),

@@ -3,9 +3,7 @@ package hms
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"slices"
 
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
@@ -73,20 +71,10 @@ func (c *Client) DatabaseNames(ctx context.Context) ([]string, error) {
 
 // Database implements catalog.Backend.
 func (c *Client) Database(ctx context.Context, name string) (*meta.Database, error) {
-	w, err := c.readDatabase(ctx, name)
-	if errors.Is(err, driver.ErrNotFound) {
-		// Servers answer "no such object" for any failure of their backing database too, so the list must agree.
-		names, listErr := call[[]string](ctx, c, getDatabases, args1(c.qualified(name)))
-		if listErr != nil {
-			return nil, listErr
-		}
-		if !slices.Contains(names, name) {
-			return nil, err
-		}
-		if w, err = c.readDatabase(ctx, name); errors.Is(err, driver.ErrNotFound) {
-			return nil, fmt.Errorf("the metastore lists the database but cannot read it; see its log: %s", err.Error())
-		}
+	list := func(ctx context.Context) ([]string, error) {
+		return call[[]string](ctx, c, getDatabases, args1(c.qualified(name)))
 	}
+	w, err := confirmAbsence(ctx, name, list, func() (wireDatabase, error) { return c.readDatabase(ctx, name) })
 	if err != nil {
 		return nil, err
 	}

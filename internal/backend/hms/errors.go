@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -37,6 +38,52 @@ type serverError struct {
 	method  string
 	kind    exception
 	message string
+	symptom
+}
+
+// symptom is a failure that servers tell only by the words of their message.
+type symptom struct {
+	words *regexp.Regexp
+	// cause is what errors.Is and errors.As find. It may be nil.
+	cause error
+	hint  string
+}
+
+var (
+	errReadOnlyStore = errors.New("the federated store is read-only")
+	// errDeadlock means that the backing database ended the call's transaction, as it does to break a deadlock. Hive 4
+	// then fails to return to its savepoint, and reports only that.
+	errDeadlock = errors.New("the call lost a deadlock")
+	// errEventRace comes from Hive 2.3, which checks the events of alter_table, alter_partition and create_function with
+	// one decoder that all its threads share.
+	errEventRace = finding.Sentinel(finding.SlowDown.Remedy(), "the call overlapped with another")
+	// errCannotSwap comes from a server that has compare-and-swap and still fails it: on Derby and Oracle, whose
+	// parameter column cannot be compared, and with direct SQL turned off. It writes nothing then.
+	errCannotSwap = errors.New("compare-and-swap failed")
+)
+
+var symptoms = []symptom{
+	{regexp.MustCompile(`incompatible with the existing columns in their respective positions`), driver.ErrColumnPositions, ""},
+	{regexp.MustCompile(`The table has been modified\. The parameter value for key`), driver.ErrModified, ""},
+	{regexp.MustCompile(`UPDATE "TABLE_PARAMS" SET|Cannot update parameter with JDO`), errCannotSwap, ""},
+	{regexp.MustCompile(`Exception rolling back to savepoint`), errDeadlock, ""},
+	{regexp.MustCompile(`Event not set up correctly`), errEventRace, "Hive 2.3 can fail to record two changes at once"},
+	{regexp.MustCompile(`is not a valid (object|database) name`), nil, `This server takes only ASCII letters, digits and "_" in names`},
+	{regexp.MustCompile(`Waggle Dance: You cannot`), errReadOnlyStore, "Waggle Dance has this store as read-only. Change its " +
+		"access-control-type or writable-database-white-list (a federation's writable_databases), or connect to the store itself"},
+	{regexp.MustCompile(`No FileSystem for scheme|Class \S+FileSystem not found`), nil, "The server lacks that file system. " +
+		"It must reach every location itself, so use a scheme that it has (often s3a:// for s3://), " +
+		"or add the file system to its Hadoop configuration and class path"},
+	{regexp.MustCompile(`Default location is not available for table`), nil, "The table's default folder exists already, " +
+		"perhaps from a drop that kept its files. Set location to use those files, or remove the folder"},
+}
+
+func newServerError(m method, kind exception, message string) *serverError {
+	e := &serverError{method: m.name, kind: kind, message: message}
+	if i := slices.IndexFunc(symptoms, func(s symptom) bool { return s.words.MatchString(message) }); i >= 0 {
+		e.symptom = symptoms[i]
+	}
+	return e
 }
 
 var stackFrames = regexp.MustCompile(`\n\s+(at |\.\.\. \d+ more).*`)
@@ -47,71 +94,20 @@ func (e *serverError) Error() string {
 	if len(words) > longest {
 		words = strings.ToValidUTF8(words[:longest], "") + "…"
 	}
-	text := fmt.Sprintf("the metastore answered %s with %s: %s", e.method, e.kind, words)
-	for _, h := range hints {
-		if h.symptom.MatchString(e.message) {
-			return text + "\n\n" + h.advice
-		}
-	}
-	return text
+	return strings.TrimSpace(fmt.Sprintf("the metastore answered %s with %s: %s\n\n%s", e.method, e.kind, words, e.hint))
 }
 
-var hints = []struct {
-	symptom *regexp.Regexp
-	advice  string
-}{
-	{
-		regexp.MustCompile(readOnlyWords),
-		"Waggle Dance has this store as read-only. Change its access-control-type or writable-database-white-list " +
-			"(writable_databases in a metastore_federation), or use a provider that connects to the store itself",
-	},
-	{
-		regexp.MustCompile(`No FileSystem for scheme|Class \S+FileSystem not found`),
-		"The server lacks that file system. It must reach every location itself, so use a scheme that it has (often s3a:// for s3://), " +
-			"or add the file system to its Hadoop configuration and class path",
-	},
-	{
-		regexp.MustCompile(`Default location is not available for table`),
-		"The table's default folder exists already, perhaps from a drop that kept its files. Set location to use those files, or remove the folder",
-	},
-	{
-		regexp.MustCompile(eventRaceWords),
-		"Hive 2.3 can fail to record two changes at once. Plan again, and apply what is left with -parallelism=1",
-	},
-	{
-		regexp.MustCompile(`is not a valid (object|database) name`),
-		`This server takes only ASCII letters, digits and "_" in names`,
-	},
-}
+func (e *serverError) Unwrap() error { return e.cause }
+
+var sentinels = map[exception]error{noSuchObject: driver.ErrNotFound, alreadyExists: driver.ErrExists, unknownMethod: driver.ErrUnsupported}
 
 func (e *serverError) Is(target error) bool {
-	switch target {
-	case driver.ErrRefused:
-		return true
-	case driver.ErrNotFound:
-		return e.kind == noSuchObject
-	case driver.ErrExists:
-		return e.kind == alreadyExists
-	case driver.ErrUnsupported:
-		return e.kind == unknownMethod
-	case driver.ErrColumnPositions:
-		return strings.Contains(e.message, "incompatible with the existing columns in their respective positions")
-	case driver.ErrModified:
-		return strings.Contains(e.message, "The table has been modified. The parameter value for key")
-	}
-	return false
+	return slices.Contains([]error{driver.ErrRefused, sentinels[e.kind]}, target)
 }
 
 func isException(err error, kinds ...exception) bool {
 	var refusal *serverError
 	return errors.As(err, &refusal) && slices.Contains(kinds, refusal.kind)
-}
-
-// lostDeadlock reports that the backing database ended the call's transaction, as it does to break a deadlock. Hive 4
-// then fails to return to its savepoint, and reports only that.
-func lostDeadlock(err error) bool {
-	var refusal *serverError
-	return errors.As(err, &refusal) && strings.Contains(refusal.message, "Exception rolling back to savepoint")
 }
 
 // lostReply is a transport failure after which the server may have acted.
@@ -129,8 +125,8 @@ var (
 // blameLongComment names the column when the backing database refused its comment, which the server never does.
 // Comment columns hold 256 characters in older schemas and 4000 in newer ones.
 func blameLongComment(err error, table *meta.Table) error {
-	var refusal *serverError
-	if !errors.As(err, &refusal) || !columnWriteFailed.MatchString(refusal.message) {
+	refusal, _ := errors.AsType[*serverError](err)
+	if !columnWriteFailed.MatchString(valueOf(refusal).message) {
 		return err
 	}
 	limits := []int{4000, 256}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -31,16 +30,12 @@ type alterRequest struct {
 	Capabilities  []string    `thrift:"8"`
 }
 
-// A server that has compare-and-swap still fails it on Derby and Oracle, whose parameter column cannot be compared, and
-// with direct SQL turned off. It writes nothing then.
-var swapFailure = regexp.MustCompile(`UPDATE "TABLE_PARAMS" SET|Cannot update parameter with JDO`)
-
 // AlterTable implements catalog.Backend.
 func (c *Client) AlterTable(ctx context.Context, before, after *meta.Table, options driver.AlterOptions) error {
 	// Even a swap that fails compares first, which is worth a call where a stale write would undo an Iceberg commit.
 	if !c.cannotSwap.Load() || before.Properties[meta.PropertyMetadataLocation] != "" {
 		err := c.alter(ctx, before, after, options, true)
-		if !errors.Is(err, driver.ErrRefused) || !swapFailure.MatchString(err.Error()) {
+		if !errors.Is(err, errCannotSwap) {
 			return err
 		}
 		c.cannotSwap.Store(true)

@@ -63,7 +63,8 @@ func (f *Federated) prefix(ctx context.Context, database string) (string, error)
 		return known.(string), nil // Only strings are stored.
 	}
 	_, err := call[wireFunction](ctx, f.Client, getFunction, args2(database, noSuchName))
-	match := missingFunction.FindStringSubmatch(fmt.Sprint(err))
+	refusal, _ := errors.AsType[*serverError](err)
+	match := missingFunction.FindStringSubmatch(valueOf(refusal).message)
 	if match == nil {
 		return "", fmt.Errorf("cannot tell which prefix Waggle Dance gives the database %s: %s", database, fmt.Sprint(err))
 	}

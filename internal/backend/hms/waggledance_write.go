@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"terraform-provider-metastore/internal/backend/waggledance"
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
+
+var useAdminAPI = finding.Configure.On("waggle_dance.url")
 
 // CreateDatabase implements catalog.Backend. Waggle Dance creates every database in the primary, so one whose name
 // leads to another store could never be read or dropped again.
@@ -22,8 +24,8 @@ func (f *Federated) CreateDatabase(ctx context.Context, database *meta.Database)
 	if proxied {
 		// A name that leads to no store has no prefix.
 		if prefix, _ := f.prefix(ctx, database.Name); prefix != "" && !f.isPrimaryPrefix(ctx, prefix) {
-			return fmt.Errorf("the prefix %s leads to a federated store, and Waggle Dance creates databases only in the primary. Create it "+
-				"with a provider that connects to that store. If the prefix is the primary's own, add a waggle_dance block", prefix)
+			return finding.Errorf(useAdminAPI, "the prefix %s leads to a federated store, and Waggle Dance creates databases only in the "+
+				"primary. Connect to that store to create it. If the prefix is the primary's own, the admin API shows that", prefix)
 		}
 	}
 	return f.Client.CreateDatabase(ctx, database)
@@ -56,14 +58,12 @@ func (f *Federated) Lock(ctx context.Context, request driver.LockRequest) (int64
 			return 0, false, errors.New(readErr.Error())
 		}
 		// This call can change nothing, passes the same check, and may give its reason.
-		if refusal := f.do(ctx, dropFunction, args2(name, noSuchName)); strings.Contains(fmt.Sprint(refusal), readOnlyWords) {
+		if refusal := f.do(ctx, dropFunction, args2(name, noSuchName)); errors.Is(refusal, errReadOnlyStore) {
 			return 0, false, errors.New(refusal.Error())
 		}
 	}
 	return 0, false, err
 }
-
-const readOnlyWords = "Waggle Dance: You cannot"
 
 // Heartbeat implements catalog.Locker.
 func (f *Federated) Heartbeat(ctx context.Context, transaction, lock int64) error {
@@ -96,9 +96,8 @@ func (f *Federated) checkConstrainable(ctx context.Context, table meta.Name) err
 	if proxied, err := f.IsWaggleDance(ctx); !proxied {
 		return err
 	}
-	refusal := fmt.Errorf("this change involves the constraints of %s, but Waggle Dance can add constraints only in a primary store "+
-		"without a prefix. If the table is there, add a waggle_dance block, which lets the provider see that. Otherwise use a "+
-		"provider that connects to the table's own store", table)
+	refusal := finding.Errorf(useAdminAPI, "this change involves the constraints of %s, but Waggle Dance can add constraints only in a "+
+		"primary store without a prefix. Connect to the table's own store. If that is such a primary, the admin API shows it", table)
 	if f.admin == nil {
 		return refusal
 	}

@@ -24,7 +24,7 @@ const (
 	Release Action = "release"
 	// OnlyRead is to read the object instead of managing it.
 	OnlyRead Action = "only_read"
-	// CreateFirst is to create the object's parent first. The target is "database" or "table".
+	// CreateFirst is to create the object's parent first. The target is its kind, such as "database".
 	CreateFirst Action = "create_first"
 	// DeclareAs is to manage the object as another kind. The target is "table", "view" or "iceberg_table".
 	DeclareAs Action = "declare_as"
@@ -42,6 +42,16 @@ const (
 	ListLocks Action = "list_locks"
 	// WaitLonger is to raise the time that a write waits for its locks.
 	WaitLonger Action = "wait_longer"
+	// Configure is to give a connection setting. The target is "group.setting", and may end with " = value".
+	Configure Action = "configure"
+	// Adopt is to manage the existing object whose id is the target, and to make the change there.
+	Adopt Action = "adopt"
+	// SlowDown is to make the remaining changes with fewer calls at once.
+	SlowDown Action = "slow_down"
+	// Recreate is to create an object under the new name, and then to drop the old one.
+	Recreate Action = "recreate"
+	// AllowInIAM is to give the caller an IAM policy for the catalog.
+	AllowInIAM Action = "allow_in_iam"
 )
 
 // On returns the action as a remedy with a target.

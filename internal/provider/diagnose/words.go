@@ -31,12 +31,19 @@ var advice = map[finding.Action]string{
 	finding.SkipLocks:   `To write without locks, set locking { mode = "none" } in the provider block.`,
 	finding.ListLocks:   "The metastore_locks data source shows it until then.",
 	finding.WaitLonger:  "Otherwise apply again when that work has ended, or raise wait in the provider's locking block.",
+	finding.Adopt:       `Import it as "$target", and make the change there.`,
+	finding.SlowDown:    "Plan again, and apply what is left with a lower -parallelism, such as 1.",
+	finding.Recreate:    "Declare a second resource under the new name, apply, and then remove this one.",
+	finding.AllowInIAM:  "The metastore_glue_policy_document data source writes an IAM policy for that.",
 }
 
 // Advice is the Adviser of a resource that manages one object.
 func Advice(f finding.Finding) string {
 	if f.Remedy.Action == finding.Allow && f.Remedy.Target != "" {
 		return fmt.Sprintf(`To rename it instead, add %q = "<new name>" to renamed_columns. `, f.Remedy.Target) + advice[finding.Allow]
+	}
+	if block, setting, _ := strings.Cut(f.Remedy.Target, "."); f.Remedy.Action == finding.Configure {
+		return fmt.Sprintf("Set %s in the provider's %s block.", setting, block)
 	}
 	return strings.ReplaceAll(advice[f.Remedy.Action], "$target", f.Remedy.Target)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"terraform-provider-metastore/internal/transport/kerberos"
 )
@@ -37,6 +38,9 @@ type Layer interface {
 type LoginError struct{ error }
 
 func (e LoginError) Unwrap() error { return e.error }
+
+// ErrNotAdmitted means that the login was valid, and that the server does not let that user in.
+var ErrNotAdmitted = errors.New("the server does not admit this user")
 
 // ProtocolError holds the first bytes of an answer that is not SASL.
 type ProtocolError struct{ Start []byte }
@@ -107,6 +111,10 @@ func refusal(mechanism Mechanism, talk conversation, words string) error {
 		advice = "it takes no passwords, so use a kerberos block"
 	case "Unsupported mechanism type GSSAPI":
 		advice = "it does not use Kerberos, so use an auth block with a password"
+	}
+	// These are Java's words for a valid login that the server's own check turns away.
+	if strings.Contains(words, "Problem with callback handler") {
+		return fmt.Errorf("%w: %.300q", ErrNotAdmitted, words)
 	}
 	return fmt.Errorf("the server refused the %s login with %.300q: %s", mechanism.name(), words, advice)
 }

@@ -61,8 +61,8 @@ func Rename(from, to meta.Name) finding.List {
 	if from.Object == to.Object {
 		attribute = "database"
 	}
-	return finding.List{{Path: finding.Path{attribute}, Message: fmt.Sprintf("Glue cannot rename %s to %s. Declare a second resource "+
-		"under the new name, apply, and then remove this one. A plain table keeps its rows if both have the same location", from, to)}}
+	return finding.List{{Path: finding.Path{attribute}, Remedy: finding.Recreate.Remedy(),
+		Message: fmt.Sprintf("Glue cannot rename %s to %s. A new plain table with the same location has the same rows", from, to)}}
 }
 
 // FitsColumnComment reports whether Glue can store the text as a column's comment.
