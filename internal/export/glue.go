@@ -13,6 +13,7 @@ import (
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/reconcile/tableset"
 )
 
@@ -87,7 +88,7 @@ func (e *exporter) fitTableToGlue(ctx context.Context, t *meta.Table) error {
 		if !e.SQL {
 			return errors.New("Spark made it with USING, which only --style sql carries over")
 		}
-		if _, err := (tableset.Set{Client: e.client, Ignore: e.Ignore}).Describe(ctx, t, e.database); err != nil {
+		if _, err := (tableset.Set{Lake: reconcile.Lake{Client: e.client, Ignore: e.Ignore}}).Describe(ctx, t, e.database); err != nil {
 			return err
 		}
 	}

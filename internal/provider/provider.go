@@ -1,21 +1,29 @@
-// Package provider is the Terraform side of the project: schemas, plans, state and diagnostics.
+// Package provider is the Terraform side of the project: schemas, plans, state and diagnostics. Each folder below it
+// has a family of resources, or something that the families share.
 package provider
 
 import (
 	"context"
-	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"terraform-provider-metastore/internal/provider/accessrule"
+	"terraform-provider-metastore/internal/provider/federation"
+	"terraform-provider-metastore/internal/provider/lookup"
+	"terraform-provider-metastore/internal/provider/object"
+	"terraform-provider-metastore/internal/provider/partitions"
+	"terraform-provider-metastore/internal/provider/set"
+	"terraform-provider-metastore/internal/provider/settings"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
-const typeName = "metastore"
-
 type metastoreProvider struct{ version string }
+
+var _ provider.ProviderWithListResources = (*metastoreProvider)(nil)
 
 // New returns the provider's factory.
 func New(version string) func() provider.Provider {
@@ -23,54 +31,28 @@ func New(version string) func() provider.Provider {
 }
 
 func (p *metastoreProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
-	resp.TypeName, resp.Version = typeName, p.version
+	resp.TypeName, resp.Version = "metastore", p.version
 }
 
 func (p *metastoreProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
-	resp.Schema = schema.Schema{
-		MarkdownDescription: "Keeps a data lake's catalog in git: databases, tables, views, functions and access policies in " +
-			"Apache Hive Metastore, AWS Glue and the systems around them. Every setting is optional, and connections open on first use.",
-		Attributes: merged(connectionAttributes(), behaviourAttributes()),
-		Blocks:     merged(connectionBlocks(), behaviourBlocks(), accessBlocks(), storageBlocks()),
-	}
+	resp.Schema = settings.Schema()
 }
 
 func (p *metastoreProvider) Configure(_ context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	data := newProviderData(tfvalue.ObjectOf(req.Config.Raw), req.Config.Raw.IsFullyKnown())
+	data := settings.New(tfvalue.Decode(req.Config.Raw), req.Config.Raw.IsFullyKnown())
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = data, data, data
 }
 
 func (p *metastoreProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{
-		newCatalogResource, newDataConnectorResource, newFederationResource,
-		newDatabaseResource, newViewResource, newFunctionResource,
-		newTableResource, newPartitionsResource, newTableSetResource, newIcebergTableResource,
-		newRoleResource, newRoleMemberResource, newGrantResource, newObjectGrantsResource,
-		newRangerPolicyResource, newRangerRoleResource, newPathACLResource, newSentryRoleResource,
-	}
+	single := []func() resource.Resource{set.NewResource, partitions.NewResource, federation.NewResource}
+	return slices.Concat(object.Resources, accessrule.Resources, single)
 }
 
 func (p *metastoreProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{
-		newServerDataSource, newLocksDataSource, newInventoryDataSource,
-		newCatalogDataSource, newCatalogsDataSource,
-		newDataConnectorDataSource, newDataConnectorsDataSource,
-		newFederationDataSource, newFederationsDataSource,
-		newDatabaseDataSource, newDatabasesDataSource,
-		newViewDataSource, newViewsDataSource,
-		newFunctionDataSource, newFunctionsDataSource,
-		newTableDataSource, newTablesDataSource, newPartitionsDataSource, newIcebergTableDataSource,
-		newRoleDataSource, newRolesDataSource, newGrantsDataSource,
-		newRangerPolicyDataSource, newRangerPoliciesDataSource, newRangerRoleDataSource, newRangerRolesDataSource,
-		newPathACLDataSource, newSentryRoleDataSource, newSentryRolesDataSource,
-		newGluePolicyDataSource,
-	}
+	single := []func() datasource.DataSource{partitions.NewDataSource, federation.NewDataSource, federation.NewNamesDataSource}
+	return slices.Concat(lookup.DataSources, object.DataSources, accessrule.DataSources, single)
 }
 
-func merged[V any](parts ...map[string]V) map[string]V {
-	whole := map[string]V{}
-	for _, part := range parts {
-		maps.Copy(whole, part)
-	}
-	return whole
+func (p *metastoreProvider) ListResources(context.Context) []func() list.ListResource {
+	return object.Lists
 }

@@ -19,7 +19,10 @@ func (l *List) Add(err error, path ...any) {
 	if f.Error() != err.Error() {
 		f = Finding{Message: err.Error(), Remedy: f.Remedy, Cause: err}
 	}
-	*l = append(*l, f.At(path...))
+	if len(path) > 0 {
+		f.Path = path
+	}
+	*l = append(*l, f)
 }
 
 // Refuse records an error.

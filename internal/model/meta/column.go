@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/sql/hivetype"
 )
 
@@ -35,7 +36,7 @@ func ColumnSpecs(columns []Column) []ColumnSpec {
 	for i, c := range columns {
 		specs[i] = ColumnSpec{Name: c.Name, Type: c.Type}
 		if c.Comment != placeholderComment {
-			specs[i].Comment = nonEmpty(c.Comment)
+			specs[i].Comment = attrs.NonEmpty(c.Comment)
 		}
 	}
 	return specs

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/finding"
 )
 
@@ -29,7 +30,7 @@ func IsSecretProperty(key string) bool { return secretKey.MatchString(key) }
 // Spec declares everything about the connector but its secrets.
 func (d *DataConnector) Spec() DataConnectorSpec {
 	return DataConnectorSpec{
-		Name: d.Name, Type: d.Type, URL: new(d.URL), Comment: new(d.Comment), Owner: nonEmpty(d.Owner), OwnerType: nonEmpty(d.OwnerType),
+		Name: d.Name, Type: d.Type, URL: new(d.URL), Comment: new(d.Comment), Owner: attrs.NonEmpty(d.Owner), OwnerType: attrs.NonEmpty(d.OwnerType),
 		Properties: withoutKeys(d.Properties, IsSecretProperty),
 	}
 }

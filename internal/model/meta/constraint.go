@@ -3,6 +3,8 @@ package meta
 import (
 	"slices"
 	"strings"
+
+	"terraform-provider-metastore/internal/model/attrs"
 )
 
 // ConstraintType is a kind of constraint, as users type it.
@@ -114,7 +116,7 @@ func constraintSpecs(constraints []Constraint) []ConstraintSpec {
 	specs := make([]ConstraintSpec, len(constraints))
 	for i, c := range constraints {
 		specs[i] = ConstraintSpec{
-			Type: c.Type, Name: nonEmpty(c.Name), Columns: c.Columns, Expression: c.Expression,
+			Type: c.Type, Name: attrs.NonEmpty(c.Name), Columns: c.Columns, Expression: c.Expression,
 			ReferencedTable: c.ReferencedTable, ReferencedColumns: c.ReferencedColumns, Enabled: &c.Enabled, Rely: &c.Rely,
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"terraform-provider-metastore/internal/model/attrs"
 )
 
 // Database is a namespace of tables, views and functions.
@@ -38,10 +40,10 @@ func (d *Database) Spec() DatabaseSpec {
 	return DatabaseSpec{
 		Name:            d.Name,
 		Comment:         new(d.Comment),
-		Location:        nonEmpty(d.Location),
-		ManagedLocation: nonEmpty(d.ManagedLocation),
-		Owner:           nonEmpty(d.Owner),
-		OwnerType:       nonEmpty(d.OwnerType),
+		Location:        attrs.NonEmpty(d.Location),
+		ManagedLocation: attrs.NonEmpty(d.ManagedLocation),
+		Owner:           attrs.NonEmpty(d.Owner),
+		OwnerType:       attrs.NonEmpty(d.OwnerType),
 		Properties:      declarable(d.Properties),
 	}
 }
@@ -73,13 +75,6 @@ func (s DatabaseSpec) Fields() Fields[Database] {
 // New returns the database to create for the user.
 func (s DatabaseSpec) New(user string) *Database {
 	return s.Fields().WriteTo(&Database{Owner: user, OwnerType: "user"})
-}
-
-func nonEmpty(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }
 
 func lowered(text *string) *string {

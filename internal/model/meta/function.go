@@ -3,6 +3,8 @@ package meta
 import (
 	"slices"
 	"strings"
+
+	"terraform-provider-metastore/internal/model/attrs"
 )
 
 // Function is a permanent Java function.
@@ -42,7 +44,7 @@ func (f *Function) FullName() Name { return NewName(f.Database, f.Name) }
 // Spec declares everything about the function that can be declared.
 func (f *Function) Spec() FunctionSpec {
 	return FunctionSpec{
-		Database: f.Database, Name: f.Name, ClassName: f.ClassName, Owner: nonEmpty(f.Owner),
+		Database: f.Database, Name: f.Name, ClassName: f.ClassName, Owner: attrs.NonEmpty(f.Owner),
 		Resources: append([]FunctionResource{}, f.Resources...),
 	}
 }

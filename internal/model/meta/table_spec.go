@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"terraform-provider-metastore/internal/model/attrs"
 )
 
 // TableSpec is what is declared about a table. A nil slice is not declared; an empty one declares that there is none.
@@ -34,13 +36,13 @@ func (t *Table) Spec() TableSpec {
 		Database:        t.Database,
 		Name:            t.Name,
 		Comment:         &clone.Comment,
-		Owner:           nonEmpty(t.Owner),
+		Owner:           attrs.NonEmpty(t.Owner),
 		External:        new(t.IsExternal()),
-		Location:        nonEmpty(t.Location),
-		Format:          nonEmpty(t.Storage.Format()),
-		Serde:           nonEmpty(t.Storage.Serde),
-		InputFormat:     nonEmpty(t.Storage.InputFormat),
-		OutputFormat:    nonEmpty(t.Storage.OutputFormat),
+		Location:        attrs.NonEmpty(t.Location),
+		Format:          attrs.NonEmpty(t.Storage.Format()),
+		Serde:           attrs.NonEmpty(t.Storage.Serde),
+		InputFormat:     attrs.NonEmpty(t.Storage.InputFormat),
+		OutputFormat:    attrs.NonEmpty(t.Storage.OutputFormat),
 		Columns:         ColumnSpecs(t.Columns),
 		PartitionKeys:   ColumnSpecs(t.PartitionKeys),
 		Bucketing:       &clone.Bucketing,

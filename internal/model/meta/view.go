@@ -1,6 +1,10 @@
 package meta
 
-import "slices"
+import (
+	"slices"
+
+	"terraform-provider-metastore/internal/model/attrs"
+)
 
 // The engines whose way of storing a view is known.
 const (
@@ -33,7 +37,7 @@ func (v *View) FullName() Name { return NewName(v.Database, v.Name) }
 func (v *View) Spec() ViewSpec {
 	return ViewSpec{
 		Database: v.Database, Name: v.Name, Dialect: new(v.Dialect), SQL: v.SQL, Comment: new(v.Comment),
-		Owner: nonEmpty(v.Owner), Columns: ColumnSpecs(v.Columns), Properties: declarable(v.Properties),
+		Owner: attrs.NonEmpty(v.Owner), Columns: ColumnSpecs(v.Columns), Properties: declarable(v.Properties),
 	}
 }
 

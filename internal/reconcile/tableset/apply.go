@@ -10,6 +10,7 @@ import (
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile"
 )
 
 // Result is what an apply did.
@@ -99,13 +100,14 @@ func (a applier) create(ctx context.Context, changes []Change) (updates []Change
 			bare = append(bare, change)
 		}
 	}
-	a.write(ctx, bare, Format.Create)
+	a.write(ctx, bare, format.create)
 	for _, change := range changes {
 		name := change.Name.Object
 		if a.failed[name] {
 			continue
 		}
-		if a.created = append(a.created, name); !change.Planned.HasForeignKeys() {
+		a.created = append(a.created, name)
+		if !change.Planned.HasForeignKeys() {
 			continue
 		}
 		if update, err := change.from(a.State.Tables[name]); err != nil {
@@ -121,26 +123,19 @@ func (a applier) create(ctx context.Context, changes []Change) (updates []Change
 // change to a table's columns lifts the foreign keys of others.
 func (a applier) update(ctx context.Context, changes []Change) {
 	refers := func(change Change) bool { return change.Planned.HasForeignKeys() || change.Recorded.HasForeignKeys() }
-	a.write(ctx, slices.DeleteFunc(slices.Clone(changes), refers), Format.Update)
+	a.write(ctx, slices.DeleteFunc(slices.Clone(changes), refers), format.update)
 	for _, change := range changes {
 		if refers(change) {
-			a.write(ctx, []Change{change}, Format.Update)
+			a.write(ctx, []Change{change}, format.update)
 		}
 	}
 }
 
 // write gives each format its share of the changes, and records the outcomes.
-func (a applier) write(ctx context.Context, changes []Change, write func(Format, context.Context, []Change) []Outcome) {
-	for len(changes) > 0 {
-		var own, others []Change
-		for _, change := range changes {
-			if a.sameFormat(change.Planned, changes[0].Planned) {
-				own = append(own, change)
-			} else {
-				others = append(others, change)
-			}
-		}
-		for i, outcome := range write(a.formatOf(own[0].Planned), ctx, own) {
+func (a applier) write(ctx context.Context, changes []Change, write func(format, context.Context, reconcile.Lake, []Change) []Outcome) {
+	for _, f := range []format{plainFormat, icebergFormat} {
+		own := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return formatOf(change.Planned) != f })
+		for i, outcome := range write(f, ctx, a.Lake, own) {
 			if outcome.Entry != nil {
 				outcome.Entry.Key = own[i].Key
 				a.State.Tables[own[i].Name.Object] = *outcome.Entry
@@ -149,7 +144,6 @@ func (a applier) write(ctx context.Context, changes []Change, write func(Format,
 				a.fail(own[i].Name.Object, own[i].Key, outcome.Err)
 			}
 		}
-		changes = others
 	}
 }
 

@@ -27,11 +27,13 @@ const (
 // outdated lists the tables that a refresh must read, and moves the state to the version that they will be read at.
 func (s Set) outdated(ctx context.Context, state *State) ([]string, error) {
 	names, cursor := sortedKeys(state.Tables), state.Cursor
-	if state.Cursor, state.FullReadReason = (Cursor{}), nil; !s.FollowEvents {
+	state.Cursor, state.FullReadReason = Cursor{}, nil
+	if !s.FollowEvents {
 		return names, nil
 	}
 	changes := s.Client.ChangesSince(ctx, state.Database, cursor.Version, int64(eventsAlways+eventsPerTable*len(names)))
-	if state.Cursor.Version, state.FullReadReason = changes.Now, changes.FullReadReason; changes.FullReadReason != nil {
+	state.Cursor.Version, state.FullReadReason = changes.Now, changes.FullReadReason
+	if changes.FullReadReason != nil {
 		return names, nil
 	}
 	for _, name := range cursor.Recheck {

@@ -5,34 +5,29 @@ import (
 	"errors"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/sql/ddl"
 )
 
-// Format reads and writes the tables of one kind of statement. The set does the rest: keys, drops, order and partial
-// progress. Its methods are called concurrently, and the tables that they get are logical ones (see engine.Logical).
-type Format interface {
-	// Claims reports whether a statement is the format's own, and Owns the same of a table.
-	Claims(statement *ddl.Statement) bool
-	Owns(table *meta.Table) bool
+// format is a kindFormat of any kind. Its methods are called concurrently, and the entries that they get are logical
+// ones (see engine.Logical).
+type format interface {
+	describe(ctx context.Context, lake reconcile.Lake, entry *meta.Table, database *meta.Database) (Entry, error)
+	refresh(ctx context.Context, lake reconcile.Lake, recorded *ddl.Statement, private meta.PrivateState, entry *meta.Table) (Entry, error)
+	compare(change Change) Comparison
+	judge(ctx context.Context, lake reconcile.Lake, change Change) evolve.Report
+	create(ctx context.Context, lake reconcile.Lake, changes []Change) []Outcome
+	update(ctx context.Context, lake reconcile.Lake, changes []Change) []Outcome
+}
 
-	// Validate checks a user's statement beyond its syntax.
-	Validate(statement *ddl.Statement) error
-	// Describe gives the statement of a table that is imported, adopted or exported, or the reason why it has none.
-	// The table has its constraints.
-	Describe(ctx context.Context, table *meta.Table, database *meta.Database) (Entry, error)
-	// Refresh gives the recorded statement with the table's drift in it.
-	Refresh(ctx context.Context, recorded *ddl.Statement, memory meta.PrivateState, table *meta.Table) (Entry, error)
-
-	// Compare works offline, since Terraform plans again during the apply and demands the same answer.
-	Compare(change Change) Comparison
-	// Judge gives the verdict on a create, or on an update in place. It leaves to the apply what it cannot read, and
-	// returns an error only for a plan that cannot succeed.
-	Judge(ctx context.Context, change Change) (evolve.Report, error)
-	// Create and Update return an outcome for each change, in order.
-	Create(ctx context.Context, changes []Change) []Outcome
-	Update(ctx context.Context, changes []Change) []Outcome
+func formatOf(statement *ddl.Statement) format {
+	if statement.Iceberg != nil {
+		return icebergFormat
+	}
+	return plainFormat
 }
 
 // Change is one table's way from its recorded statement to its planned one.
@@ -63,29 +58,6 @@ type Outcome struct {
 	Err   error
 }
 
-func (s Set) formatOf(statement *ddl.Statement) Format {
-	return s.firstFormat(func(f Format) bool { return f.Claims(statement) })
-}
-
-func (s Set) firstFormat(fits func(Format) bool) Format {
-	for _, format := range s.Formats {
-		if fits(format) {
-			return format
-		}
-	}
-	return plain{client: s.Client, ignore: s.Ignore}
-}
-
-// sameFormat reports whether one format claims both statements.
-func (s Set) sameFormat(a, b *ddl.Statement) bool {
-	for _, format := range s.Formats {
-		if format.Claims(a) != format.Claims(b) {
-			return false
-		}
-	}
-	return true
-}
-
 // longestFileStem leaves room for ".sql" in a file name of 255 bytes.
 const longestFileStem = 251
 
@@ -95,7 +67,11 @@ func (s Set) Describe(ctx context.Context, table *meta.Table, database *meta.Dat
 	if strings.Contains(table.Name, "/") || len(table.Name) > longestFileStem {
 		return Entry{}, errors.New("its name cannot be that of a file")
 	}
-	entry, err := s.firstFormat(func(f Format) bool { return f.Owns(table) }).Describe(ctx, table, database)
+	var own format = plainFormat
+	if engine.KindOf(table) == engine.Iceberg {
+		own = icebergFormat
+	}
+	entry, err := own.describe(ctx, s.Lake, table, database)
 	entry.Key = table.Name
 	return entry, err
 }

@@ -2,14 +2,15 @@ package tableset
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile"
 )
 
 // Verdict says what a plan really does, since Terraform's diff shows a respelling and a dropped table much alike.
@@ -59,38 +60,34 @@ func (s Set) Judge(ctx context.Context, p *Plan) Verdict {
 }
 
 func (s Set) judgeChanges(ctx context.Context, changes []Change, v *Verdict) {
-	reports, errs := make([]evolve.Report, len(changes)), make([]error, len(changes))
-	inParallel(len(changes), func(i int) {
-		reports[i], errs[i] = s.formatOf(changes[i].Planned).Judge(ctx, changes[i])
-	})
+	reports := inParallel(changes, func(change Change) evolve.Report { return formatOf(change.Planned).judge(ctx, s.Lake, change) })
 	for i, change := range changes {
-		if err := errors.Join(errs[i], reports[i].Err()); err != nil {
-			v.Errors = append(v.Errors, Fault{change.Key, err})
-		}
+		v.add(change.Key, reports[i].Findings)
 		for _, line := range reports[i].Summary {
 			v.Changes = append(v.Changes, change.Name.Object+": "+line)
 		}
-		for _, f := range reports[i].Findings.Of(finding.Warning) {
-			v.Warnings = append(v.Warnings, Fault{change.Key, f})
+	}
+}
+
+func (v *Verdict) add(table string, found finding.List) {
+	for _, f := range found {
+		if f.Level == finding.Error {
+			v.Errors = append(v.Errors, Fault{table, f})
+		} else {
+			v.Warnings = append(v.Warnings, Fault{table, f})
 		}
 	}
 }
 
 func (s Set) judgeDrops(ctx context.Context, p *Plan, v *Verdict) {
-	tables := s.Client.Tables(ctx, p.config.Database, p.drops)
-	errs := make([]error, len(tables))
-	inParallel(len(tables), func(i int) {
-		if tables[i].Err == nil {
-			errs[i] = s.Client.CheckDrop(ctx, tables[i].Table, p.drop(p.drops[i]).Options)
+	refusals := inParallel(s.Client.Tables(ctx, p.config.Database, p.drops), func(read catalog.TableResult) finding.List {
+		if read.Err != nil {
+			return nil
 		}
+		return reconcile.Refusal(s.Client.CheckDrop(ctx, read.Table, p.drop(read.Table.FullName().Object).Options))
 	})
 	for i, name := range p.drops {
-		switch guard, ok := errors.AsType[finding.Finding](errs[i]); {
-		case ok && guard.Provisional:
-			v.Warnings = append(v.Warnings, Fault{name, fmt.Errorf("it cannot be dropped as it is now: %w", guard)})
-		case ok:
-			v.Errors = append(v.Errors, Fault{name, guard})
-		}
+		v.add(name, refusals[i])
 	}
 }
 
@@ -150,20 +147,17 @@ func (s Set) addAdoption(ctx context.Context, change Change, w *work) error {
 	if change, err = change.from(*entry); err != nil {
 		return err
 	}
-	comparison, err := s.compare(change)
+	comparison, err := compare(change)
 	if err != nil {
 		return err
 	}
-	if w.adopted[change.Name.Object] = *entry; comparison.Differs {
+	w.adopted[change.Name.Object] = *entry
+	if comparison.Differs {
 		w.updates = append(w.updates, change)
 	}
 	return nil
 }
 
 func namesOf(changes []Change) []string {
-	names := make([]string, len(changes))
-	for i, change := range changes {
-		names[i] = change.Name.Object
-	}
-	return names
+	return attrs.Convert(changes, func(change Change) string { return change.Name.Object })
 }

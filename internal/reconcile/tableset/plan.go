@@ -43,12 +43,12 @@ func (s Set) Plan(state State, config Config) *Plan {
 		Comparison
 		err error
 	}
-	results := make([]compared, len(names))
-	inParallel(len(names), func(i int) {
-		r := &results[i]
-		if r.Change, r.err = config.change(names[i], state.Tables); r.err == nil && r.Recorded != nil {
-			r.Comparison, r.err = s.compare(r.Change)
+	results := inParallel(names, func(name string) (r compared) {
+		r.Change, r.err = config.change(name, state.Tables)
+		if r.err == nil && r.Recorded != nil {
+			r.Comparison, r.err = compare(r.Change)
 		}
+		return r
 	})
 	for _, r := range results {
 		p.add(r.Change, r.Comparison, r.err)
@@ -99,12 +99,12 @@ func (c Change) from(entry Entry) (_ Change, err error) {
 	return c, err
 }
 
-func (s Set) compare(change Change) (Comparison, error) {
-	if !s.sameFormat(change.Recorded, change.Planned) {
+func compare(change Change) (Comparison, error) {
+	if formatOf(change.Recorded) != formatOf(change.Planned) {
 		return Comparison{}, errors.New("a table cannot change its table format in place. Declare a new table and copy the rows; or convert " +
 			"it in an engine, release it, and then adopt it")
 	}
-	return s.formatOf(change.Planned).Compare(change), nil
+	return formatOf(change.Planned).compare(change), nil
 }
 
 func (p *Plan) add(change Change, comparison Comparison, err error) {

@@ -56,7 +56,7 @@ func (s Set) refreshEntry(ctx context.Context, entry Entry, read catalog.TableRe
 	if err != nil {
 		return nil, err
 	}
-	refreshed, err := s.formatOf(recorded).Refresh(ctx, recorded, entry.Memory, read.Table)
+	refreshed, err := formatOf(recorded).refresh(ctx, s.Lake, recorded, entry.Memory, read.Table)
 	refreshed.Key, refreshed.constrained = entry.Key, len(recorded.Spec.Constraints) > 0
 	return &refreshed, err
 }

@@ -10,20 +10,18 @@ import (
 	"strings"
 	"sync"
 
-	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/sql/ddl"
 )
 
 // Set does the work of one table set.
 type Set struct {
-	// Client may be nil for Validate, Plan and Judge, which then does what it can offline.
-	Client *catalog.Client
-	Ignore meta.IgnorePatterns
+	// Validate, Plan and Judge also work without a client.
+	reconcile.Lake
 	// FollowEvents has a refresh read only the tables that the server's log shows to have changed.
 	FollowEvents bool
-	// Formats are asked in order before the plain format, which takes all other statements.
-	Formats []Format
 }
 
 // Entry is one table of a set.
@@ -104,12 +102,8 @@ func (n Names) Has(name string) bool {
 
 // Validate checks all that needs neither state nor server.
 func (s Set) Validate(config Config) []Fault {
-	names := sortedKeys(config.Tables)
-	faults := make([]Fault, len(names))
-	inParallel(len(names), func(i int) {
-		faults[i] = Fault{config.Tables[names[i]].Key, s.validateEntry(config, names[i])}
-	})
-	found := failed(faults)
+	faults := inParallel(sortedKeys(config.Tables), func(name string) Fault { return Fault{config.Tables[name].Key, validateEntry(config, name)} })
+	found := slices.DeleteFunc(faults, func(f Fault) bool { return f.Err == nil })
 	for _, name := range sortedKeys(config.Drop.exact) {
 		if config.Release.exact[name] {
 			found = append(found, Fault{name, fmt.Errorf("%q is in both drop and release; keep it in one", name)})
@@ -118,7 +112,7 @@ func (s Set) Validate(config Config) []Fault {
 	return found
 }
 
-func (s Set) validateEntry(config Config, name string) error {
+func validateEntry(config Config, name string) error {
 	entry := config.Tables[name]
 	switch err := meta.CheckObjectName(entry.Key); {
 	case err != nil:
@@ -129,10 +123,10 @@ func (s Set) validateEntry(config Config, name string) error {
 		return nil
 	}
 	statement, err := ddl.Parse(entry.Text, meta.NewName(config.Database, name))
-	if err != nil {
-		return err
+	if err == nil && statement.Iceberg == nil && statement.Using != "" {
+		_, err = engine.AsDatasource(statement.Spec)
 	}
-	return s.formatOf(statement).Validate(statement)
+	return err
 }
 
 // undeclared lists what makes an exclusive set drift. Views do not, since a set cannot declare one.
@@ -152,23 +146,22 @@ func (s Set) undeclared(ctx context.Context, config Config) ([]string, error) {
 	return nil, err
 }
 
-func failed(faults []Fault) []Fault {
-	return slices.DeleteFunc(faults, func(f Fault) bool { return f.Err == nil })
-}
-
 func sortedKeys[V any](entries map[string]V) []string { return slices.Sorted(maps.Keys(entries)) }
 
 // parallelism is as many calls as the catalog client makes at once for a batch.
 const parallelism = 4
 
-func inParallel(count int, work func(i int)) {
+// inParallel returns the results in the order of the items.
+func inParallel[Item, Result any](items []Item, work func(Item) Result) []Result {
+	results := make([]Result, len(items))
 	var group sync.WaitGroup
 	for worker := range parallelism {
 		group.Go(func() {
-			for i := worker; i < count; i += parallelism {
-				work(i)
+			for i := worker; i < len(items); i += parallelism {
+				results[i] = work(items[i])
 			}
 		})
 	}
 	group.Wait()
+	return results
 }

@@ -1,0 +1,185 @@
+package accessrule
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/access/hdfs"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/provider/attribute"
+	"terraform-provider-metastore/internal/provider/diagnose"
+	"terraform-provider-metastore/internal/provider/record"
+	"terraform-provider-metastore/internal/provider/settings"
+)
+
+var aclAttributes = []string{"acl", "default_acl"}
+
+func newPathACLResource() resource.Resource { return pathACL() }
+
+func newPathACLDataSource() datasource.DataSource {
+	return dataSourceOf(pathACL(), "Reads the owner, group, mode and ACLs of a path on HDFS. A missing path is an error.")
+}
+
+func pathACL() *record.Resource[hdfs.Client] {
+	const omitted = " If omitted, it is left as it is."
+	const cleared = " It is the whole list, so `[]` removes all entries. Removing a declared list removes its entries; one that was never declared is left alone."
+	return &record.Resource[hdfs.Client]{
+		Noun: "path_acl",
+		Layout: schema.Schema{
+			MarkdownDescription: "The owner, group, mode and ACLs of one directory on HDFS, such as a database's or a table's. Nothing is recursive. " +
+				"Destroying it removes the declared ACL entries, and leaves the rest. It needs the provider's `hdfs` block.",
+			Attributes: map[string]schema.Attribute{
+				"id": attribute.ImportID("the path"),
+				"path": attribute.RequiredString("An absolute path, or an `hdfs://` location such as a table's. It must exist. Changing it sets the new path and "+
+					"then removes the entries from the old one.", attribute.Checked(checkLocation)),
+				"owner": attribute.OptionalString("The owner. Only the superuser can change it."+omitted, attribute.NotEmpty),
+				"group": attribute.OptionalString("The owning group."+omitted, attribute.NotEmpty),
+				"mode": attribute.OptionalString("The octal mode, such as `750`, or `1770` with the sticky bit. The middle digit is the owning group's, "+
+					"never the mask."+omitted, attribute.Checked(checkMode)),
+				"acl": attribute.UnmanagedSet("The access ACL's named entries, such as `group:analysts:r-x`, and the mask if it takes something away." + cleared),
+				"default_acl": attribute.UnmanagedSet("The entries that new files and directories inherit, without the prefix `default:`. Those for the owner, " +
+					"group and others (`user::rwx`, `group::r-x`, `other::---`) are copied from the mode unless they are listed." + cleared),
+			},
+		},
+		Open:      func(data *settings.Data) (*hdfs.Client, error) { return data.Access.HDFS() },
+		Naming:    []string{"path"},
+		ID:        func(o attrs.Object) string { return locationOf(o).Path },
+		ParseID:   func(id string) (attrs.Values, error) { return attrs.Values{"path": id}, checkLocation(id) },
+		Same:      samePathACL,
+		Unmanaged: []string{"owner", "group", "mode", "acl", "default_acl"},
+		Unwanted:  holdsACLEntries,
+		Check:     checkPathACL,
+		Preview:   previewPathACL,
+		Fetch:     readPathACL,
+		Write:     writePathACL,
+		Remove: func(ctx context.Context, client *hdfs.Client, state attrs.Object) error {
+			return client.Withdraw(ctx, state.Text("path"), pathSpecOf(state))
+		},
+	}
+}
+
+func checkLocation(text string) error {
+	_, err := hdfs.ParseLocation(text)
+	return err
+}
+
+func checkMode(text string) error {
+	_, err := hdfs.ParseMode(text)
+	return err
+}
+
+func locationOf(o attrs.Object) hdfs.Location {
+	location, _ := hdfs.ParseLocation(o.Text("path"))
+	return location
+}
+
+// holdsACLEntries reports whether an attribute is an ACL that is not empty.
+func holdsACLEntries(o attrs.Object, attribute string) bool {
+	return slices.Contains(aclAttributes, attribute) && len(o.Strings(attribute)) > 0
+}
+
+// pathSpecOf reads values that validation has accepted, or that are unknown and so count as undeclared.
+func pathSpecOf(o attrs.Object) hdfs.Spec {
+	acl := func(attribute string) hdfs.ACL {
+		entries := o.Strings(attribute)
+		if entries == nil {
+			return nil
+		}
+		parsed, _ := hdfs.ParseACL(entries)
+		return parsed
+	}
+	spec := hdfs.Spec{Owner: o.Text("owner"), Group: o.Text("group"), Access: acl("acl"), Default: acl("default_acl")}
+	if mode, err := hdfs.ParseMode(o.Text("mode")); err == nil {
+		spec.Mode = &mode
+	}
+	return spec
+}
+
+func samePathACL(a, b attrs.Object) bool {
+	x, y := locationOf(a), locationOf(b)
+	return x.Path == y.Path && (x.Host == y.Host || x.Host == "" || y.Host == "") && pathSpecOf(a).Equal(pathSpecOf(b))
+}
+
+func checkPathACL(config attrs.Object) (problems finding.List) {
+	for attribute, check := range map[string]func(hdfs.ACL) error{"acl": hdfs.CheckAccess, "default_acl": hdfs.CheckSize} {
+		acl, err := hdfs.ParseACL(config.Strings(attribute))
+		if err == nil {
+			err = check(acl)
+		}
+		if err != nil {
+			problems.Refuse(finding.Path{attribute}, "%v", err)
+		}
+		for _, entry := range acl.Masked() {
+			problems.Warn(finding.Path{attribute}, "The mask takes away part of %q.", entry)
+		}
+	}
+	return problems
+}
+
+// readPathACL keeps the text of what is met, because a mask or a default entry may be written out or left to be computed.
+func readPathACL(ctx context.Context, client *hdfs.Client, state attrs.Object) (attrs.Values, error) {
+	actual, err := client.Permissions(ctx, state.Text("path"))
+	if err != nil {
+		return nil, err
+	}
+	spec, unmet := actual.Spec(), pathSpecOf(state).Unmet(actual)
+	values := attrs.Values{"owner": spec.Owner, "group": spec.Group, "mode": spec.Mode.String(), "acl": spec.Access.Entries(), "default_acl": spec.Default.Entries()}
+	maps.DeleteFunc(values, func(attribute string, _ any) bool {
+		return !state.IsNull(attribute) && !slices.Contains(unmet, attribute)
+	})
+	return values, nil
+}
+
+func writePathACL(ctx context.Context, client *hdfs.Client, c record.Change) error {
+	prior, want := pathSpecOf(c.State), pathSpecOf(c.Plan)
+	if locationOf(c.State).Path != locationOf(c.Plan).Path {
+		if err := client.Apply(ctx, c.Plan.Text("path"), hdfs.Spec{}, want); err != nil || c.State == nil || c.Adopted {
+			return err
+		}
+		return client.Withdraw(ctx, c.State.Text("path"), prior)
+	}
+	if want.Access == nil && !c.Leaves("acl") {
+		want.Access = hdfs.ACL{}
+	}
+	if want.Default == nil && !c.Leaves("default_acl") {
+		want.Default = hdfs.ACL{}
+	}
+	return client.Apply(ctx, c.Plan.Text("path"), prior, want)
+}
+
+func previewPathACL(ctx context.Context, client *hdfs.Client, c record.Change) {
+	if client == nil || !c.Plan.KnownAt("path") {
+		return
+	}
+	target, err := client.Path(c.Plan.Text("path"))
+	if err != nil {
+		diagnose.Invalid(c.Diags, path.Root("path"), err)
+		return
+	}
+	moved := locationOf(c.State).Path != target
+	for _, attribute := range aclAttributes {
+		if c.Adopted && (moved || c.Leaves(attribute)) {
+			c.WarnOfReleased(locationOf(c.State).Path, c.State.Strings(attribute))
+		}
+	}
+	if !moved {
+		return
+	}
+	current, err := client.Permissions(ctx, target)
+	if errors.Is(err, driver.ErrNotFound) {
+		c.Diags.AddWarning(target+" does not exist yet", "Setting its permissions works only if this run creates it first.")
+	} else if !diagnose.Error(c.Diags, "Cannot read the permissions of "+target, err) {
+		c.WarnOfLines("Permissions of "+target+" will be replaced", "The path has these now, and the apply changes or removes them:",
+			access.Without(current.Lines(), pathSpecOf(c.Plan).Applied(current).Lines()))
+	}
+}

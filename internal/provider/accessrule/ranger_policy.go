@@ -1,0 +1,124 @@
+package accessrule
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	dataschema "github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/provider/diagnose"
+	"terraform-provider-metastore/internal/provider/lookup"
+	"terraform-provider-metastore/internal/provider/record"
+	"terraform-provider-metastore/internal/provider/settings"
+)
+
+func rangerClient(data *settings.Data) (*ranger.Client, error) { return data.Access.Ranger() }
+
+func newRangerPolicyResource() resource.Resource { return rangerPolicy() }
+
+func newRangerPolicyDataSource() datasource.DataSource {
+	return dataSourceOf(rangerPolicy(), "Reads a policy of a Hive service in Apache Ranger. A missing policy is an error.")
+}
+
+func newRangerPoliciesDataSource() datasource.DataSource {
+	return accessNamesDataSource("ranger_policies", "Lists the policies of a Ranger service that match a pattern, of those that the user may administer.",
+		map[string]dataschema.Attribute{
+			"service": lookup.InputString("The name of the service."),
+			"zone":    lookup.OptionalInput("The security zone to list. If omitted, the policies outside all zones are listed."),
+		},
+		rangerClient, func(ctx context.Context, client *ranger.Client, config attrs.Object) ([]string, error) {
+			policies, err := client.Policies(ctx, config.Text("service"), config.Text("zone"))
+			return attrs.Convert(policies, func(p ranger.Policy) string { return p.Name }), err
+		})
+}
+
+func rangerPolicy() *record.Resource[ranger.Client] {
+	return &record.Resource[ranger.Client]{
+		Noun:   "ranger_policy",
+		Layout: rangerPolicySchema(),
+		Open:   rangerClient,
+		Naming: []string{"service", "zone", "name"},
+		ID:     func(o attrs.Object) string { return rangerPolicyOf(o).Address() },
+		ParseID: func(id string) (attrs.Values, error) {
+			p, err := ranger.ParseAddress(id)
+			return attrs.Values{"service": p.Service, "zone": p.Zone, "name": p.Name}, err
+		},
+		Same: func(a, b attrs.Object) bool {
+			x, y := rangerPolicyOf(a), rangerPolicyOf(b)
+			return x.Address() == y.Address() && len(x.Diff(y)) == 0
+		},
+		Unmanaged: []string{"description", "labels"},
+		Check:     checkRangerPolicy,
+		Replaced:  rangerPolicyReplaced,
+		Preview: func(_ context.Context, _ *ranger.Client, c record.Change) {
+			if old := rangerPolicyOf(c.State); c.State != nil && old.Restricts() && len(rangerPolicyReplaced(c.State, c.Plan)) > 0 {
+				c.Diags.AddWarning("Ranger policy "+old.Address()+" lapses while it is replaced", "Its deny rules, masks or row filters are not in "+
+					"force between the destroy and the create. To avoid that, set create_before_destroy, and give the new policy another name.")
+			}
+		},
+		Fetch: readRangerPolicy,
+		Write: writeRangerPolicy,
+		Remove: func(ctx context.Context, client *ranger.Client, state attrs.Object) error {
+			return client.DeletePolicy(ctx, state.Int("policy_id"), state.Text("guid"))
+		},
+	}
+}
+
+func checkRangerPolicy(config attrs.Object) finding.List {
+	blocks := config.Objects("resource")
+	if len(blocks) == 0 {
+		return nil
+	}
+	problems := rangerPolicyOf(config).Check()
+	for i, block := range blocks {
+		for _, name := range access.Without(access.FoldedSet(block.Strings("excludes")), rangerResourceOf(block).Excluded()) {
+			problems.Refuse(finding.Path{"resource", i}, "excludes has %q. It takes the names of attributes that this block sets, such as \"columns\".", name)
+		}
+	}
+	return problems
+}
+
+func rangerPolicyReplaced(state, plan attrs.Object) []string {
+	changed := record.ChangedAmong("service", "zone")(state, plan)
+	for _, block := range []string{"mask", "row_filter"} {
+		if plan.IsKnown(block) && (len(state.Objects(block)) == 0) != (len(plan.Objects(block)) == 0) {
+			changed = append(changed, block)
+		}
+	}
+	return changed
+}
+
+func readRangerPolicy(ctx context.Context, client *ranger.Client, state attrs.Object) (attrs.Values, error) {
+	p := rangerPolicyOf(state)
+	var err error
+	if p.ID == 0 {
+		p, err = client.PolicyByName(ctx, p.Service, p.Zone, p.Name)
+	} else {
+		p, err = client.Policy(ctx, p.ID, p.GUID)
+	}
+	if err == nil {
+		err = p.CheckManageable()
+	}
+	return rangerPolicyValues(p), err
+}
+
+func writeRangerPolicy(ctx context.Context, client *ranger.Client, c record.Change) error {
+	if c.State == nil {
+		created, err := client.CreatePolicy(ctx, rangerPolicyOf(c.Plan))
+		c.Plan.Set("policy_id", created.ID)
+		c.Plan.Set("guid", created.GUID)
+		return err
+	}
+	_, err := client.UpdatePolicy(ctx, rangerPolicyOf(c.State), rangerPolicyOf(c.Plan), c.Left("description", "labels")...)
+	if overwrite, ok := errors.AsType[*ranger.OverwriteError](err); ok {
+		c.Diags.AddWarning("An edit to Ranger policy "+rangerPolicyOf(c.Plan).Address()+" was overwritten", diagnose.Sentence(overwrite))
+		return nil
+	}
+	return err
+}

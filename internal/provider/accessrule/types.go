@@ -1,0 +1,22 @@
+// Package accessrule has the resources and data sources of the access control systems. Their optional attributes mostly
+// default to an empty value, so that null and empty are no difference.
+package accessrule
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+)
+
+// Resources lists the package's resources.
+var Resources = []func() resource.Resource{
+	newRoleResource, newRoleMemberResource, newGrantResource, newObjectGrantsResource,
+	newRangerPolicyResource, newRangerRoleResource, newPathACLResource, newSentryRoleResource,
+}
+
+// DataSources lists the package's data sources.
+var DataSources = []func() datasource.DataSource{
+	newRoleDataSource, newRolesDataSource, newGrantsDataSource,
+	newRangerPolicyDataSource, newRangerPoliciesDataSource, newRangerRoleDataSource, newRangerRolesDataSource,
+	newPathACLDataSource, newSentryRoleDataSource, newSentryRolesDataSource,
+	newGluePolicyDataSource,
+}

@@ -1,0 +1,95 @@
+// Package attribute builds the attributes and validators that the resources' schemas share.
+//
+// The first sentence of a description says what the attribute is, and data sources reuse it; the rest says what declaring
+// or omitting it does. An optional attribute is also computed, which lets a plan keep an imported value that is not declared.
+package attribute
+
+import (
+	"regexp"
+	"strconv"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/setdefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+var NotEmpty = stringvalidator.LengthAtLeast(1)
+
+func RequiredString(description string, validators ...validator.String) schema.Attribute {
+	return schema.StringAttribute{Required: true, MarkdownDescription: description, Validators: validators}
+}
+
+func OptionalString(description string, validators ...validator.String) schema.Attribute {
+	return schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: description, Validators: validators}
+}
+
+func OptionalMap(description string) schema.Attribute {
+	return schema.MapAttribute{Optional: true, Computed: true, ElementType: types.StringType, MarkdownDescription: description}
+}
+
+func OptionalObjects(description string, attributes map[string]schema.Attribute) schema.Attribute {
+	return schema.ListNestedAttribute{
+		Optional: true, Computed: true, MarkdownDescription: description, NestedObject: schema.NestedAttributeObject{Attributes: attributes},
+	}
+}
+
+// Switch is a switch that changes how the resource behaves, and is not stored on the server.
+func Switch(fallback bool, description string) schema.Attribute {
+	return schema.BoolAttribute{
+		Optional: true, Computed: true, Default: booldefault.StaticBool(fallback),
+		MarkdownDescription: description + " Defaults to `" + strconv.FormatBool(fallback) + "`.",
+	}
+}
+
+func ImportID(form string) schema.Attribute {
+	return schema.StringAttribute{Computed: true, MarkdownDescription: "The import id: " + form + "."}
+}
+
+func StringOr(fallback, description string, validators ...validator.String) schema.Attribute {
+	return schema.StringAttribute{
+		Optional: true, Computed: true, Default: stringdefault.StaticString(fallback), MarkdownDescription: description, Validators: validators,
+	}
+}
+
+// NameOrNone refuses a blank name, so that an expression that yields none does not widen a grant to the object above.
+func NameOrNone(description string) schema.Attribute {
+	return StringOr("", description, stringvalidator.RegexMatches(regexp.MustCompile(`\S`), "must not be blank; omit it instead"))
+}
+
+func RequiredSet(description string) schema.Attribute {
+	return schema.SetAttribute{
+		Required: true, ElementType: types.StringType, MarkdownDescription: description,
+		Validators: []validator.Set{setvalidator.SizeAtLeast(1), setvalidator.NoNullValues()},
+	}
+}
+
+// UnmanagedSet is for an attribute that its resource lists as unmanaged.
+func UnmanagedSet(description string) schema.SetAttribute {
+	return schema.SetAttribute{
+		Optional: true, Computed: true, ElementType: types.StringType, MarkdownDescription: description,
+		Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(NotEmpty)},
+	}
+}
+
+func SetOrEmpty(description string) schema.Attribute {
+	attribute := UnmanagedSet(description)
+	attribute.Default = setdefault.StaticValue(types.SetValueMust(types.StringType, []attr.Value{}))
+	return attribute
+}
+
+// ColumnsOrWhole refuses an empty set, so that an expression that selects no column does not grant the whole table.
+func ColumnsOrWhole(description string) schema.Attribute {
+	attribute, _ := SetOrEmpty(description).(schema.SetAttribute)
+	attribute.Validators = append(attribute.Validators, setvalidator.SizeAtLeast(1))
+	return attribute
+}
+
+func RepeatedBlock(description string, attributes map[string]schema.Attribute, validators ...validator.List) schema.Block {
+	return schema.ListNestedBlock{MarkdownDescription: description, NestedObject: schema.NestedBlockObject{Attributes: attributes}, Validators: validators}
+}

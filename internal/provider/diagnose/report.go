@@ -1,0 +1,76 @@
+package diagnose
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/reconcile"
+)
+
+// About says what a resource is doing, for the summaries of its diagnostics.
+type About struct {
+	// Verb is such as "update", and Noun such as "iceberg_table".
+	Verb, Noun, Name string
+}
+
+func (a About) object() string {
+	return strings.TrimSpace(strings.ReplaceAll(a.Noun, "_", " ") + " " + a.Name)
+}
+
+func (a About) cannot() string { return "Cannot " + a.Verb + " " + a.object() }
+
+// Error reports a failure, and whether there was one.
+func (a About) Error(diags *diag.Diagnostics, err error) bool { return Error(diags, a.cannot(), err) }
+
+// Report gives the verdict on a plan. It lists the changes by name, since Terraform's diff of a list goes by position
+// and misleads.
+func (a About) Report(diags *diag.Diagnostics, report evolve.Report) {
+	changes := []string{"  " + strings.Join(report.Summary, "\n  ")}
+	for _, f := range report.Findings {
+		switch title := a.title(f); {
+		case f.Level == finding.Error && f.Code == "" && f.Remedy.Action == "" && f.Path.Attribute() != "":
+			Invalid(diags, Path(f.Path), f)
+		case f.Level == finding.Error:
+			a.Error(diags, f)
+		case f.Code == reconcile.CodeNameTaken:
+			diags.AddWarning(title, f.Message+" "+WithImportAdvice(driver.ErrExists, a.Noun, a.Name).Error())
+		case f.Provisional:
+			diags.AddWarning(a.cannot()+" as it is now", Sentence(f)+" The apply goes ahead if it removes them first.")
+		case title != "" || len(report.Summary) == 0:
+			diags.AddWarning(cmp.Or(title, "Take care with "+a.object()), Sentence(f))
+		default:
+			changes = append(changes, Sentence(f))
+		}
+	}
+	if len(report.Summary) > 0 && report.Err() == nil {
+		diags.AddWarning("Changes to "+strings.TrimPrefix(a.object(), "iceberg "), strings.Join(changes, "\n\n"))
+	}
+}
+
+// titles are the summaries of the warnings that stand by themselves, by code.
+var titles = map[string]string{
+	reconcile.CodeNameTaken:         "$name exists already",
+	reconcile.CodeReplaced:          "The $object will be replaced",
+	reconcile.CodeValuesReleased:    "Imported values of $name stay on the server",
+	reconcile.CodePropertiesDeleted: "Undeclared properties of $name will be deleted",
+}
+
+func (a About) title(f finding.Finding) string {
+	return strings.NewReplacer("$name", a.Name, "$object", a.object()).Replace(titles[f.Code])
+}
+
+// Mistakes reports what validation found, each at its place.
+func Mistakes(diags *diag.Diagnostics, found finding.List) {
+	for _, f := range found {
+		if f.Level == finding.Warning {
+			diags.AddAttributeWarning(Path(f.Path), "This may not be enforced", Sentence(f))
+		} else {
+			Invalid(diags, Path(f.Path), f)
+		}
+	}
+}

@@ -1,0 +1,50 @@
+package object
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/attribute"
+)
+
+// Nothing in a column is computed: Terraform pairs list elements by position, so a column would inherit its neighbour's value.
+func columnAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"name": attribute.RequiredString("The column's name, in any letter case."),
+		"type": attribute.RequiredString("A Hive type, such as `decimal(12,2)` or `map<string,array<int>>`. Letter case, spaces and aliases make no difference."),
+		"comment": schema.StringAttribute{
+			Optional:            true,
+			MarkdownDescription: "A description. Removing a declared comment clears it; one that was never declared is left alone.",
+		},
+	}
+}
+
+func columnsAttribute(description string) schema.Attribute {
+	return schema.ListNestedAttribute{
+		Required: true, NestedObject: schema.NestedAttributeObject{Attributes: columnAttributes()},
+		MarkdownDescription: description + " Terraform silently drops a misspelt key inside a column, such as `coment`.",
+	}
+}
+
+func objectAttributes(noun string) map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"id":       schema.StringAttribute{Computed: true, MarkdownDescription: "`database.name`, in lower case."},
+		"database": attribute.RequiredString("The database that holds the "+noun+". Changing it moves the "+noun+" in place.", attribute.Checked(meta.CheckDatabaseName)),
+		"name":     attribute.RequiredString("The "+noun+"'s name, in any letter case. Changing it renames the "+noun+" in place.", attribute.Checked(meta.CheckObjectName)),
+		"owner":    ownerAttribute(),
+	}
+}
+
+func describedAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"comment": attribute.OptionalString("A description. Removing a declared comment clears it; one that was never declared is left alone."),
+		"properties": attribute.OptionalMap("Parameters, by key. Only the declared keys are managed: one that is removed here is deleted, " +
+			"and all others are left alone. Keys that engines write for themselves cannot be declared."),
+		"exclusive_properties": attribute.Switch(false, "Treat every undeclared property as drift and delete it, except the engines' own and those "+
+			"that match the provider's `ignore_properties`."),
+	}
+}
+
+func ownerAttribute() schema.Attribute {
+	return attribute.OptionalString("The owner. If omitted, a new object is owned by the provider's user, and an existing one keeps its owner.", attribute.NotEmpty)
+}

@@ -1,0 +1,167 @@
+package object
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
+	"terraform-provider-metastore/internal/provider/settings"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile"
+)
+
+// privateKey is where private state keeps a meta.PrivateState.
+const privateKey = "memory"
+
+// objectResource is the resource of every Type.
+type objectResource[T any] struct {
+	settings.Configured
+	Type[T]
+}
+
+var _ interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithValidateConfig
+	resource.ResourceWithModifyPlan
+	resource.ResourceWithImportState
+	resource.ResourceWithIdentity
+} = (*objectResource[meta.Table])(nil)
+
+func (t Type[T]) resource() resource.Resource { return &objectResource[T]{Type: t} }
+
+func (r *objectResource[T]) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = "metastore_" + r.kind.Noun
+	resp.ResourceBehavior.MutableIdentity = true
+}
+
+func (r *objectResource[T]) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = r.schema()
+}
+
+func (r *objectResource[T]) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	attributes := map[string]identityschema.Attribute{
+		"name": identityschema.StringAttribute{RequiredForImport: true, Description: "The object's name."},
+	}
+	if r.kind.InDatabase() {
+		attributes["database"] = identityschema.StringAttribute{RequiredForImport: true, Description: "The name of its database."}
+	}
+	resp.IdentitySchema = identityschema.Schema{Attributes: attributes}
+}
+
+func (r *objectResource[T]) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	diagnose.Mistakes(&resp.Diagnostics, r.kind.Validate(tfvalue.Decode(req.Config.Raw)))
+}
+
+func (r *objectResource[T]) about(verb string, name meta.Name) diagnose.About {
+	return diagnose.About{Verb: verb, Noun: r.kind.Noun, Name: name.String()}
+}
+
+func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	state, config := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Config.Raw)
+	private := tfvalue.LoadPrivate[meta.PrivateState](ctx, req.Private, privateKey, &resp.Diagnostics)
+	// A provider that cannot connect says so in the refresh or the apply.
+	lake, _ := r.Data.Lake()
+	plan, verdict := r.kind.Plan(ctx, lake, state, config, tfvalue.Decode(req.Plan.Raw), private)
+	if plan != nil {
+		resp.Plan.Raw = tfvalue.Encode(req.Plan.Raw.Type(), plan)
+	}
+	resp.RequiresReplace = attrs.Convert(verdict.Replace, path.Root)
+	about := r.about("update", reconcile.NameOf(state))
+	if state == nil {
+		about = r.about("create", reconcile.NameOf(config))
+	} else if plan == nil {
+		about.Verb = "drop"
+	}
+	about.Report(&resp.Diagnostics, verdict.Report)
+}
+
+func (r *objectResource[T]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	config := tfvalue.Decode(req.Config.Raw)
+	name := reconcile.NameOf(config)
+	lake, err := r.Data.Lake()
+	var object *T
+	if err == nil {
+		object, err = r.kind.Create(diagnose.Listen(ctx, &resp.Diagnostics), lake, config)
+	}
+	// State must stay unset after an error: Terraform would taint the object, and the next apply would drop it.
+	if !r.about("create", name).Error(&resp.Diagnostics, diagnose.WithImportAdvice(err, r.kind.Noun, name.String())) {
+		state := r.kind.Applied(tfvalue.Decode(req.Plan.Raw), config, object, meta.PrivateState{})
+		tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics).Save(ctx, state.Values, privateKey, state.Private)
+	}
+}
+
+func (r *objectResource[T]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	prior := tfvalue.Decode(req.State.Raw)
+	private := tfvalue.LoadPrivate[meta.PrivateState](ctx, req.Private, privateKey, &resp.Diagnostics)
+	tfvalue.SetIdentity(ctx, resp.Identity, prior)
+	lake, err := r.Data.Lake()
+	var state *reconcile.State
+	if err == nil {
+		state, err = r.kind.Refresh(ctx, lake, prior, private)
+	}
+	if errors.Is(err, driver.ErrNotFound) {
+		resp.State.RemoveResource(ctx)
+	} else if !r.about("read", reconcile.NameOf(prior)).Error(&resp.Diagnostics, err) {
+		tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics).Save(ctx, state.Values, privateKey, state.Private)
+	}
+}
+
+func (r *objectResource[T]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	prior, config, plan := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Config.Raw), tfvalue.Decode(req.Plan.Raw)
+	private := tfvalue.LoadPrivate[meta.PrivateState](ctx, req.Private, privateKey, &resp.Diagnostics)
+	tfvalue.SetIdentity(ctx, resp.Identity, prior)
+	lake, err := r.Data.Lake()
+	var state *reconcile.State
+	if err == nil {
+		state, err = r.kind.Apply(diagnose.Listen(ctx, &resp.Diagnostics), lake, prior, config, plan, private)
+	}
+	r.about("update", reconcile.NameOf(prior)).Error(&resp.Diagnostics, err)
+	if state != nil {
+		tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics).Save(ctx, state.Values, privateKey, state.Private)
+	}
+}
+
+func (r *objectResource[T]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	state := tfvalue.Decode(req.State.Raw)
+	private := tfvalue.LoadPrivate[meta.PrivateState](ctx, req.Private, privateKey, &resp.Diagnostics)
+	lake, err := r.Data.Lake()
+	if err == nil {
+		err = r.kind.Drop(diagnose.Listen(ctx, &resp.Diagnostics), lake, state, private)
+	}
+	r.about("drop", reconcile.NameOf(state)).Error(&resp.Diagnostics, err)
+}
+
+func (r *objectResource[T]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	name, err := r.importName(req)
+	if diagnose.Error(&resp.Diagnostics, "Invalid import id", err) {
+		return
+	}
+	lake, err := r.Data.Lake()
+	var object *T
+	if err == nil {
+		object, err = r.kind.Read(ctx, lake, name, true)
+	}
+	if errors.Is(err, driver.ErrNotFound) {
+		err = fmt.Errorf("the server has no such object. Check the name, and the provider's uris and catalog: %w", err)
+	}
+	if !r.about("import", name).Error(&resp.Diagnostics, err) {
+		state := r.kind.Imported(lake, tfvalue.Defaults(ctx, r.schema()), object)
+		tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics).Save(ctx, state.Values, privateKey, state.Private)
+	}
+}
+
+func (r *objectResource[T]) importName(req resource.ImportStateRequest) (meta.Name, error) {
+	if r.kind.InDatabase() {
+		return meta.ParseName(tfvalue.ImportID(req, "database", "name"))
+	}
+	id := tfvalue.ImportID(req, "name")
+	return meta.NewName(id, ""), meta.CheckDatabaseName(id)
+}

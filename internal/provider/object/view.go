@@ -1,0 +1,23 @@
+package object
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/attribute"
+)
+
+func viewSchema() schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "A view, stored as Hive, Spark or Trino stores its own. Neither the metastore nor this provider checks the SQL.",
+		Attributes: attrs.Merged(objectAttributes("view"), describedAttributes(), map[string]schema.Attribute{
+			"sql": attribute.RequiredString("The query, without `CREATE VIEW`. Qualify each table with its database, since Hive resolves bare names in the " +
+				"reader's current one. Spacing, letter case outside quotes and a final semicolon make no difference."),
+			"dialect": attribute.OptionalString("The engine that the view is written for: `hive`, `spark` or `trino`. If omitted, a new view is `hive` "+
+				"and an existing one is left alone.", stringvalidator.OneOfCaseInsensitive(meta.Dialects...)),
+			"columns": columnsAttribute("The query's result columns, in order, with Hive's type names. They are required because the server never reads the SQL."),
+		}),
+	}
+}

@@ -1,0 +1,90 @@
+package partitions
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile"
+)
+
+func (*partitionsResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	config := tfvalue.Decode(req.Config.Raw)
+	diagnose.Mistakes(&resp.Diagnostics, reconcile.AmongKnown(config, partitionsOf(config).Problems()))
+	for name, location := range config.Map("partitions") {
+		if location == "" {
+			diagnose.Invalid(&resp.Diagnostics, path.Root("partitions").AtMapKey(name), errors.New("the location is empty. Write null for the default one"))
+		}
+	}
+}
+
+// ModifyPlan keeps the state's spelling where nothing really changes. Only its warnings and errors depend on the server.
+func (r *partitionsResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	state, plan := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Plan.Raw)
+	change := partitionChange(state, plan, 0)
+	changes := len(change.Planned.Changed(change.Prior)) > 0
+	if plan != nil {
+		for _, attribute := range []string{"database", "table"} {
+			if state != nil && strings.EqualFold(state.Text(attribute), plan.Text(attribute)) {
+				plan[attribute] = state[attribute]
+			}
+		}
+		if state != nil && !changes && plan.KnownAt("partitions") {
+			plan["partitions"] = state["partitions"]
+		}
+		named := plan.Known("database", "table")
+		reconcile.PlanID(plan, named, change.Table.String())
+		resp.Plan.Raw = tfvalue.Encode(req.Plan.Raw.Type(), plan)
+		if !named || !plan.Known("partitions", "allow_breaking_changes", "force_destroy") {
+			return
+		}
+	}
+	if changes || change.Table != partitionedTableOf(state) {
+		r.judge(ctx, state, change, &resp.Diagnostics)
+	}
+}
+
+func (r *partitionsResource) judge(ctx context.Context, state attrs.Object, change catalog.PartitionChange, diags *diag.Diagnostics) {
+	about := diagnose.About{Verb: "change", Noun: "partitions of", Name: change.Table.String()}
+	client, err := r.Data.Catalog()
+	// During an apply the write itself judges, on what the server has by then.
+	if about.Error(diags, catalog.CheckChangeable(change.Table)) || err != nil || client.HasWritten() {
+		return
+	}
+	if from := partitionedTableOf(state); state != nil && from != change.Table {
+		change = retargeted(ctx, client, from, change)
+	}
+	change.AllowBreaking = change.AllowBreaking || state == nil
+	plan, err := client.PreviewPartitions(ctx, change)
+	about.Report(diags, evolve.Report{Findings: reconcile.Refusal(err)})
+	switch existing := catalog.SomeNames(plan.Existing); {
+	case existing == "" || err != nil:
+	case state == nil:
+		diags.AddWarning("Partitions of "+change.Table.String()+" exist already", "The apply will fail unless it drops "+existing+" first. "+
+			diagnose.WithImportAdvice(driver.ErrExists, "partitions", change.Table.String()).Error())
+	default:
+		diags.AddWarning("Partitions of "+change.Table.String()+" are taken over",
+			"The server has "+existing+" already. From this apply on, removing such an entry drops the partition, and keeps its files.")
+	}
+}
+
+// retargeted is a change of table as it can be judged now: on the old table if the new name is yet to come from a rename.
+func retargeted(ctx context.Context, client *catalog.Client, from meta.Name, change catalog.PartitionChange) catalog.PartitionChange {
+	if _, err := client.Table(ctx, change.Table); errors.Is(err, driver.ErrNotFound) {
+		change.Table = from
+	} else {
+		change.Prior = nil
+	}
+	return change
+}

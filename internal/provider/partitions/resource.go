@@ -1,0 +1,218 @@
+// Package partitions has the resource and the data source of a table's partitions.
+package partitions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/attribute"
+	"terraform-provider-metastore/internal/provider/diagnose"
+	"terraform-provider-metastore/internal/provider/settings"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+)
+
+// tableCreatedKey holds, in private state, the creation time of the table that the partitions were seen in.
+const tableCreatedKey = "table_created"
+
+type partitionsResource struct{ settings.Configured }
+
+var _ interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithValidateConfig
+	resource.ResourceWithModifyPlan
+	resource.ResourceWithImportState
+	resource.ResourceWithIdentity
+} = (*partitionsResource)(nil)
+
+func NewResource() resource.Resource { return &partitionsResource{} }
+
+func (*partitionsResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = "metastore_partitions"
+	resp.ResourceBehavior.MutableIdentity = true
+}
+
+func (*partitionsResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = layout()
+}
+
+func layout() schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "Some partitions of one table. It is additive: it reads and writes only the partitions that it declares, however " +
+			"many engines add. It never deletes or moves a file.\n\nCreating it fails if a declared partition exists. Import it instead, which " +
+			"records no entries: from then on, declaring a partition that exists takes it over, and the plan says so. Partitions are written " +
+			"100 to a call under the table's lock. If an update fails part of the way, state records the calls that succeeded.",
+		Attributes: map[string]schema.Attribute{
+			"id":       schema.StringAttribute{Computed: true, MarkdownDescription: "`database.table`, in lower case."},
+			"database": attribute.RequiredString("The database that holds the table.", attribute.Checked(meta.CheckDatabaseName)),
+			"table": attribute.RequiredString("The table's name. Changing it or `database` follows a renamed table in place. If the new name is "+
+				"another table, the partitions are added there and the old table keeps its own.", attribute.Checked(meta.CheckObjectName)),
+			"partitions": schema.MapAttribute{
+				Required: true, ElementType: types.StringType,
+				MarkdownDescription: "Locations by partition name. A name is Hive's, such as `dt=2026-01-01/hr=3`, with every partition key in " +
+					"the table's order; in a value, write `/` as `%2F` and `%` as `%25`. A `null` location puts a new partition in its default " +
+					"folder under the table's, and leaves an existing one where it is; changing a location to `null` points the partition at the " +
+					"default folder. Removing an entry drops the partition and keeps its files.",
+			},
+			"allow_breaking_changes": attribute.Switch(false, "Let a partition's location change. No files move, so readers stop seeing the old folder."),
+			"force_destroy": attribute.Switch(false, "Let a partition be dropped whose location is `null` here but not the default on the server, "+
+				"which a second apply could not restore. A destroy sees only the stored value, so apply it first."),
+		},
+	}
+}
+
+func (*partitionsResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
+		"database": identityschema.StringAttribute{RequiredForImport: true, Description: "The name of the table's database."},
+		"table":    identityschema.StringAttribute{RequiredForImport: true, Description: "The table's name."},
+	}}
+}
+
+func partitionedTableOf(values attrs.Object) meta.Name {
+	return meta.NewName(values.Text("database"), values.Text("table"))
+}
+
+// partitionsOf keeps the user's spelling. It reads a null or unknown location as the default.
+func partitionsOf(values attrs.Object) meta.PartitionLocations {
+	entries := values.Nested("partitions")
+	partitions := make(meta.PartitionLocations, len(entries))
+	for name := range entries {
+		partitions[name] = entries.Text(name)
+	}
+	return partitions
+}
+
+// withPartitions is a copy of state that holds the partitions, each under the name that one of the sources spells it with.
+func withPartitions(state attrs.Object, partitions meta.PartitionLocations, sources ...attrs.Object) attrs.Object {
+	spelling := map[string]string{}
+	for _, source := range sources {
+		for name := range source.Nested("partitions") {
+			spelling[meta.CleanPartitionName(name)] = name
+		}
+	}
+	entries := make(map[string]*string, len(partitions))
+	for name, location := range partitions {
+		entries[spelling[name]] = attrs.NonEmpty(location)
+	}
+	return state.With(attrs.Values{"partitions": entries})
+}
+
+// partitionChange goes from state, which is nil for a create, to plan, which is nil for a destroy.
+func partitionChange(state, plan attrs.Object, created int64) catalog.PartitionChange {
+	latest := plan
+	if plan == nil {
+		latest = state
+	}
+	return catalog.PartitionChange{
+		Table: partitionedTableOf(latest), Created: created, Prior: partitionsOf(state).Clean(), Planned: partitionsOf(plan).Clean(),
+		AllowBreaking: latest.Flag("allow_breaking_changes"), Force: latest.Flag("force_destroy"),
+	}
+}
+
+func cannotPartitions(verb string, values attrs.Object) string {
+	return fmt.Sprintf("Cannot %s partitions of %s", verb, partitionedTableOf(values))
+}
+
+func savePartitions(ctx context.Context, to tfvalue.Response, state attrs.Object, created int64) {
+	to.Save(ctx, state.With(attrs.Values{"id": partitionedTableOf(state).String()}), tableCreatedKey, created)
+}
+
+func (r *partitionsResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	plan := tfvalue.Decode(req.Plan.Raw)
+	table := partitionedTableOf(plan)
+	client, err := r.Data.Catalog()
+	var result *catalog.PartitionResult
+	if err == nil {
+		result, err = client.CreatePartitions(diagnose.Listen(ctx, &resp.Diagnostics), table, partitionsOf(plan).Clean())
+	}
+	if !diagnose.Error(&resp.Diagnostics, cannotPartitions("add", plan), diagnose.WithImportAdvice(err, "partitions", table.String())) {
+		savePartitions(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), plan, result.Created)
+	}
+}
+
+func (r *partitionsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	state := tfvalue.Decode(req.State.Raw)
+	result, err := r.refreshed(ctx, partitionedTableOf(state), partitionsOf(state).Clean())
+	if errors.Is(err, driver.ErrNotFound) {
+		resp.State.RemoveResource(ctx)
+	} else if !diagnose.Error(&resp.Diagnostics, cannotPartitions("read", state), err) {
+		savePartitions(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), withPartitions(state, result.Partitions, state), result.Created)
+	}
+}
+
+// refreshed has those of the recorded partitions that exist, with the server's location where a declared one differs.
+func (r *partitionsResource) refreshed(ctx context.Context, name meta.Name, recorded meta.PartitionLocations) (*catalog.PartitionResult, error) {
+	client, err := r.Data.Catalog()
+	if err != nil {
+		return nil, err
+	}
+	table, err := client.Table(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	found, err := client.Partitions(ctx, name, slices.Sorted(maps.Keys(recorded)))
+	result := &catalog.PartitionResult{Partitions: meta.PartitionLocations{}, Created: table.CreateTime}
+	for partition, location := range recorded {
+		switch stored := found[partition]; {
+		case stored == nil:
+		case location == "" || meta.SameLocation(location, stored.Location):
+			result.Partitions[partition] = location
+		default:
+			result.Partitions[partition] = stored.Location
+		}
+	}
+	return result, err
+}
+
+func (r *partitionsResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	state, plan := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Plan.Raw)
+	change := partitionChange(state, plan, tfvalue.LoadPrivate[int64](ctx, req.Private, tableCreatedKey, &resp.Diagnostics))
+	client, err := r.Data.Catalog()
+	var result *catalog.PartitionResult
+	if err == nil {
+		result, err = client.UpdatePartitions(diagnose.Listen(ctx, &resp.Diagnostics), partitionedTableOf(state), change)
+	}
+	to := tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics)
+	switch failed := diagnose.Error(&resp.Diagnostics, cannotPartitions("update", plan), err); {
+	case result == nil:
+		savePartitions(ctx, to, state, change.Created)
+	case failed:
+		partial := withPartitions(state, result.Partitions, state, plan)
+		partial["database"], partial["table"] = plan["database"], plan["table"]
+		savePartitions(ctx, to, partial, result.Created)
+	default:
+		savePartitions(ctx, to, plan, result.Created)
+	}
+}
+
+func (r *partitionsResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	state := tfvalue.Decode(req.State.Raw)
+	change := partitionChange(state, nil, tfvalue.LoadPrivate[int64](ctx, req.Private, tableCreatedKey, &resp.Diagnostics))
+	client, err := r.Data.Catalog()
+	if err == nil {
+		err = client.DropPartitions(diagnose.Listen(ctx, &resp.Diagnostics), change)
+	}
+	diagnose.Error(&resp.Diagnostics, cannotPartitions("drop", state), err)
+}
+
+func (r *partitionsResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	table, err := meta.ParseName(tfvalue.ImportID(req, "database", "table"))
+	if diagnose.Error(&resp.Diagnostics, "Invalid import id", err) {
+		return
+	}
+	state := tfvalue.Defaults(ctx, layout()).With(attrs.Values{"database": table.Database, "table": table.Object, "partitions": attrs.Values{}})
+	if result, err := r.refreshed(ctx, table, nil); !diagnose.Error(&resp.Diagnostics, cannotPartitions("import", state), err) {
+		savePartitions(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), state, result.Created)
+	}
+}

@@ -1,0 +1,176 @@
+package set
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile/tableset"
+)
+
+// ModifyPlan decides the planned values offline, as objectResource does.
+func (r *tableSetResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	prior, planned := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Plan.Raw)
+	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	// A provider that cannot connect says so in the refresh or the apply.
+	set, _ := r.set()
+	if planned == nil {
+		judgeTableSet(ctx, set, set.PlanDestroy(state), tableset.Config{Settings: state.Settings}, &resp.Diagnostics)
+		return
+	}
+	config := tableSetConfig(planned)
+	if prior != nil && config.Database == "" {
+		config.Database = state.Database
+	}
+	if config.Database != state.Database && len(state.Tables) > 0 {
+		resp.Diagnostics.AddAttributeError(path.Root("database"), "Cannot move table set "+state.Database,
+			"A set stays in its database. Declare another set for "+config.Database+", and destroy this one when its tables are no longer needed.")
+		return
+	}
+	if config.Database != state.Database {
+		state.Undeclared = nil
+	}
+	changes := true
+	if planned.IsKnown("tables") {
+		plan := set.Plan(state, config)
+		changes = plan.ChangesTables()
+		if planned.KnownAt("drop") {
+			judgeTableSet(ctx, set, plan, config, &resp.Diagnostics)
+		}
+	}
+	planTableSetValues(prior, planned, changes)
+	resp.Plan.Raw = tfvalue.Encode(req.Plan.Raw.Type(), planned)
+}
+
+// planTableSetValues keeps the state's spelling unless some table really changes. Terraform allows that for the whole map only.
+func planTableSetValues(prior, planned attrs.Object, changesTables bool) {
+	if database := planned.String("database"); database != nil {
+		planned.Set("id", strings.ToLower(*database))
+		if strings.EqualFold(*database, prior.Text("database")) {
+			planned["database"] = prior["database"]
+		}
+	}
+	if prior != nil && !changesTables {
+		planned["tables"] = prior["tables"]
+	}
+	same := func(attribute string) bool { return planned.Same(prior, attribute) }
+	settled := prior != nil && !changesTables && len(prior.Strings("undeclared")) == 0 && same("database") && same("exclusive") && same("release")
+	// An unknown list is what makes an undeclared table show as drift.
+	planned.Set("undeclared", attrs.Unknown)
+	if settled || planned.KnownAt("exclusive") && !planned.Flag("exclusive") {
+		planned.Set("undeclared", []string{})
+	}
+}
+
+func judgeTableSet(ctx context.Context, set tableset.Set, plan *tableset.Plan, config tableset.Config, diags *diag.Diagnostics) {
+	database := config.Database
+	if plan.Writes() && diagnose.Error(diags, "Cannot change table set "+database, catalog.CheckChangeable(meta.Name{Database: database})) {
+		return
+	}
+	if len(plan.Unclaimed) > 0 {
+		diags.AddAttributeError(path.Root("tables"), "Tables are missing from table set "+database, fmt.Sprintf(
+			"These are in state and no longer in tables: %s.\n\nIf that is a mistake, such as a wrong path, restore them. Otherwise add each "+
+				"name to drop, which drops the table and keeps its files, or to release, which leaves it on the server.", someOf(plan.Unclaimed)))
+		return
+	}
+	verdict := set.Judge(ctx, plan)
+	addFaults(diags, "Cannot change table", config, verdict.Errors)
+	if diags.HasError() {
+		return
+	}
+	if summary := summarize(verdict); summary != "" {
+		diags.AddWarning("Changes to table set "+database, summary)
+	}
+	if len(verdict.Taken) > 0 {
+		diags.AddWarning("Tables of table set "+database+" exist already", "The apply will fail unless it drops or renames these first: "+
+			someOf(verdict.Taken)+". Nothing is adopted unasked. To manage them here, add their names to adopt.")
+	}
+	if undeclared := plan.Undeclared(); len(undeclared) > 0 {
+		diags.AddWarning("Undeclared tables in "+database, "The set is exclusive, and nothing declares these: "+someOf(undeclared)+".\n\n"+
+			"An apply leaves them alone, and each plan shows them until they are in tables and adopt, in release, or in drop.")
+	}
+}
+
+// summarize is empty for a plan that only creates, which Terraform's own diff shows truly.
+func summarize(v tableset.Verdict) string {
+	var lines []string
+	list := func(label string, names []string) {
+		if len(names) > 0 {
+			lines = append(lines, label+": "+someOf(names))
+		}
+	}
+	list("dropped, keeping their files", v.Dropped)
+	list("dropped with their partitions and grants, and created anew", v.Replaced)
+	list("no longer managed, and left on the server", v.Released)
+	list("adopted", v.Adopted)
+	list("only spelled differently, so not written", v.Respelled)
+	lines = append(lines, v.Changes...)
+	if len(lines)+len(v.Warnings) == 0 {
+		return ""
+	}
+	list("created", v.Created)
+	paragraphs := []string{"  " + strings.Join(lines, "\n  ")}
+	for _, warning := range v.Warnings {
+		paragraphs = append(paragraphs, warning.Table+": "+setSentence(warning))
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+// mostShown keeps an outage in a set of thousands from printing an error for each table.
+const mostShown = 20
+
+func someOf(names []string) string {
+	if len(names) > mostShown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostShown], ", "), len(names)-mostShown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// addFaults reports each table's fault under a summary such as "Cannot change table", which it ends with the name.
+func addFaults(diags *diag.Diagnostics, summary string, config tableset.Config, faults []tableset.Fault) {
+	var rest []string
+	for i, fault := range faults {
+		name := strings.TrimPrefix(config.Database+"."+fault.Table, ".")
+		switch entry, declared := config.Tables[strings.ToLower(fault.Table)]; {
+		case i >= mostShown:
+			rest = append(rest, fault.Table)
+		case declared:
+			diags.AddAttributeError(path.Root("tables").AtMapKey(entry.Key), summary+" "+name, setSentence(fault))
+		default:
+			diags.AddError(summary+" "+name, setSentence(fault))
+		}
+	}
+	if len(rest) > 0 {
+		diags.AddError(fmt.Sprintf("%d more tables have errors", len(rest)), someOf(rest)+".")
+	}
+}
+
+// setSentence words a fault for a set, whose permissions are lists of names.
+func setSentence(fault tableset.Fault) string {
+	if errors.Is(fault, driver.ErrExists) || errors.Is(fault, catalog.ErrLeftBehind) {
+		return fmt.Sprintf("%s Nothing is adopted unasked. To manage the server's table here, add %q to adopt.", diagnose.Sentence(fault.Err), fault.Table)
+	}
+	return diagnose.Adviser(func(f finding.Finding) string {
+		switch f.Remedy.Action {
+		case finding.Allow:
+			return fmt.Sprintf("If that is intended, set allow_breaking_changes = [%q].", fault.Table)
+		case finding.Force:
+			return fmt.Sprintf("It needs force_destroy = [%q]. To destroy the whole set, apply that first.", fault.Table)
+		case finding.ForceReplace:
+			return fmt.Sprintf("Or set force_destroy = [%q], which drops the table with its partitions and grants, and creates a new one.", fault.Table)
+		}
+		return diagnose.Advice(f)
+	}).Sentence(fault.Err)
+}

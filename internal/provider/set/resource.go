@@ -1,0 +1,162 @@
+// Package set is Terraform's side of metastore_table_set. The work is in reconcile/tableset.
+package set
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/diagnose"
+	"terraform-provider-metastore/internal/provider/settings"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile/tableset"
+)
+
+type tableSetResource struct{ settings.Configured }
+
+var _ interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithValidateConfig
+	resource.ResourceWithModifyPlan
+	resource.ResourceWithImportState
+	resource.ResourceWithIdentity
+} = (*tableSetResource)(nil)
+
+func NewResource() resource.Resource { return &tableSetResource{} }
+
+func (*tableSetResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = "metastore_table_set"
+	resp.ResourceBehavior.MutableIdentity = true
+}
+
+// set is usable offline even with the error.
+func (r *tableSetResource) set() (tableset.Set, error) {
+	lake, err := r.Data.Lake()
+	return tableset.Set{Lake: lake, FollowEvents: r.Data.Config.Text("refresh") == settings.RefreshByEvents}, err
+}
+
+// apply returns nil if nothing was written.
+func (r *tableSetResource) apply(ctx context.Context, summary string, plan func(tableset.Set) *tableset.Plan, diags *diag.Diagnostics) *tableset.Result {
+	set, err := r.set()
+	var result *tableset.Result
+	if err == nil {
+		result, err = set.Apply(diagnose.Listen(ctx, diags), plan(set))
+	}
+	if !diagnose.Error(diags, summary, err) && len(result.Faults) == 0 && len(result.State.Tables) > 0 {
+		result.State = set.AdvanceCursor(ctx, result.State)
+	}
+	return result
+}
+
+func (r *tableSetResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	planned := tfvalue.Decode(req.Plan.Raw)
+	config := tableSetConfig(planned)
+	summary := "Cannot create table set " + config.Database
+	result := r.apply(ctx, summary, func(set tableset.Set) *tableset.Plan { return set.Plan(tableset.State{}, config) }, &resp.Diagnostics)
+	if result == nil {
+		return
+	}
+	if len(result.Faults) == 0 {
+		saveTableSet(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), planned, result.State, 0)
+		return
+	}
+	// State must stay unset after an error: Terraform would taint the set, and the next apply would drop its tables.
+	set, _ := r.set()
+	faults := append(result.Faults, set.Undo(diagnose.Listen(ctx, &resp.Diagnostics), result)...)
+	addFaults(&resp.Diagnostics, "Cannot create table", config, faults)
+	outcome := errors.New("the set is not in state, and none of the tables that it created remain. Their folders do")
+	for _, cause := range []error{driver.ErrExists, catalog.ErrLeftBehind} {
+		if slices.ContainsFunc(faults, func(f tableset.Fault) bool { return errors.Is(f, cause) }) {
+			outcome = diagnose.WithImportAdvice(fmt.Errorf("a table of the set: %w", cause), "table_set", config.Database)
+		}
+	}
+	diagnose.Error(&resp.Diagnostics, summary, outcome)
+}
+
+func (r *tableSetResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	prior := tfvalue.Decode(req.State.Raw)
+	tfvalue.SetIdentity(ctx, resp.Identity, prior)
+	state, memory := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	set, err := r.set()
+	// An import has only just read the tables, but has no place in the log.
+	if err == nil && (memory.Import < importCountdown || set.FollowEvents) {
+		state, err = set.Refresh(ctx, state)
+	}
+	explainFullRead(ctx, state, &resp.Diagnostics)
+	if !diagnose.Error(&resp.Diagnostics, "Cannot read table set "+state.Database, err) {
+		saveTableSet(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), prior, state, max(memory.Import-1, 0))
+	}
+}
+
+// explainFullRead warns where the cause will last until someone acts.
+func explainFullRead(ctx context.Context, state tableset.State, diags *diag.Diagnostics) {
+	switch reason := state.FullReadReason; {
+	case errors.Is(reason, driver.ErrNoLog):
+		diags.AddWarning(`refresh = "events" has no effect`, "Every table was read. "+diagnose.Sentence(reason))
+	case errors.Is(reason, driver.ErrRefused):
+		diags.AddWarning(`refresh = "events" has no effect`, "Every table was read. "+diagnose.Sentence(reason)+" With "+
+			"hive.metastore.event.db.notification.api.auth, which is on by default, only a Hadoop proxy user may read the log.")
+	case reason != nil:
+		tflog.Info(ctx, "reading every table", map[string]any{"database": state.Database, "reason": reason.Error()})
+	}
+}
+
+func (r *tableSetResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	prior, planned := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Plan.Raw)
+	tfvalue.SetIdentity(ctx, resp.Identity, prior)
+	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	config := tableSetConfig(planned)
+	plan := func(set tableset.Set) *tableset.Plan { return set.Plan(state, config) }
+	result := r.apply(ctx, "Cannot update table set "+config.Database, plan, &resp.Diagnostics)
+	if result == nil {
+		return
+	}
+	addFaults(&resp.Diagnostics, "Cannot change table", config, result.Faults)
+	if result.State.Database != config.Database {
+		return
+	}
+	if planned.KnownAt("undeclared") {
+		result.State.Undeclared = planned.Strings("undeclared")
+	}
+	saveTableSet(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), planned, result.State, 0)
+}
+
+func (r *tableSetResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	prior := tfvalue.Decode(req.State.Raw)
+	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	plan := func(set tableset.Set) *tableset.Plan { return set.PlanDestroy(state) }
+	if result := r.apply(ctx, "Cannot destroy table set "+state.Database, plan, &resp.Diagnostics); result != nil && len(result.Faults) > 0 {
+		addFaults(&resp.Diagnostics, "Cannot drop table", tableset.Config{Settings: state.Settings}, result.Faults)
+		saveTableSet(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), prior, result.State, 0)
+	}
+}
+
+func (r *tableSetResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	database := strings.ToLower(tfvalue.ImportID(req, "database"))
+	if diagnose.Error(&resp.Diagnostics, "Invalid import id", meta.CheckDatabaseName(database)) {
+		return
+	}
+	set, err := r.set()
+	var state tableset.State
+	if err == nil {
+		state, err = set.Import(ctx, database)
+	}
+	if errors.Is(err, driver.ErrNotFound) {
+		err = fmt.Errorf("the server has no such database. Check the name, and the provider's uris and catalog: %w", err)
+	}
+	if diagnose.Error(&resp.Diagnostics, "Cannot import table set "+database, err) {
+		return
+	}
+	values := tfvalue.Defaults(ctx, layout()).With(attrs.Values{"database": database})
+	saveTableSet(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), values, state, importCountdown)
+}

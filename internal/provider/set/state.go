@@ -1,0 +1,47 @@
+package set
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile/tableset"
+)
+
+// tableSetMemory is a set's private state.
+type tableSetMemory struct {
+	Tables map[string]meta.PrivateState `json:"tables"`
+	Cursor tableset.Cursor              `json:"cursor,omitzero"`
+	// Import counts down the refreshes since an import. Terraform makes one in the run that imports, and so only that
+	// run's plan finds it above 0.
+	Import int `json:"import,omitempty"`
+}
+
+const (
+	privateKey      = "memory"
+	importCountdown = 2
+)
+
+func loadTableSet(ctx context.Context, values attrs.Object, private tfvalue.Private, diags *diag.Diagnostics) (tableset.State, tableSetMemory) {
+	memory := tfvalue.LoadPrivate[tableSetMemory](ctx, private, privateKey, diags)
+	state := tableset.State{Config: tableSetConfig(values), Undeclared: values.Strings("undeclared"), Imported: memory.Import > 0, Cursor: memory.Cursor}
+	for name, entry := range state.Tables {
+		entry.Memory = memory.Tables[name]
+		state.Tables[name] = entry
+	}
+	return state, memory
+}
+
+// saveTableSet stores the state beside the settings in values.
+func saveTableSet(ctx context.Context, to tfvalue.Response, values attrs.Object, state tableset.State, countdown int) {
+	memory := tableSetMemory{Tables: make(map[string]meta.PrivateState, len(state.Tables)), Cursor: state.Cursor, Import: countdown}
+	texts := make(map[string]string, len(state.Tables))
+	for name, entry := range state.Tables {
+		memory.Tables[name], texts[entry.Key] = entry.Memory, entry.Text
+	}
+	values = values.With(attrs.Values{"id": state.Database, "tables": texts, "undeclared": attrs.Listed(state.Undeclared)})
+	to.Save(ctx, values, privateKey, memory)
+}

@@ -1,0 +1,125 @@
+package settings
+
+import (
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-metastore/internal/access/accessconfig"
+	"terraform-provider-metastore/internal/access/hdfs"
+	"terraform-provider-metastore/internal/access/hmsgrant"
+	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/access/sentry"
+	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/provider/attribute"
+)
+
+// accessClients are the clients of the policy systems, which open on first use.
+type accessClients struct {
+	Grants func() (*hmsgrant.Client, error)
+	Ranger func() (*ranger.Client, error)
+	Sentry func() (*sentry.Client, error)
+	HDFS   func() (*hdfs.Client, error)
+}
+
+func newAccessClients(data *Data) accessClients {
+	r, s, h := data.Config.Nested("ranger"), data.Config.Nested("sentry"), data.Config.Nested("hdfs")
+	return accessClients{
+		Grants: openAfter(data.Catalog, hmsgrant.New),
+		Ranger: openAfter(data.Connection, accessconfig.Ranger{
+			URL: r.Text("url"), Username: r.Text("username"), Password: r.Text("password"), CAFile: r.Text("ca_file"),
+			CreatePrincipals: r.Flag("create_principals"), Kerberos: serviceKerberos(r),
+		}.Client),
+		Sentry: openAfter(data.Connection, accessconfig.Sentry{URIs: s.Strings("uris"), User: s.Text("user"), Kerberos: serviceKerberos(s)}.Client),
+		HDFS: openAfter(data.Connection, accessconfig.HDFS{
+			URLs: h.Strings("urls"), Nameservice: h.Text("nameservice"), User: h.Text("user"), CAFile: h.Text("ca_file"), Kerberos: serviceKerberos(h),
+		}.Client),
+	}
+}
+
+func serviceKerberos(block attrs.Object) accessconfig.Kerberos {
+	return accessconfig.Kerberos{Enabled: block.Bool("kerberos"), ServicePrincipal: block.Text("service_principal")}
+}
+
+func openAfter[Base, Client any](base func() (Base, error), open func(Base) (*Client, error)) func() (*Client, error) {
+	return sync.OnceValues(func() (*Client, error) {
+		from, err := base()
+		if err != nil {
+			return nil, err
+		}
+		return open(from)
+	})
+}
+
+func accessBlocks() map[string]schema.Block {
+	text := func(description, variable string, validators ...validator.String) schema.StringAttribute {
+		return schema.StringAttribute{Optional: true, Validators: validators, MarkdownDescription: description + " Also `" + variable + "`."}
+	}
+	addresses := func(description, variable string, check attribute.Checked) schema.Attribute {
+		return schema.ListAttribute{
+			Optional: true, ElementType: types.StringType, Validators: []validator.List{listvalidator.ValueStringsAre(check)},
+			MarkdownDescription: description + " Also `" + variable + "`, comma-separated.",
+		}
+	}
+	kerberos := func(prefix, service, unless string) map[string]schema.Attribute {
+		return map[string]schema.Attribute{
+			"kerberos": schema.BoolAttribute{
+				Optional: true,
+				MarkdownDescription: "Log in with the credentials of the `kerberos` block. Defaults to `true` if `service_principal` is set, " +
+					"or if the metastore uses Kerberos" + unless + ". Also `" + prefix + "_KERBEROS`.",
+			},
+			"service_principal": text("The server's Kerberos principal. Defaults to `"+service+"/_HOST`.", prefix+"_SERVICE_PRINCIPAL"),
+		}
+	}
+	const caFile = "A PEM file with the certificate authorities to trust for HTTPS, instead of the system's."
+	password := text("The password of `username`.", "METASTORE_RANGER_PASSWORD")
+	password.Sensitive = true
+
+	return map[string]schema.Block{
+		"ranger": schema.SingleNestedBlock{
+			MarkdownDescription: "Apache Ranger Admin, for `metastore_ranger_policy` and `metastore_ranger_role`.",
+			Attributes: attrs.Merged(kerberos("METASTORE_RANGER", "HTTP", " and there is no `username`"), map[string]schema.Attribute{
+				"url":      text("The address of the web interface, such as `https://ranger:6182`.", accessconfig.RangerURLVariable, attribute.Checked(checkRangerURL)),
+				"username": text("The user to log in as.", "METASTORE_RANGER_USERNAME"),
+				"password": password,
+				"ca_file":  text(caFile, "METASTORE_RANGER_CA_FILE"),
+				"create_principals": schema.BoolAttribute{
+					Optional: true,
+					MarkdownDescription: "Have Ranger create the users, groups and roles that a policy or role names and that it lacks. " +
+						"Defaults to `false`, which catches a misspelt name.",
+				},
+			}),
+		},
+		"sentry": schema.SingleNestedBlock{
+			MarkdownDescription: "Apache Sentry, for `metastore_sentry_role`.",
+			Attributes: attrs.Merged(kerberos("METASTORE_SENTRY", "sentry", ""), map[string]schema.Attribute{
+				"uris": addresses("The servers, such as `thrift://sentry:8038`, tried in order.", accessconfig.SentryURIsVariable, connection.CheckURI),
+				"user": text("The user whose groups Sentry checks against `sentry.service.admin.group`. Defaults to the provider's `user`.", "METASTORE_SENTRY_USER"),
+			}),
+		},
+		"hdfs": schema.SingleNestedBlock{
+			MarkdownDescription: "WebHDFS, for `metastore_path_acl`.",
+			Attributes: attrs.Merged(kerberos("METASTORE_HDFS", "HTTP", ""), map[string]schema.Attribute{
+				"urls": addresses("The web addresses of one file system's NameNodes, such as `http://nn1:9870`.", accessconfig.HDFSURLsVariable, checkNameNodeURL),
+				"nameservice": text("The name of this file system in `hdfs://` locations, if that is not the host of one of the `urls`. "+
+					"A location with any other name is refused.", "METASTORE_HDFS_NAMESERVICE"),
+				"user":    text("The user to act as without Kerberos. Defaults to the provider's `user`.", "METASTORE_HDFS_USER"),
+				"ca_file": text(caFile, "METASTORE_HDFS_CA_FILE"),
+			}),
+		},
+	}
+}
+
+func checkRangerURL(url string) error {
+	_, err := ranger.New(ranger.Config{URL: url})
+	return err
+}
+
+func checkNameNodeURL(url string) error {
+	_, err := hdfs.New(hdfs.Config{URLs: []string{url}})
+	return err
+}

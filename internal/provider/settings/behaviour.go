@@ -1,0 +1,61 @@
+package settings
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/lock"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/provider/attribute"
+)
+
+const RefreshByEvents = "events"
+
+func behaviourAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"read_only": schema.BoolAttribute{
+			Optional:            true,
+			MarkdownDescription: "Refuse every write and lock. Plans work as usual, so this suits pull requests and nightly drift checks. Defaults to `false`.",
+		},
+		"refresh": schema.StringAttribute{
+			Optional: true, Validators: []validator.String{stringvalidator.OneOf("full", RefreshByEvents)},
+			MarkdownDescription: "How a table set is refreshed: `full`, the default, reads every table; `events` reads only those that the " +
+				"metastore's notification log shows to have changed, and falls back on a full read when the log cannot prove that.",
+		},
+		"ignore_properties": schema.ListAttribute{
+			Optional: true, ElementType: types.StringType,
+			MarkdownDescription: "Property keys that your own tools write, with `*` as a wildcard. Like the engines' own keys, import does " +
+				"not adopt them and `exclusive_properties` leaves them alone.",
+		},
+	}
+}
+
+func behaviourBlocks() map[string]schema.Block {
+	return map[string]schema.Block{"locking": schema.SingleNestedBlock{
+		MarkdownDescription: "How writes keep other clients out. Locks bind only clients that ask for them too.",
+		Attributes: map[string]schema.Attribute{
+			"mode": schema.StringAttribute{
+				Optional:   true,
+				Validators: []validator.String{stringvalidator.OneOf(string(lock.InTransaction), string(lock.Alone), string(lock.None))},
+				MarkdownDescription: "`transaction`, the default, takes metastore locks inside a transaction, as Hive does. `lock` takes them " +
+					"without one, as Iceberg does. `none` takes none, for a server without lock tables.",
+			},
+			"wait": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{attribute.Checked(attribute.CheckDuration)},
+				MarkdownDescription: "How long a write waits for its locks, such as `30s`. Defaults to `5m`.",
+			},
+		},
+	}}
+}
+
+func catalogConfig(config attrs.Object) catalog.Config {
+	locking := config.Nested("locking")
+	settings := catalog.Config{ReadOnly: config.Flag("read_only"), LockMode: lock.Mode(locking.Text("mode"))}
+	if wait := locking.String("wait"); wait != nil {
+		settings.LockWait = new(attribute.Duration(*wait))
+	}
+	return settings
+}

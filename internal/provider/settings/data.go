@@ -1,0 +1,84 @@
+// Package settings is the provider block: its schema, and the clients that it opens for resources and data sources.
+package settings
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-metastore/internal/backend"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile"
+)
+
+// An unknown setting never falls back on the environment or a default, which could lead to the wrong server.
+var errSettingsUnknown = errors.New("the provider's settings depend on values that are known only after an apply. " +
+	"Apply what they depend on first, with -target")
+
+// Data is what one provider block gives its resources and data sources. Its functions do their work on first
+// use, so a block needs only the settings of the systems in use.
+type Data struct {
+	Config     attrs.Object
+	Ignore     meta.IgnorePatterns
+	Connection func() (connection.Settings, error)
+	Catalog    func() (*catalog.Client, error)
+	Access     accessClients
+	Files      catalog.Files
+}
+
+// New takes the provider block. It is not known during a plan in which some setting is not.
+func New(config attrs.Object, known bool) *Data {
+	data := &Data{Config: config, Ignore: config.Strings("ignore_properties"), Files: newFiles(config)}
+	data.Connection = sync.OnceValues(func() (connection.Settings, error) {
+		if !known {
+			return connection.Settings{}, errSettingsUnknown
+		}
+		return connectionSettings(config).Resolve()
+	})
+	data.Catalog = sync.OnceValues(func() (*catalog.Client, error) {
+		settings, err := data.Connection()
+		if err != nil {
+			return nil, err
+		}
+		return backend.Open(settings, catalogConfig(config))
+	})
+	data.Access = newAccessClients(data)
+	return data
+}
+
+// Configured is embedded in every resource, and gives it the provider's data.
+type Configured struct{ Data *Data }
+
+func (c *Configured) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	c.Data = DataOf(req.ProviderData)
+}
+
+// DataOf stands in for a provider that is not configured, as during validation, with one whose settings are unknown.
+func DataOf(configured any) *Data {
+	if data, ok := configured.(*Data); ok {
+		return data
+	}
+	return New(nil, false)
+}
+
+// Lake opens the catalog. Beside an error, the result still serves to plan offline.
+func (d *Data) Lake() (reconcile.Lake, error) {
+	client, err := d.Catalog()
+	return reconcile.Lake{Client: client, Files: d.Files, Ignore: d.Ignore}, err
+}
+
+// Schema is that of the provider block.
+func Schema() schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "Keeps a data lake's catalog in git: databases, tables, views, functions and access policies in " +
+			"Apache Hive Metastore, AWS Glue and the systems around them. Every setting is optional, and connections open on first use.",
+		Attributes: attrs.Merged(connectionAttributes(), behaviourAttributes()),
+		Blocks:     attrs.Merged(connectionBlocks(), behaviourBlocks(), accessBlocks(), storageBlocks()),
+	}
+}

@@ -1,0 +1,92 @@
+package reconcile
+
+import (
+	"context"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// Change is one object's way from what was recorded of it to what is declared.
+type Change[T any] struct {
+	// From is empty for a create, and To for a drop.
+	From, To meta.Name
+	// Recorded is nil for a create, and Planned for a drop.
+	Recorded, Planned meta.Fields[T]
+	// Edit is set for an update.
+	Edit meta.Edit[T]
+
+	// Allowed, Cascade and Renames qualify the update of a table.
+	Allowed evolve.Permission
+	Cascade bool
+	Renames iceberg.Renames
+
+	// The attributes that the change was read from, unless it is a statement's. State is nil for a create, and the
+	// others for a drop. Config has the state's value in place of each attribute that is not known yet.
+	State, Config, Plan attrs.Object
+}
+
+// Change reads a create, an update or a drop from attributes.
+func (k *Kind[T]) Change(lake Lake, state, config, plan attrs.Object, private meta.PrivateState) Change[T] {
+	c := Change[T]{From: NameOf(state), To: NameOf(config), State: state, Config: config, Plan: plan}
+	if state != nil {
+		c.Recorded = k.Fields(state)
+	}
+	if config != nil {
+		c.Planned = k.Fields(config)
+	}
+	if state == nil || config == nil {
+		return c
+	}
+	if k.Properties != nil && config.Flag("exclusive_properties") {
+		kept := func(key string) bool { return lake.leavesProperty(state, key) }
+		c.Planned = append(c.Planned, meta.ForeignProperties(c.Recorded, c.Planned, private, kept, k.Properties)...)
+	}
+	c.Edit = meta.Diff(c.Recorded, c.Planned, private)
+	if k.Judge != nil {
+		// A setting that is not known yet is judged again at the apply.
+		c.Allowed = evolve.AllowIf(plan.Flag("allow_breaking_changes") || !plan.Known("allow_breaking_changes"))
+		c.Cascade = plan.Has("cascade") && plan.Flag("cascade")
+	}
+	if plan.Has("renamed_columns") {
+		c.Renames = config.Map("renamed_columns")
+	}
+	return c
+}
+
+// Objects returns the object before and after the change, as far as the declarations describe it.
+func (c Change[T]) Objects() (before, after *T) {
+	before, after = c.Recorded.WriteTo(new(T)), c.Recorded.WriteTo(new(T))
+	if c.Recorded == nil {
+		return before, c.Planned.WriteTo(after)
+	}
+	return before, c.Edit.Changes.WriteTo(after)
+}
+
+// CheckLimits lists what the server cannot store of a create or an update.
+func (c Change[T]) CheckLimits(lake Lake) finding.List {
+	if lake.Client == nil || c.Planned == nil || c.Recorded != nil && c.Edit.Empty() {
+		return nil
+	}
+	return lake.Client.CheckLimits(c.Objects())
+}
+
+// allowsReplacement needs force_destroy in the state too, because that is all that the drop will see.
+func (c Change[T]) allowsReplacement() bool {
+	return c.State.Flag("force_destroy") && c.Plan.Flag("force_destroy")
+}
+
+// Apply makes an update. It returns the new state, also together with an error, unless nothing is known.
+func (k *Kind[T]) Apply(ctx context.Context, lake Lake, state, config, plan attrs.Object, private meta.PrivateState) (*State, error) {
+	object, err := k.Update(ctx, lake, k.Change(lake, state, config, plan, private))
+	switch {
+	case object == nil:
+		return nil, err
+	case err != nil:
+		return k.Refreshed(lake, state, object, private), err
+	}
+	return k.Applied(plan, config, object, private), nil
+}

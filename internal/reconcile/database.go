@@ -1,0 +1,66 @@
+package reconcile
+
+import (
+	"context"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// Database is the kind of databases.
+var Database = &Kind[meta.Database]{
+	Noun:   "database",
+	Fields: func(values attrs.Object) meta.Fields[meta.Database] { return DatabaseSpec(values).Fields() },
+	Values: func(d *meta.Database) attrs.Values {
+		return attrs.Values{
+			"name": d.Name, "comment": d.Comment, "location": attrs.NonEmpty(d.Location), "managed_location": attrs.NonEmpty(d.ManagedLocation),
+			"owner": attrs.NonEmpty(d.Owner), "owner_type": attrs.NonEmpty(d.OwnerType), "properties": attrs.Merged(d.Properties),
+		}
+	},
+	Actual:       func(object *meta.Database) meta.Fields[meta.Database] { return object.Spec().Fields() },
+	Created:      func(object *meta.Database) int64 { return object.CreateTime },
+	ServerChosen: map[string][]string{"location": nil, "managed_location": nil, "owner": nil, "owner_type": nil},
+	Problems:     func(config attrs.Object) finding.List { return DatabaseSpec(config).Problems() },
+	Properties:   func(object *meta.Database) *map[string]string { return &object.Properties },
+	Read: func(ctx context.Context, lake Lake, name meta.Name, _ bool) (*meta.Database, error) {
+		return lake.Client.Database(ctx, name.Database)
+	},
+	Create: func(ctx context.Context, lake Lake, config attrs.Object) (*meta.Database, error) {
+		return lake.Client.CreateDatabase(ctx, DatabaseSpec(config))
+	},
+	Update: func(ctx context.Context, lake Lake, c Change[meta.Database]) (*meta.Database, error) {
+		return lake.Client.UpdateDatabase(ctx, c.From.Database, c.Edit)
+	},
+	Drop: func(ctx context.Context, lake Lake, state attrs.Object, private meta.PrivateState) error {
+		return lake.Client.DropDatabase(ctx, NameOf(state).Database, state.Flag("force_destroy"), private)
+	},
+	Guard: guardDatabase,
+}
+
+// DatabaseSpec reads the declarations of a database.
+func DatabaseSpec(values attrs.Object) meta.DatabaseSpec {
+	return meta.DatabaseSpec{
+		Name: values.Text("name"), Comment: values.String("comment"), Location: values.String("location"),
+		ManagedLocation: values.String("managed_location"), Owner: values.String("owner"), OwnerType: values.String("owner_type"),
+		Properties: values.Map("properties"),
+	}
+}
+
+func guardDatabase(ctx context.Context, lake Lake, c Change[meta.Database]) (v Verdict) {
+	undroppable := catalog.CheckDroppable(c.From.Database)
+	switch {
+	case c.State == nil || c.From == c.To:
+	case undroppable != nil:
+		v.Findings.Add(undroppable)
+	case c.Config != nil:
+		v = replaceFor(c, "database", " and change the database of each table, which moves it in place", "name")
+		if v.Replace != nil {
+			v.warn(CodeReplaced, "Its tables, views and functions are dropped with it. Their files stay.")
+		}
+	case lake.Client != nil && !c.State.Flag("force_destroy"):
+		v.check(lake.Client.CheckEmpty(ctx, c.From.Database))
+	}
+	return v
+}

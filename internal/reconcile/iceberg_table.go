@@ -1,0 +1,119 @@
+package reconcile
+
+import (
+	"context"
+	"slices"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// IcebergTable is the kind of Iceberg tables.
+var IcebergTable = &Kind[iceberg.Table]{
+	Noun:   "iceberg_table",
+	Fields: func(values attrs.Object) meta.Fields[iceberg.Table] { return IcebergSpec(values).Fields() },
+	Values: func(t *iceberg.Table) attrs.Values {
+		spec := t.Spec()
+		return attrs.Values{
+			"database": t.Database, "name": t.Name, "comment": t.Comment, "owner": spec.Owner, "location": t.Location,
+			"format_version": t.FormatVersion, "columns": attrs.Convert(spec.Columns, icebergColumnValues),
+			"partition_by": spec.PartitionBy, "sort_by": spec.SortBy, "properties": attrs.Merged(t.Properties),
+		}
+	},
+	Actual:       func(object *iceberg.Table) meta.Fields[iceberg.Table] { return object.Spec().Fields() },
+	Created:      func(object *iceberg.Table) int64 { return object.CreateTime },
+	ServerChosen: map[string][]string{"owner": nil, "location": nil, "format_version": nil},
+	InTableList:  true,
+	Problems: func(config attrs.Object) finding.List {
+		if !config.Known("columns") {
+			return without(IcebergSpec(config).Problems(), "partition_by", "sort_by")
+		}
+		return IcebergSpec(config).Problems()
+	},
+	Properties: func(object *iceberg.Table) *map[string]string { return &object.Properties },
+	Tracked:    map[string]func(recorded, actual []attrs.Object) any{"columns": trackedIcebergColumns},
+	Read: func(ctx context.Context, lake Lake, name meta.Name, _ bool) (*iceberg.Table, error) {
+		return lake.Client.Iceberg(lake.Files).Table(ctx, name)
+	},
+	Create: func(ctx context.Context, lake Lake, config attrs.Object) (*iceberg.Table, error) {
+		return lake.Client.Iceberg(lake.Files).Create(ctx, IcebergSpec(config))
+	},
+	Update: func(ctx context.Context, lake Lake, c Change[iceberg.Table]) (*iceberg.Table, error) {
+		return lake.Client.Iceberg(lake.Files).Update(ctx, icebergUpdate(c))
+	},
+	Drop:  dropTable,
+	Judge: judgeIcebergTable,
+	Guard: guardIcebergTable,
+}
+
+// IcebergSpec reads the declarations of an Iceberg table.
+func IcebergSpec(values attrs.Object) iceberg.Spec {
+	return iceberg.Spec{
+		Database: values.Text("database"), Name: values.Text("name"), Comment: values.String("comment"), Owner: values.String("owner"),
+		Location: values.String("location"), FormatVersion: int(values.Int("format_version")),
+		Columns: attrs.Each(values, "columns", icebergColumnSpec), Renames: values.Map("renamed_columns"),
+		PartitionBy: values.Strings("partition_by"), SortBy: values.Strings("sort_by"), Properties: values.Map("properties"),
+	}
+}
+
+func icebergColumnSpec(column attrs.Object) iceberg.ColumnSpec {
+	return iceberg.ColumnSpec{Name: column.Text("name"), Type: column.Text("type"), Required: column.Flag("required"), Comment: column.String("comment")}
+}
+
+func icebergColumnValues(c iceberg.ColumnSpec) attrs.Values {
+	return attrs.Values{"name": c.Name, "type": c.Type, "required": c.Required, "comment": c.Comment}
+}
+
+func icebergUpdate(c Change[iceberg.Table]) catalog.IcebergUpdate {
+	return catalog.IcebergUpdate{From: c.From, To: c.To, Edit: c.Edit, Options: iceberg.Options{Renames: c.Renames, Allowed: c.Allowed}}
+}
+
+func judgeIcebergTable(ctx context.Context, lake Lake, c Change[iceberg.Table]) (report evolve.Report) {
+	if lake.Client == nil || c.Edit.Empty() {
+		return report
+	}
+	report, err := lake.Client.Iceberg(lake.Files).Preview(ctx, icebergUpdate(c))
+	report.Findings = append(report.Findings, Refusal(err)...)
+	return report
+}
+
+// guardIcebergTable never replaces a table.
+func guardIcebergTable(ctx context.Context, lake Lake, c Change[iceberg.Table]) (v Verdict) {
+	isUnknown := func(attribute string) bool {
+		return !c.Plan.Known(attribute) && (c.State != nil || !c.Config.IsNull(attribute))
+	}
+	switch {
+	case c.Config == nil:
+		return guardTableDrop(ctx, lake, c.State)
+	case slices.ContainsFunc([]string{"columns", "renamed_columns", "partition_by", "sort_by", "format_version"}, isUnknown):
+		// These are judged together, so one that is not known yet leaves the verdict to the apply.
+	case c.State == nil:
+		_, err := iceberg.Create(IcebergSpec(c.Config).New(""))
+		v.Findings.Add(err)
+	default:
+		v.Report = judgeIcebergTable(ctx, lake, c)
+	}
+	if lake.Client != nil && c.Plan.Flag("delete_data") && !isUnknown("properties") {
+		v.check(checkDeletesIcebergData(ctx, lake, c))
+	}
+	return v
+}
+
+// checkDeletesIcebergData judges delete_data on the metastore's entry as the plan will leave it.
+func checkDeletesIcebergData(ctx context.Context, lake Lake, c Change[iceberg.Table]) (err error) {
+	entry := &meta.Table{Type: meta.ExternalTable, Properties: map[string]string{}}
+	if c.State != nil {
+		if entry, err = lake.Client.Table(ctx, c.From); err != nil {
+			return err
+		}
+	}
+	iceberg.CopyProperties(entry, c.State.Map("properties"), c.Plan.Map("properties"))
+	if catalog.CheckOwnsData(entry) != nil {
+		err = catalog.KeepsFiles(`the metastore deletes an Iceberg table's folder only on Hive 4, and only with the property "gc.enabled" = "true"`)
+	}
+	return checkDeletesData(ctx, lake, entry, err)
+}

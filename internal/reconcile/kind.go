@@ -1,0 +1,101 @@
+// Package reconcile compares what is declared with what a catalog has, judges the difference, and makes it. It is the
+// same for every kind of object, and for resources, table sets and commands. It answers with values and findings.
+package reconcile
+
+import (
+	"context"
+	"slices"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// Lake is what declarations are reconciled with.
+type Lake struct {
+	// Client may be nil for a plan, which then does what it can offline.
+	Client *catalog.Client
+	Files  catalog.Files
+	Ignore meta.IgnorePatterns
+}
+
+// Kind is what is particular to one kind of catalog object T.
+//
+// An object's attributes include "id" and "name", and "database" if it is inside one. Those that Values lists describe
+// the object. The others are settings, such as force_destroy, and stay as they are configured.
+type Kind[T any] struct {
+	// Noun names the kind as users type it, such as "iceberg_table".
+	Noun string
+	// ServerChosen lists the attributes that state records even when they are not declared, each with the attributes
+	// whose change can change it. Any other undeclared attribute stays null.
+	ServerChosen map[string][]string
+	// InTableList is set for the kinds that share the names of tables.
+	InTableList bool
+
+	// Fields reads the declarations of a configuration or a state.
+	Fields func(attrs.Object) meta.Fields[T]
+	// Values spells out the whole object. Where it has no comment, key or column, the value is empty rather than null.
+	Values func(*T) attrs.Values
+	// Actual is the whole object as fields.
+	Actual  func(*T) meta.Fields[T]
+	Created func(*T) int64
+
+	// Read leaves out constraints, which cost more calls, unless they are asked for.
+	Read   func(ctx context.Context, lake Lake, name meta.Name, withConstraints bool) (*T, error)
+	Create func(ctx context.Context, lake Lake, config attrs.Object) (*T, error)
+	Update func(ctx context.Context, lake Lake, change Change[T]) (*T, error)
+	Drop   func(ctx context.Context, lake Lake, state attrs.Object, private meta.PrivateState) error
+
+	// The rest may be nil.
+
+	// Problems finds the mistakes in a configuration that need no server to see.
+	Problems func(config attrs.Object) finding.List
+	// Properties is set for a kind with "properties" and "exclusive_properties".
+	Properties func(*T) *map[string]string
+	// Tracked cuts the server's value of a drifted list down to what the state declares of it, by attribute.
+	Tracked map[string]func(recorded, actual []attrs.Object) any
+	// Judge lists an update's changes by name, and finds those that can hide stored data. It reads no attributes, so
+	// that it serves statements too.
+	Judge func(ctx context.Context, lake Lake, change Change[T]) evolve.Report
+	// Guard judges a create, an update or a drop together with the settings among its attributes.
+	Guard func(ctx context.Context, lake Lake, change Change[T]) Verdict
+}
+
+// InDatabase reports whether objects of the kind are inside a database.
+func (k *Kind[T]) InDatabase() bool {
+	_, inside := k.Values(new(T))["database"]
+	return inside
+}
+
+// NameOf reads the name from a configuration or a state.
+func NameOf(values attrs.Object) meta.Name {
+	if values.Has("database") {
+		return meta.NewName(values.Text("database"), values.Text("name"))
+	}
+	return meta.NewName(values.Text("name"), "")
+}
+
+// NameKnown reports whether NameOf has the whole name.
+func NameKnown(values attrs.Object) bool {
+	return values.Known("name") && (!values.Has("database") || values.Known("database"))
+}
+
+// Validate returns the mistakes in a configuration, but for those in values that are not known yet.
+func (k *Kind[T]) Validate(config attrs.Object) finding.List {
+	if k.Problems == nil {
+		return nil
+	}
+	return AmongKnown(config, k.Problems(config))
+}
+
+// AmongKnown leaves out the findings about values that are not known yet. They are checked again once they are.
+func AmongKnown(config attrs.Object, found finding.List) finding.List {
+	return slices.DeleteFunc(found, func(f finding.Finding) bool { return len(f.Path) > 0 && !config.KnownAt(f.Path...) })
+}
+
+// without leaves out the findings about the attributes.
+func without(found finding.List, attributes ...string) finding.List {
+	return slices.DeleteFunc(found, func(f finding.Finding) bool { return slices.Contains(attributes, f.Path.Attribute()) })
+}

@@ -1,0 +1,99 @@
+package reconcile
+
+import (
+	"context"
+	"maps"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// State is what is recorded of an object.
+type State struct {
+	Values  attrs.Object
+	Private meta.PrivateState
+}
+
+// Observe notes in the private state what the server has beyond the recorded fields.
+func (k *Kind[T]) Observe(private meta.PrivateState, recorded meta.Fields[T], object *T) meta.PrivateState {
+	return meta.Observe(private, k.Created(object), k.Actual(object), recorded)
+}
+
+// Adopt is Observe for fields that were read from the object, and that no configuration has declared yet.
+func (k *Kind[T]) Adopt(recorded meta.Fields[T], object *T) meta.PrivateState {
+	return k.Observe(meta.PrivateState{Adopted: meta.Undeclared(recorded, nil)}, recorded, object)
+}
+
+// Imported is the state of an object that is taken over, beside the given settings. Its attributes are empty rather than
+// null, because a plan may keep a state's value in place of the configuration's only if neither is null.
+func (k *Kind[T]) Imported(lake Lake, settings attrs.Object, object *T) *State {
+	values := settings.With(k.Values(object))
+	for _, attribute := range []string{"properties", "serde_properties"} {
+		if values.Has(attribute) {
+			properties := values.Map(attribute)
+			maps.DeleteFunc(properties, func(key, value string) bool {
+				return lake.leavesProperty(values, key) && !meta.DefinesTable(key, value)
+			})
+			values.Set(attribute, properties)
+		}
+	}
+	values.Set("id", NameOf(values).String())
+	return &State{values, k.Adopt(k.Fields(values), object)}
+}
+
+// Applied is the state after a create or an update: the plan, with the object's value for all that it left unknown.
+func (k *Kind[T]) Applied(plan, config attrs.Object, object *T, private meta.PrivateState) *State {
+	values := maps.Clone(plan)
+	for attribute, value := range k.Values(object) {
+		if !values.IsKnown(attribute) {
+			values.Set(attribute, value)
+		}
+	}
+	values.Set("id", NameOf(values).String())
+	recorded := k.Fields(values)
+	private.Adopted = meta.Undeclared(recorded, k.Fields(config))
+	return &State{values, k.Observe(private, recorded, object)}
+}
+
+// Refresh reads the object that a state records. It returns driver.ErrNotFound if that is gone.
+func (k *Kind[T]) Refresh(ctx context.Context, lake Lake, state attrs.Object, private meta.PrivateState) (*State, error) {
+	object, err := k.Read(ctx, lake, NameOf(state), state.Has("constraints") && len(state.Objects("constraints")) > 0)
+	if err != nil {
+		return nil, err
+	}
+	return k.Refreshed(lake, state, object, private), nil
+}
+
+// Refreshed is the prior state with the object's drift in it. An attribute keeps its spelling while the server agrees.
+func (k *Kind[T]) Refreshed(lake Lake, prior attrs.Object, object *T, private meta.PrivateState) *State {
+	recorded := k.Fields(prior)
+	drifted := recorded.Differing(object)
+	values := maps.Clone(prior)
+	for attribute, value := range k.Values(object) {
+		if _, isChosen := k.ServerChosen[attribute]; isChosen && prior.IsNull(attribute) {
+			values.Set(attribute, value)
+		} else if drifted.Touches(attribute) {
+			values.Set(attribute, value)
+			values.Set(attribute, k.trackedPart(attribute, prior, values, drifted))
+		}
+	}
+	if k.Properties != nil && prior.Flag("exclusive_properties") {
+		properties := maps.Clone(*k.Properties(object))
+		maps.DeleteFunc(properties, func(key, _ string) bool { return lake.leavesProperty(values, key) })
+		all := attrs.Merged(properties, values.Map("properties"))
+		if len(all) > len(values.Map("properties")) {
+			values.Set("properties", all)
+			// They were never declared, so turning the setting off leaves them on the server.
+			private.Adopted = append(private.Adopted, meta.Undeclared(k.Fields(values), recorded)...)
+		}
+	}
+	values.Set("id", NameOf(values).String())
+	return &State{values, k.Observe(private, k.Fields(values), object)}
+}
+
+// leavesProperty reports whether a key is someone else's: it is neither adopted nor removed as foreign.
+func (l Lake) leavesProperty(state attrs.Object, key string) bool {
+	// Hive 4 adds purge to a managed table that it stores as external.
+	managed := state.Has("external") && state.Get("external") == false
+	return l.Ignore.Ignores(key) || managed && key == meta.PropertyPurge
+}

@@ -1,0 +1,69 @@
+package reconcile
+
+import (
+	"context"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+var storageAttributes = []string{"format", "serde", "input_format", "output_format"}
+
+// Table is the kind of the tables that the catalog itself defines.
+var Table = &Kind[meta.Table]{
+	Noun:    "table",
+	Fields:  func(values attrs.Object) meta.Fields[meta.Table] { return TableSpec(values).Fields() },
+	Values:  tableValues,
+	Actual:  func(object *meta.Table) meta.Fields[meta.Table] { return object.Spec().Fields() },
+	Created: func(object *meta.Table) int64 { return object.CreateTime },
+	ServerChosen: map[string][]string{
+		"owner": nil, "external": nil, "location": {"database", "name"},
+		"format": storageAttributes, "serde": storageAttributes, "input_format": storageAttributes, "output_format": storageAttributes,
+	},
+	InTableList: true,
+	Problems: func(config attrs.Object) finding.List {
+		if !config.Known("columns", "partition_keys") {
+			return without(TableSpec(config).Problems(), "bucket_columns", "sort_columns", "constraints")
+		}
+		return TableSpec(config).Problems()
+	},
+	Properties: func(object *meta.Table) *map[string]string { return &object.Properties },
+	Tracked: map[string]func(recorded, actual []attrs.Object) any{
+		"columns": trackedColumns, "partition_keys": trackedColumns, "constraints": trackedConstraints,
+	},
+	Read: readTable,
+	Create: func(ctx context.Context, lake Lake, config attrs.Object) (*meta.Table, error) {
+		return lake.Client.CreateTable(ctx, TableSpec(config))
+	},
+	Update: func(ctx context.Context, lake Lake, c Change[meta.Table]) (*meta.Table, error) {
+		return lake.Client.UpdateTable(ctx, TableUpdate(c))
+	},
+	Drop:  dropTable,
+	Judge: judgeTable,
+	Guard: guardTable,
+}
+
+func readTable(ctx context.Context, lake Lake, name meta.Name, withConstraints bool) (*meta.Table, error) {
+	table, err := lake.Client.Table(ctx, name)
+	if err == nil && withConstraints {
+		table.Constraints, err = lake.Client.Constraints(ctx, name)
+	}
+	return table, err
+}
+
+// TableUpdate is the change as the catalog client takes it.
+func TableUpdate(c Change[meta.Table]) catalog.TableUpdate {
+	return catalog.TableUpdate{From: c.From, To: c.To, Edit: c.Edit, Allowed: c.Allowed, Cascade: c.Cascade}
+}
+
+func dropTable(ctx context.Context, lake Lake, state attrs.Object, private meta.PrivateState) error {
+	return lake.Client.DropTable(ctx, NameOf(state), dropOptions(state, private))
+}
+
+func dropOptions(state attrs.Object, private meta.PrivateState) catalog.DropOptions {
+	return catalog.DropOptions{
+		Force: state.Flag("force_destroy"), DeleteData: state.Flag("delete_data"), Location: state.Text("location"), Memory: private,
+	}
+}

@@ -1,0 +1,106 @@
+package reconcile
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/hivetype"
+)
+
+// trackedPart cuts the server's value of a drifted attribute down to the entries that the prior state tracks, and keeps
+// the spelling of those that have not drifted, so that a plan shows only the drift.
+func (k *Kind[T]) trackedPart(attribute string, prior, actual attrs.Object, drifted meta.Fields[T]) any {
+	if tracked := k.Tracked[attribute]; tracked != nil {
+		return tracked(prior.Objects(attribute), actual.Objects(attribute))
+	}
+	if _, isMap := actual.Get(attribute).(attrs.Object); !isMap {
+		return actual.Get(attribute)
+	}
+	entries, stored := prior.Map(attribute), actual.Map(attribute)
+	for key := range entries {
+		if value, exists := stored[key]; !exists {
+			delete(entries, key)
+		} else if slices.ContainsFunc(drifted, func(f meta.Field[T]) bool { return f.ID == meta.EntryID(attribute, key) }) {
+			entries[key] = value
+		}
+	}
+	return entries
+}
+
+// declaredMembers is an element of the server's list with null for each member that the recorded element does not declare.
+func declaredMembers(recorded, actual attrs.Object) attrs.Object {
+	tracked := maps.Clone(actual)
+	for member := range actual {
+		if recorded.IsNull(member) {
+			tracked[member] = nil
+		}
+	}
+	return tracked
+}
+
+// trackedColumns has every column of the server's, with a comment only where the state has one.
+func trackedColumns(recorded, actual []attrs.Object) any {
+	byName := make(map[string]attrs.Object, len(recorded))
+	for _, column := range recorded {
+		byName[strings.ToLower(column.Text("name"))] = column
+	}
+	return attrs.Convert(actual, func(column attrs.Object) attrs.Object {
+		prior := byName[strings.ToLower(column.Text("name"))]
+		tracked := declaredMembers(prior, column)
+		tracked.Set("name", cmp.Or(prior.Text("name"), column.Text("name")))
+		tracked.Set("type", column.Text("type"))
+		if hivetype.Same(column.Text("type"), prior.Text("type")) {
+			tracked.Set("type", prior.Text("type"))
+		}
+		if !prior.IsNull("comment") {
+			tracked.Set("comment", column.Text("comment"))
+		}
+		return tracked
+	})
+}
+
+// trackedConstraints has the recorded constraints that still exist.
+func trackedConstraints(recorded, actual []attrs.Object) any {
+	tracked := []attrs.Object{}
+	for _, prior := range recorded {
+		key := constraintSpec(prior).Key()
+		if i := slices.IndexFunc(actual, func(stored attrs.Object) bool { return constraintSpec(stored).Key() == key }); i >= 0 {
+			tracked = append(tracked, declaredMembers(prior, actual[i]))
+		}
+	}
+	return tracked
+}
+
+// trackedIcebergColumns is trackedColumns for an Iceberg table, which has comments at any depth.
+func trackedIcebergColumns(recorded, actual []attrs.Object) any {
+	saysRequired := map[string]bool{}
+	for _, column := range recorded {
+		saysRequired[column.Text("name")] = !column.IsNull("required")
+	}
+	tracked := iceberg.TrackedColumns(attrs.Convert(recorded, icebergColumnSpec), attrs.Convert(actual, icebergColumnSpec))
+	return attrs.Convert(tracked, func(column iceberg.ColumnSpec) attrs.Values {
+		values := icebergColumnValues(column)
+		if !column.Required && !saysRequired[column.Name] {
+			values["required"] = nil
+		}
+		return values
+	})
+}
+
+// KeepSpelling gives each of the named attributes of next its prior value, where same finds that this means the same.
+// It is for objects that are compared as a whole, such as access rules.
+func KeepSpelling(prior, next attrs.Object, same func(a, b attrs.Object) bool, attributes ...string) {
+	for _, name := range attributes {
+		if prior.IsNull(name) || next.IsNull(name) || !next.Known(name) || prior.Same(next, name) {
+			continue
+		}
+		if same(next.With(attrs.Values{name: prior[name]}), next) {
+			next[name] = prior[name]
+		}
+	}
+}

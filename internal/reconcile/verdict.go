@@ -1,0 +1,59 @@
+package reconcile
+
+import (
+	"errors"
+	"fmt"
+
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
+)
+
+// The codes of findings about a whole object.
+const (
+	CodeNameTaken         = "name_taken"
+	CodeReplaced          = "replaced"
+	CodeValuesReleased    = "values_released"
+	CodePropertiesDeleted = "properties_deleted"
+)
+
+// Verdict is what a plan has to say beside its values.
+type Verdict struct {
+	evolve.Report
+	// Replace lists the attributes whose change drops the object and creates it anew.
+	Replace []string
+}
+
+// Refusal returns the finding in the error of a check against the server. A failure to reach the server gives none,
+// since the apply checks again.
+func Refusal(err error) finding.List {
+	var found finding.List
+	if _, isFinding := errors.AsType[finding.Finding](err); isFinding || errors.Is(err, driver.ErrUnsupported) {
+		found.Add(err)
+	}
+	if len(found) > 0 && found[0].Provisional {
+		found[0].Level = finding.Warning
+	}
+	return found
+}
+
+func (v *Verdict) check(err error) { v.Findings = append(v.Findings, Refusal(err)...) }
+
+func (v *Verdict) warn(code, format string, args ...any) {
+	v.Findings = append(v.Findings, finding.Finding{Code: code, Level: finding.Warning, Message: fmt.Sprintf(format, args...)})
+}
+
+// replaceFor plans a replacement for a change to attributes that the server cannot alter, given force_destroy.
+func replaceFor[T any](c Change[T], noun, otherWay string, fixed ...string) (v Verdict) {
+	for _, attribute := range fixed {
+		switch {
+		case !c.Edit.Changes.Touches(attribute):
+		case c.allowsReplacement():
+			v.Replace = append(v.Replace, attribute)
+		default:
+			const cannot = "The metastore cannot change the %s of a %s. Declare a second one%s."
+			v.Findings.Add(finding.Errorf(finding.ForceReplace.On(noun), cannot, attribute, noun, otherWay), attribute)
+		}
+	}
+	return v
+}

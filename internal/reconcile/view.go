@@ -1,0 +1,48 @@
+package reconcile
+
+import (
+	"context"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// View is the kind of views.
+var View = &Kind[meta.View]{
+	Noun:   "view",
+	Fields: func(values attrs.Object) meta.Fields[meta.View] { return ViewSpec(values).Fields() },
+	Values: func(v *meta.View) attrs.Values {
+		return attrs.Values{
+			"database": v.Database, "name": v.Name, "dialect": v.Dialect, "sql": v.SQL, "comment": v.Comment,
+			"owner": attrs.NonEmpty(v.Owner), "columns": valuesOfColumns(v.Columns), "properties": attrs.Merged(v.Properties),
+		}
+	},
+	Actual:       func(object *meta.View) meta.Fields[meta.View] { return object.Spec().Fields() },
+	Created:      func(object *meta.View) int64 { return object.CreateTime },
+	ServerChosen: map[string][]string{"owner": nil, "dialect": nil},
+	InTableList:  true,
+	Problems:     func(config attrs.Object) finding.List { return ViewSpec(config).Problems() },
+	Properties:   func(object *meta.View) *map[string]string { return &object.Properties },
+	Tracked:      map[string]func(recorded, actual []attrs.Object) any{"columns": trackedColumns},
+	Read: func(ctx context.Context, lake Lake, name meta.Name, _ bool) (*meta.View, error) {
+		return lake.Client.View(ctx, name)
+	},
+	Create: func(ctx context.Context, lake Lake, config attrs.Object) (*meta.View, error) {
+		return lake.Client.CreateView(ctx, ViewSpec(config))
+	},
+	Update: func(ctx context.Context, lake Lake, c Change[meta.View]) (*meta.View, error) {
+		return lake.Client.UpdateView(ctx, c.From, c.To, c.Edit)
+	},
+	Drop: func(ctx context.Context, lake Lake, state attrs.Object, private meta.PrivateState) error {
+		return lake.Client.DropView(ctx, NameOf(state), private)
+	},
+}
+
+// ViewSpec reads the declarations of a view.
+func ViewSpec(values attrs.Object) meta.ViewSpec {
+	return meta.ViewSpec{
+		Database: values.Text("database"), Name: values.Text("name"), Dialect: values.String("dialect"), SQL: values.Text("sql"),
+		Comment: values.String("comment"), Owner: values.String("owner"), Columns: columnSpecs(values, "columns"), Properties: values.Map("properties"),
+	}
+}
