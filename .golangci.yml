@@ -45,51 +45,148 @@ linters:
         - name: unused-parameter
         - name: var-declaration
         - name: var-naming
-    # Imports run one way: provider and cli, then catalog and policy, then meta.
+    # Imports run one way. Each layer, from the lowest up, lists all of the project that it may import.
     depguard:
       rules:
-        framework:
-          files: ["**/internal/**", "!**/internal/provider/**", "!**/internal/provider/tfvalue/**", "!**/internal/test/bench/**", "!**/internal/test/acctest/**", "!$test"]
+        sql-basics:
+          files: ["**/internal/sql/lex/**", "**/internal/sql/hivetype/**", "!$test"]
+          list-mode: lax
+          deny: &upward [{ pkg: terraform-provider-metastore/internal, desc: imports run one way; see the architecture guide }]
+          allow:
+            - terraform-provider-metastore/internal/sql/lex
+        model:
+          files: ["**/internal/model/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - terraform-provider-metastore/internal/model
+            - terraform-provider-metastore/internal/sql/lex
+            - terraform-provider-metastore/internal/sql/hivetype
+        sql:
+          files: ["**/internal/sql/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - terraform-provider-metastore/internal/sql
+            - terraform-provider-metastore/internal/model
+        transport:
+          files: ["**/internal/transport/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - terraform-provider-metastore/internal/transport
+            - terraform-provider-metastore/internal/config/settingfile
+        config:
+          files: ["**/internal/config/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - terraform-provider-metastore/internal/config
+            - terraform-provider-metastore/internal/transport
+            - terraform-provider-metastore/internal/model
+        catalog:
+          files: ["**/internal/catalog/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - terraform-provider-metastore/internal/catalog
+            - terraform-provider-metastore/internal/transport/retry
+            - terraform-provider-metastore/internal/model
+            - terraform-provider-metastore/internal/sql
+        backend:
+          files: ["**/internal/backend/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - terraform-provider-metastore/internal/backend
+            - terraform-provider-metastore/internal/catalog
+            - terraform-provider-metastore/internal/config
+            - terraform-provider-metastore/internal/transport
+            - terraform-provider-metastore/internal/model
+            - terraform-provider-metastore/internal/sql
+        access:
+          files: ["**/internal/access/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - terraform-provider-metastore/internal/access
+            - terraform-provider-metastore/internal/catalog
+            - terraform-provider-metastore/internal/config
+            - terraform-provider-metastore/internal/transport
+            - terraform-provider-metastore/internal/model
+        filestore:
+          files: ["**/internal/filestore/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - terraform-provider-metastore/internal/filestore
+            - terraform-provider-metastore/internal/access/hdfs
+            - terraform-provider-metastore/internal/access/accessconfig
+            - terraform-provider-metastore/internal/catalog/driver
+            - terraform-provider-metastore/internal/config
+            - terraform-provider-metastore/internal/transport
+            - terraform-provider-metastore/internal/model
+        reconcile:
+          files: ["**/internal/reconcile/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - terraform-provider-metastore/internal/reconcile
+            - terraform-provider-metastore/internal/catalog
+            - terraform-provider-metastore/internal/model
+            - terraform-provider-metastore/internal/sql
+        files-and-reports:
+          files: ["**/internal/export/**", "**/internal/review/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - terraform-provider-metastore/internal/export
+            - terraform-provider-metastore/internal/review
+            - terraform-provider-metastore/internal/reconcile
+            - terraform-provider-metastore/internal/filestore
+            - terraform-provider-metastore/internal/access
+            - terraform-provider-metastore/internal/catalog
+            - terraform-provider-metastore/internal/config
+            - terraform-provider-metastore/internal/model
+            - terraform-provider-metastore/internal/sql
+        front-ends:
+          files: ["**/internal/cli/**", "!$test"]
           deny:
-            - { pkg: github.com/hashicorp/terraform-plugin-framework, desc: only provider and tfvalue know Terraform }
+            - { pkg: terraform-provider-metastore/internal/provider, desc: the commands know no Terraform }
+        backends:
+          files: ["**/internal/provider/**", "**/internal/cli/**", "!$test"]
+          deny:
+            - { pkg: terraform-provider-metastore/internal/backend/hms, desc: reach a backend through the catalog client }
+            - { pkg: terraform-provider-metastore/internal/backend/glue$, desc: reach a backend through the catalog client }
+        provider:
+          files: ["**/internal/provider/**", "!$test"]
+          deny:
+            - { pkg: terraform-provider-metastore/internal/cli, desc: only main imports a front end }
+        terraform:
+          files: ["**/internal/**", "!**/internal/provider/**", "!**/internal/test/**", "!$test"]
+          deny:
+            - { pkg: github.com/hashicorp/terraform-plugin-framework, desc: only the provider knows Terraform }
+            - { pkg: github.com/hashicorp/terraform-plugin-go, desc: only the provider knows Terraform }
         sdk:
           deny:
             - { pkg: github.com/hashicorp/terraform-plugin-sdk, desc: the provider is built on the framework }
-        front-ends:
-          files: ["**/internal/**", "!**/internal/test/acctest/**", "!**/internal/test/bench/**", "!$test"]
-          deny:
-            - { pkg: terraform-provider-metastore/internal/provider, desc: only main imports a front end }
-            - { pkg: terraform-provider-metastore/internal/cli, desc: only main imports a front end }
-        backends:
-          files: ["**/internal/provider/**", "**/internal/catalog/**", "**/internal/access/**", "**/internal/reconcile/tableset/**", "**/internal/export/**", "!$test"]
-          deny:
-            - { pkg: terraform-provider-metastore/internal/backend/hms$, desc: reach a backend through the catalog's interfaces }
-            - { pkg: terraform-provider-metastore/internal/backend/glue$, desc: reach a backend through the catalog's interfaces }
-        model:
-          files: ["**/internal/model/meta/**", "**/internal/sql/hivetype/**", "**/internal/sql/lex/**", "**/internal/sql/ddl/**", "**/internal/model/evolve/**", "**/internal/model/engine/**", "**/internal/model/iceberg/**", "!$test"]
-          deny:
-            - { pkg: terraform-provider-metastore/internal/catalog, desc: the model makes no calls }
-            - { pkg: terraform-provider-metastore/internal/access, desc: the model makes no calls }
-            - { pkg: terraform-provider-metastore/internal/backend/hms, desc: the model makes no calls }
-            - { pkg: terraform-provider-metastore/internal/transport/thriftconn, desc: the model makes no calls }
         aws:
-          files: ["!**/internal/backend/glue/**", "!**/internal/model/iceberg/**", "!$test"]
+          files: ["!**/internal/backend/glue/**", "!**/internal/filestore/**", "!$test"]
           deny:
             - { pkg: github.com/aws, desc: the AWS SDK is slow to compile }
         test-support:
-          files: ["!$test", "!**/internal/test/testenv/**", "!**/internal/test/acctest/**", "!**/internal/test/demo/**", "!**/internal/**/*test/*.go"]
+          files: ["!$test", "!**/internal/test/**"]
           deny:
-            - { pkg: terraform-provider-metastore/internal/test/testenv, desc: test support stays out of the binary }
-            - { pkg: terraform-provider-metastore/internal/test/acctest, desc: test support stays out of the binary }
+            - { pkg: terraform-provider-metastore/internal/test, desc: test support stays out of the binary }
   exclusions:
     presets: [std-error-handling]
     rules:
       # Wire formats cut numbers to their fields' widths on purpose.
-      - path: ^internal/(kerberos|sasl|thriftcodec|thriftconn)/
+      - path: ^internal/transport/
         text: "G115:"
         linters: [gosec]
       # Tests and their servers run programs, and open files and ports, of their own choosing.
-      - path: (_test\.go$|^internal/(testenv|acctest|demo)/|test/)
+      - path: (_test\.go$|^internal/test/)
         linters: [gosec, nolintlint]
 
 formatters:

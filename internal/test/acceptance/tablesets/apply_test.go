@@ -12,6 +12,7 @@ import (
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/reconcile/tableset"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv/faultproxy"
@@ -197,7 +198,7 @@ func TestAnOutageEndsAnApply(t *testing.T) {
 		}
 		return faultproxy.Action{}
 	})
-	set := tableset.Set{Client: client}
+	set := tableset.Set{Lake: reconcile.Lake{Client: client}}
 	result, err := set.Apply(t.Context(), set.Plan(r.state, r.config))
 	r.Must(err)
 	Equal(t, "faults and tables", []int{len(result.Faults), len(result.State.Tables)}, []int{400, 0})

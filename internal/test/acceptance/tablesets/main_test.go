@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-metastore/internal/backend"
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/reconcile/tableset"
 	"terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -45,7 +46,7 @@ func (r *runs) set() tableset.Set {
 	client, err := backend.Open(acctest.Settings(r.t, r.URI), catalog.Config{})
 	r.Must(err)
 	r.t.Cleanup(client.Close)
-	return tableset.Set{Client: client, FollowEvents: r.events}
+	return tableset.Set{Lake: reconcile.Lake{Client: client}, FollowEvents: r.events}
 }
 
 // declare gives a table the statement `CREATE TABLE name rest`.
