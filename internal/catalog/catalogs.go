@@ -77,7 +77,7 @@ func (c *Client) UpdateCatalog(ctx context.Context, name string, edit meta.Edit[
 	if err != nil {
 		return nil, err
 	}
-	return (&Write{client: c}).catalog(name).alterUnlocked(ctx, edit, store.AlterCatalog)
+	return (&Write{client: c}).catalog(name).alter(ctx, meta.NewName(name, ""), edit, store.AlterCatalog)
 }
 
 // CheckCatalogDroppable refuses the catalog that a metastore cannot do without.
@@ -180,7 +180,7 @@ func (w *Write) dropCatalogKeepingFiles(ctx context.Context, store driver.Catalo
 func relocate[T any](ctx context.Context, o object[T], alter func(context.Context, *T) error, from, to meta.Fields[T]) Step {
 	move := func(from, to meta.Fields[T]) func() error {
 		return func() error {
-			_, err := o.alterUnlocked(ctx, meta.Diff(from, to, meta.PrivateState{}), alter)
+			_, err := o.alter(ctx, o.name, meta.Diff(from, to, meta.PrivateState{}), alter)
 			return err
 		}
 	}

@@ -71,7 +71,7 @@ func (c *Client) UpdateDataConnector(ctx context.Context, name string, edit meta
 	if err != nil {
 		return nil, err
 	}
-	return (&Write{client: c}).connector(name).alterUnlocked(ctx, edit, store.AlterDataConnector)
+	return (&Write{client: c}).connector(name).alter(ctx, meta.NewName(name, ""), edit, store.AlterDataConnector)
 }
 
 // DropDataConnector drops a connector. Databases that use it stay, and work again once it is created anew.

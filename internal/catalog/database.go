@@ -51,28 +51,11 @@ func (c *Client) CreateDatabase(ctx context.Context, spec meta.DatabaseSpec) (*m
 // UpdateDatabase applies an edit. The metastore has no compare-and-swap for databases, so only the lock guards it.
 func (c *Client) UpdateDatabase(ctx context.Context, database string, edit meta.Edit[meta.Database]) (*meta.Database, error) {
 	name := meta.NewName(database, "")
+	if edit.Changes.Touches("name") {
+		return nil, errors.New("the metastore cannot rename a database")
+	}
 	return update(ctx, c, name, name, edit.Empty(), func(w *Write) (*meta.Database, error) {
-		o := w.database(name)
-		current, err := o.readFresh(ctx, edit)
-		if err != nil {
-			return nil, err
-		}
-		changed := edit.Changes.Differing(current)
-		if len(changed) == 0 {
-			return current, nil
-		}
-		if changed.Touches("name") {
-			return nil, errors.New("the metastore cannot rename a database")
-		}
-		ctx, err := w.Begin(ctx)
-		if err != nil {
-			return nil, err
-		}
-		edited := changed.WriteTo(current.Clone())
-		if err := o.sendAlter(ctx, changed, func() error { return c.backend.AlterDatabase(ctx, edited) }); err != nil {
-			return nil, err
-		}
-		return o.readBackAlter(ctx, changed, edited)
+		return w.database(name).alter(ctx, name, edit, c.backend.AlterDatabase)
 	})
 }
 

@@ -87,6 +87,29 @@ func (o object[T]) readFresh(ctx context.Context, edit meta.Edit[T]) (*T, error)
 	return current, checkFresh(edit, current, o.created(current))
 }
 
+// alter is the whole protocol for an edit that one call makes. The object has the given name afterwards.
+func (o object[T]) alter(ctx context.Context, to meta.Name, edit meta.Edit[T], call func(context.Context, *T) error) (*T, error) {
+	current, err := o.readFresh(ctx, edit)
+	if err != nil {
+		return nil, err
+	}
+	changed := edit.Changes.Differing(current)
+	if len(changed) == 0 {
+		return current, nil
+	}
+	if err := cmp.Or(o.write.client.CheckWritable(), o.checkRename(ctx, to)); err != nil {
+		return nil, err
+	}
+	if ctx, err = o.write.Begin(ctx); err != nil {
+		return nil, err
+	}
+	edited := changed.WriteTo(current)
+	if err := o.renamed(to).sendAlter(ctx, changed, func() error { return call(ctx, edited) }); err != nil {
+		return nil, err
+	}
+	return o.renamed(to).readBackAlter(ctx, changed, edited)
+}
+
 // sendAlter makes a call that changes the object, which then has this object's name. The call happened if any of the
 // changed fields has its new value; the read-back judges the others.
 func (o object[T]) sendAlter(ctx context.Context, changed meta.Fields[T], call func() error) error {
@@ -175,6 +198,15 @@ func update[T any](ctx context.Context, c *Client, from, to meta.Name, empty boo
 		return body(&Write{client: c})
 	}
 	err = c.Write(ctx, []meta.Name{from, to}, func(w *Write) error {
+		result, err = body(w)
+		return err
+	})
+	return result, err
+}
+
+// unlocked runs body for an object outside any database, which the metastore has no lock for.
+func unlocked[T any](ctx context.Context, c *Client, body func(*Write) (*T, error)) (result *T, err error) {
+	err = c.Write(ctx, nil, func(w *Write) error {
 		result, err = body(w)
 		return err
 	})

@@ -100,7 +100,7 @@ func TestCatalogWithObjectsNeedsForce(t *testing.T) {
 	table.Database = "default"
 	lake.Must(lake.Outside.InCatalog(lake.DB).(driver.EntryStore).CreateTable(ctx, table))
 	lake.Must(testenv.WriteFiles(folder, map[string]string{"keep": "rows"}))
-	if err := client.DropCatalog(ctx, lake.DB, false, meta.PrivateState{}); err == nil || !strings.Contains(err.Error(), "force_destroy") {
+	if err := client.DropCatalog(ctx, lake.DB, false, meta.PrivateState{}); err == nil || !strings.Contains(err.Error(), catalog.CodeNeedsForce) {
 		t.Fatalf("got %v", err)
 	}
 	lake.Must(client.DropCatalog(ctx, lake.DB, true, meta.PrivateState{}))

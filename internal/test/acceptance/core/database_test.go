@@ -46,7 +46,7 @@ func TestADatabaseWithObjectsNeedsForceAndKeepsFiles(t *testing.T) {
 		},
 		Config: lake.Config(), ExpectError: Says("not empty: it holds orders", "force_destroy"),
 	}, resource.TestStep{
-		Config: lake.Config(renamed(forced)), ExpectError: Says("cannot rename a database", "force_destroy"),
+		Config: lake.Config(renamed(forced)), ExpectError: Says("cannot change the name of a database", "force_destroy"),
 	}, resource.TestStep{Config: lake.Config(forced)}, resource.TestStep{
 		Config:           lake.Config(renamed(forced)),
 		ConfigPlanChecks: BeforeApply(plancheck.ExpectResourceAction("metastore_database.shop", plancheck.ResourceActionReplace)),
