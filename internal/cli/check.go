@@ -3,23 +3,31 @@ package cli
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"terraform-provider-metastore/internal/backend"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/finding"
 )
 
-// checkCommand prints each fact as it is found, and stops at the first failure. A feature that is missing is no failure.
-func checkCommand(flags *flag.FlagSet) action {
-	var given connection.Settings
-	given.BindFlags(flags)
+var checkCommand = command{
+	use:      "check",
+	summary:  "Test the connection to a metastore, step by step",
+	about:    "It only reads, and takes no lock.",
+	examples: []string{"check --uris thrift://localhost:9083", "check --hive-site /etc/hive/conf/hive-site.xml"},
+	define:   defineCheck,
+}
+
+// defineCheck prints each fact as it is found, and stops at the first failure. A feature that is missing is no failure.
+func defineCheck(flags *pflag.FlagSet) action {
+	var server side
+	server.bind(flags, "")
 	return func(ctx context.Context, stdout, _ io.Writer) error {
-		settings, err := given.Resolve()
+		settings, err := server.settings.Resolve()
 		if err != nil {
 			return err
 		}

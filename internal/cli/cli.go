@@ -4,10 +4,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
-	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"terraform-provider-metastore/internal/config/release"
 	"terraform-provider-metastore/internal/model/finding"
@@ -17,23 +19,36 @@ import (
 const (
 	statusOK     = 0
 	statusFailed = 1
-	statusUsage  = 2
+	// statusFound is for errors in what a command judged, and for sides that differ.
+	statusFound = 2
+	// statusUsage is for a mistake on the command line, unless the command has statusFound.
+	statusUsage = 2
 )
 
 // An action does a command's work once its flags are parsed. Results go to stdout, progress and warnings to stderr.
 type action func(ctx context.Context, stdout, stderr io.Writer) error
 
 type command struct {
-	name, summary string
-	// define declares the command's flags. Commands take no other arguments.
-	define func(*flag.FlagSet) action
+	// use is the command's name, and then its arguments, as in "lint PATH...". The action finds those in flags.Args().
+	use     string
+	summary string
+	// about is the help text below the summary.
+	about string
+	// examples are command lines without the program's name, and comments that start with "#".
+	examples []string
+	// extensions are those of the files that a shell offers as arguments.
+	extensions []string
+	// judges marks a command whose status 2 is a verdict, so that a mistake on its command line must be status 1.
+	judges bool
+	// define declares the command's flags.
+	define func(*pflag.FlagSet) action
 }
 
 var commands = []command{
-	{"check", "test the connection to a metastore, step by step", checkCommand},
-	{"export", "write existing databases as configuration that is ready to plan", exportCommand},
-	{"install", "copy this program to where terraform init and tofu init find it", installCommand},
-	{"version", "print the version", versionCommand},
+	checkCommand,
+	exportCommand,
+	installCommand,
+	{use: "version", summary: "Print the version", examples: []string{"version"}, define: defineVersion},
 }
 
 // A usageError is a mistake on the command line. It is followed by a pointer to the command's help.
@@ -41,76 +56,107 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
+// errFound ends a command with statusFound and no further message.
+var errFound = errors.New("errors were found")
+
 // Run runs the command that args name, and returns the exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := newRoot(stdout, stderr)
 	if len(args) == 0 {
-		printCommands(stderr)
+		fmt.Fprint(stderr, root.UsageString())
 		return statusUsage
 	}
-	name := args[0]
-	switch name {
-	case "help", "-h", "-help", "--help":
-		if len(args) > 1 && indexOfCommand(args[1]) >= 0 {
-			return Run(ctx, []string{args[1], "-h"}, stdout, stderr)
-		}
-		printCommands(stdout)
+	root.SetArgs(withDoubleDashes(root, args))
+	ran, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
 		return statusOK
-	case "-v", "-version", "--version":
-		name = "version"
-	}
-	index := indexOfCommand(name)
-	if index < 0 {
-		fmt.Fprintf(stderr, "There is no command %q.\n\n", name)
-		printCommands(stderr)
-		return statusUsage
-	}
-
-	err := commands[index].run(ctx, args[1:], stdout, stderr)
-	if err == nil {
-		return statusOK
+	case errors.Is(err, errFound):
+		return statusFound
 	}
 	fmt.Fprintf(stderr, "Error: %v\n", err)
 	if f, _ := errors.AsType[finding.Finding](err); f.Remedy.Action == finding.Configure {
 		fmt.Fprintf(stderr, "Set %s.\n", flagOf(f.Remedy.Target))
 	}
-	if _, misused := errors.AsType[usageError](err); misused {
-		fmt.Fprintf(stderr, "Run \"%s %s --help\" for its flags.\n", release.Program, name)
-		return statusUsage
+	if _, misused := errors.AsType[usageError](err); !misused {
+		return statusFailed
 	}
-	return statusFailed
+	fmt.Fprintf(stderr, "Run \"%s --help\" to see how it is used.\n", ran.CommandPath())
+	if ran.Annotations[judgesAnnotation] != "" {
+		return statusFailed
+	}
+	return statusUsage
 }
 
-func indexOfCommand(name string) int {
-	return slices.IndexFunc(commands, func(c command) bool { return c.name == name })
-}
+const judgesAnnotation = "judges"
 
-func (c command) run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
-	flags := flag.NewFlagSet(c.name, flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	act := c.define(flags)
-	switch err := flags.Parse(args); {
-	case errors.Is(err, flag.ErrHelp):
-		fmt.Fprintf(stdout, "%s %s: %s\n\n", release.Program, c.name, c.summary)
-		flags.SetOutput(stdout)
-		flags.PrintDefaults()
-		return nil
-	case err != nil:
+func newRoot(stdout, stderr io.Writer) *cobra.Command {
+	root := &cobra.Command{
+		Use:     release.Program,
+		Long:    "This is a provider for Terraform and OpenTofu. Run by hand, it has the commands below.",
+		Version: release.Version,
+		Args:    cobra.ArbitraryArgs,
+		RunE:    refuseUnknownCommand,
+
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		SuggestionsMinimumDistance: 2,
+	}
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	root.SetUsageFunc(printUsage)
+	root.SetFlagErrorFunc(func(failed *cobra.Command, err error) error {
+		if failed == root && root.Flags().NArg() > 0 {
+			return refuseUnknownCommand(root, root.Flags().Args())
+		}
 		return usageError(err.Error())
-	case flags.NArg() > 0:
-		return usageError(fmt.Sprintf("%s takes only flags, and %q is not one", c.name, flags.Arg(0)))
-	}
-	return act(ctx, stdout, stderr)
-}
-
-func printCommands(w io.Writer) {
-	fmt.Fprintf(w, "Usage: %s COMMAND [flags]\n\nThis is a provider for Terraform and OpenTofu. Run by hand, it has these commands:\n\n", release.Program)
+	})
 	for _, c := range commands {
-		fmt.Fprintf(w, "  %-9s%s\n", c.name, c.summary)
+		root.AddCommand(c.build())
 	}
-	fmt.Fprintf(w, "\nRun \"%s COMMAND --help\" for a command's flags.\n", release.Program)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	return root
 }
 
-func versionCommand(*flag.FlagSet) action {
+func refuseUnknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return usageError("name a command")
+	}
+	message := fmt.Sprintf("there is no command %q.", args[0])
+	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
+		message += " Did you mean " + strings.Join(similar, " or ") + "?"
+	}
+	return usageError(message)
+}
+
+func (c command) build() *cobra.Command {
+	built := &cobra.Command{
+		Use:               c.use,
+		Short:             c.summary,
+		Long:              strings.TrimSpace(c.summary + ".\n\n" + c.about),
+		Example:           formatExamples(c.examples),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	if c.judges {
+		built.Annotations = map[string]string{judgesAnnotation: "true"}
+	}
+	if len(c.extensions) > 0 {
+		built.ValidArgsFunction = cobra.FixedCompletions(c.extensions, cobra.ShellCompDirectiveFilterFileExt)
+	}
+	act := c.define(built.Flags())
+	completeChoices(built)
+	built.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 && c.use == cmd.Name() {
+			return usageError(fmt.Sprintf("%s takes only flags, and %q is not one", cmd.Name(), args[0]))
+		}
+		return act(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+	}
+	return built
+}
+
+func defineVersion(*pflag.FlagSet) action {
 	return func(_ context.Context, stdout, _ io.Writer) error {
 		_, err := fmt.Fprintln(stdout, release.Program, release.Version)
 		return err

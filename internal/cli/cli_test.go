@@ -13,14 +13,25 @@ func TestCommandLine(t *testing.T) {
 		status int
 		says   string
 	}{
-		"":                  {2, "COMMAND [flags]"},
-		"--help":            {0, "install"},
-		"help install":      {0, "-dir folder"},
-		"help help":         {0, "COMMAND [flags]"},
-		"--version":         {0, release.Version},
-		"instal":            {2, `no command "instal"`},
-		"install --into x":  {2, "install --help"},
-		"install somewhere": {2, `"somewhere" is not one`},
+		"":                            {2, "COMMAND [flags]"},
+		"--help":                      {0, "install"},
+		"help install":                {0, "-dir folder"},
+		"help":                        {0, "COMMAND [flags]"},
+		"--version":                   {0, release.Version},
+		"-version":                    {0, release.Program + " " + release.Version},
+		"-v":                          {0, release.Version},
+		"check -help":                 {0, "Connection flags:"},
+		"export -h":                   {0, "Examples:"},
+		"export -database shop":       {2, "needs --database and --out"},
+		"export -out -database":       {2, "needs --database and --out"},
+		"export -style=yaml":          {2, "use hcl or sql"},
+		"check -tls=maybe":            {2, "neither true nor false"},
+		"completion bash":             {0, "__complete"},
+		"__complete export --style h": {0, "hcl\nsql"},
+		"exprot --out x":              {2, "Did you mean export?"},
+		"instal":                      {2, `no command "instal"`},
+		"install --into x":            {2, "install --help"},
+		"install somewhere":           {2, `"somewhere" is not one`},
 	} {
 		var output strings.Builder
 		status := cli.Run(t.Context(), strings.Fields(line), &output, &output)

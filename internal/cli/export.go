@@ -3,10 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"terraform-provider-metastore/internal/backend"
 	"terraform-provider-metastore/internal/catalog"
@@ -20,40 +21,40 @@ import (
 type exportAddition func(settings connection.Settings, options *export.Options) error
 
 type exportRun struct {
-	settings  connection.Settings
-	options   export.Options
-	additions []exportAddition
-	access    accessExport
-	patterns  []string
-	out       string
-	force     bool
+	side
+	style, target *string
+	options       export.Options
+	additions     []exportAddition
+	access        accessExport
+	patterns      []string
+	out           string
+	force         bool
 }
 
-func exportCommand(flags *flag.FlagSet) action {
+var exportCommand = command{
+	use:     "export",
+	summary: "Write existing databases as configuration that is ready to plan",
+	examples: []string{
+		"export --uris thrift://localhost:9083 --database 'sales_*' --out lake",
+		"# Tables as .sql files, with their grants",
+		"export --database shop --style sql --grants --out lake",
+	},
+	define: defineExport,
+}
+
+func defineExport(flags *pflag.FlagSet) action {
 	r := &exportRun{}
 	flags.Func("database", "`name` or pattern of the databases, such as shop or 'sales_*'; repeat it or use commas for several", appendTo(&r.patterns))
 	flags.StringVar(&r.out, "out", "", "`folder` that gets one subfolder for each database")
-	flags.Func("style", "`style` of tables: hcl, a resource each (default), or sql, a table set with .sql files", func(style string) error {
-		if r.options.SQL = strings.EqualFold(style, "sql"); !r.options.SQL && !strings.EqualFold(style, "hcl") {
-			return errors.New("use hcl or sql")
-		}
-		return nil
-	})
+	r.style = choiceFlag(flags, "style", "`style` of tables: hcl, a resource each (default), or sql, a table set with .sql files", "hcl", "sql")
 	flags.BoolVar(&r.force, "force", false, "replace the files of an earlier export; state and other files stay")
 	flags.BoolVar(&r.options.Constraints, "constraints", true, "read constraints, at one to six calls for each table")
 	flags.Func("ignore-properties", "`pattern` of property keys to leave out, as the provider's ignore_properties", appendTo((*[]string)(&r.options.Ignore)))
 	r.bindTarget(flags)
-	r.settings.BindFlags(flags)
+	r.bind(flags, "")
 	r.access.bindFlags(flags)
 	r.additions = append(r.additions, r.access.extend)
 	return r.run
-}
-
-func appendTo(list *[]string) func(string) error {
-	return func(text string) error {
-		*list = append(*list, strings.Fields(strings.ReplaceAll(text, ",", " "))...)
-		return nil
-	}
 }
 
 func (r *exportRun) run(ctx context.Context, stdout, stderr io.Writer) error {
@@ -85,8 +86,10 @@ func (r *exportRun) run(ctx context.Context, stdout, stderr io.Writer) error {
 
 // resolve keeps the flags' settings for the provider block. What comes from the environment stays there.
 func (r *exportRun) resolve() (err error) {
+	r.options.SQL = *r.style == "sql"
 	r.options.Provider = export.ProviderSettings(r.settings)
-	if r.options.Target != nil {
+	if *r.target == "glue" {
+		r.options.Target = export.Glue
 		if err := r.aimAtGlue(); err != nil {
 			return err
 		}

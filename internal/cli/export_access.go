@@ -3,13 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"terraform-provider-metastore/internal/access/accessconfig"
 	"terraform-provider-metastore/internal/access/sentry"
@@ -30,7 +31,7 @@ type accessExport struct {
 	hdfs   accessconfig.HDFS
 }
 
-func (a *accessExport) bindFlags(flags *flag.FlagSet) {
+func (a *accessExport) bindFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&a.grants, "grants", false, "add the metastore's grants on each database and table, at one call for each column")
 	flags.BoolVar(&a.pathACLs, "path-acls", false, "add the HDFS permissions of each database's and table's directory")
 	flags.BoolVar(&a.roles, "roles", false, "write the metastore's roles and their members to access-roles")
@@ -58,7 +59,7 @@ func (a *accessExport) bindFlags(flags *flag.FlagSet) {
 	bindKerberosFlags(flags, "hdfs", "HDFS", "METASTORE_HDFS", &a.hdfs.Kerberos)
 }
 
-func bindKerberosFlags(flags *flag.FlagSet, prefix, system, variables string, k *accessconfig.Kerberos) {
+func bindKerberosFlags(flags *pflag.FlagSet, prefix, system, variables string, k *accessconfig.Kerberos) {
 	flags.BoolFunc(prefix+"-kerberos", fmt.Sprintf("log in to %s with Kerberos (or %s_KERBEROS)", system, variables), func(text string) error {
 		enabled, err := strconv.ParseBool(text)
 		k.Enabled = &enabled

@@ -1,23 +1,15 @@
 package cli
 
 import (
-	"errors"
-	"flag"
-	"strings"
+	"github.com/spf13/pflag"
 
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/export"
 )
 
-func (r *exportRun) bindTarget(flags *flag.FlagSet) {
-	flags.Func("target", "`catalog` that the configuration is for: same, which imports what is there (default), or glue, which creates it "+
-		"anew in the Glue catalog that the --glue flags describe", func(target string) error {
-		r.options.Target = map[string]*export.Target{"glue": export.Glue}[strings.ToLower(target)]
-		if r.options.Target == nil && !strings.EqualFold(target, "same") {
-			return errors.New("use same or glue")
-		}
-		return nil
-	})
+func (r *exportRun) bindTarget(flags *pflag.FlagSet) {
+	r.target = choiceFlag(flags, "target", "`catalog` that the configuration is for: same, which imports what is there (default), or glue, which creates it "+
+		"anew in the Glue catalog that the --glue flags describe", "same", "glue")
 }
 
 // aimAtGlue moves the Glue settings from the connection to the provider block.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -12,10 +11,19 @@ import (
 	"regexp"
 	"runtime"
 
+	"github.com/spf13/pflag"
+
 	"terraform-provider-metastore/internal/config/release"
 )
 
-func installCommand(flags *flag.FlagSet) action {
+var installCommand = command{
+	use:      "install",
+	summary:  "Copy this program to where terraform init and tofu init find it",
+	examples: []string{"install", "install --dir /opt/terraform/mirror"},
+	define:   defineInstall,
+}
+
+func defineInstall(flags *pflag.FlagSet) action {
 	dir := flags.String("dir", "", "`folder` of a filesystem mirror, instead of the one that init searches by itself")
 	return func(_ context.Context, stdout, stderr io.Writer) error {
 		mirror := *dir
