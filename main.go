@@ -18,8 +18,13 @@ import (
 const handshakeVariable = "TF_PLUGIN_MAGIC_COOKIE"
 
 func main() {
-	if len(os.Args) == 1 && os.Getenv(handshakeVariable) != "" {
-		if err := provider.Serve(provider.New(release.Version)); err != nil {
+	serve, startedByTerraform := provider.Serve, len(os.Args) == 1 && os.Getenv(handshakeVariable) != ""
+	debugging := len(os.Args) == 2 && (os.Args[1] == "-debug" || os.Args[1] == "--debug")
+	if debugging {
+		serve = provider.Debug
+	}
+	if startedByTerraform || debugging {
+		if err := serve(provider.New(release.Version)); err != nil {
 			log.Fatal(err)
 		}
 		return

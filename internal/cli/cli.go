@@ -92,8 +92,9 @@ const judgesAnnotation = "judges"
 
 func newRoot(stdout, stderr io.Writer) *cobra.Command {
 	root := &cobra.Command{
-		Use:     release.Program,
-		Long:    "This is a provider for Terraform and OpenTofu. Run by hand, it has the commands below.",
+		Use: release.Program,
+		Long: "This is a provider for Terraform and OpenTofu. Run by hand, it has the commands below.\n" +
+			"With -debug alone, it serves the provider from this process, for a debugger to attach to.",
 		Version: release.Version,
 		Args:    cobra.ArbitraryArgs,
 		RunE:    refuseUnknownCommand,

@@ -8,8 +8,8 @@ import (
 )
 
 func (r *exportRun) bindTarget(flags *pflag.FlagSet) {
-	r.target = choiceFlag(flags, "target", "`catalog` that the configuration is for: same, which imports what is there (default), or glue, which creates it "+
-		"anew in the Glue catalog that the --glue flags describe", "same", "glue")
+	r.target = choiceFlag(flags, "target", "`catalog` that the configuration is for: same, which imports what is there (default), "+
+		"or glue, which creates it anew in the Glue catalog that the --glue flags describe", "same", "glue")
 }
 
 // aimAtGlue moves the Glue settings from the connection to the provider block.

@@ -27,3 +27,8 @@ func Serve(factory func() provider.Provider) error {
 	defer runtime.KeepAlive(make([]byte, 32<<20))
 	return providerserver.Serve(context.Background(), factory, providerserver.ServeOpts{Address: release.Address})
 }
+
+// Debug serves every Terraform that has the TF_REATTACH_PROVIDERS which it prints, until it is interrupted.
+func Debug(factory func() provider.Provider) error {
+	return providerserver.Serve(context.Background(), factory, providerserver.ServeOpts{Address: release.Address, Debug: true})
+}
