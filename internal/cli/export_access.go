@@ -17,6 +17,7 @@ import (
 	"terraform-provider-metastore/internal/access/sentrytoranger"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/export"
+	"terraform-provider-metastore/internal/filestore"
 	"terraform-provider-metastore/internal/model/finding"
 )
 
@@ -52,11 +53,15 @@ func (a *accessExport) bindFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.sentry.User, "sentry-user", "", "`name` of an administrator of Sentry (or METASTORE_SENTRY_USER)")
 	bindKerberosFlags(flags, "sentry", "Sentry", "METASTORE_SENTRY", &a.sentry.Kerberos)
 
-	flags.Func("hdfs-urls", "web `URLs` of the NameNodes, separated by commas (or "+accessconfig.HDFSURLsVariable+")", appendTo(&a.hdfs.URLs))
-	flags.StringVar(&a.hdfs.Nameservice, "hdfs-nameservice", "", "`name` of the file system in hdfs:// locations (or METASTORE_HDFS_NAMESERVICE)")
-	flags.StringVar(&a.hdfs.User, "hdfs-user", "", "`name` to act as on HDFS without Kerberos (or METASTORE_HDFS_USER)")
-	flags.StringVar(&a.hdfs.CAFile, "hdfs-ca-file", "", "`path` of the CA certificates to trust for HDFS (or METASTORE_HDFS_CA_FILE)")
-	bindKerberosFlags(flags, "hdfs", "HDFS", "METASTORE_HDFS", &a.hdfs.Kerberos)
+	bindHDFSFlags(flags, &a.hdfs)
+}
+
+func bindHDFSFlags(flags *pflag.FlagSet, hdfs *accessconfig.HDFS) {
+	flags.Func("hdfs-urls", "web `URLs` of the NameNodes, separated by commas (or "+accessconfig.HDFSURLsVariable+")", appendTo(&hdfs.URLs))
+	flags.StringVar(&hdfs.Nameservice, "hdfs-nameservice", "", "`name` of the file system in hdfs:// locations (or METASTORE_HDFS_NAMESERVICE)")
+	flags.StringVar(&hdfs.User, "hdfs-user", "", "`name` to act as on HDFS without Kerberos (or METASTORE_HDFS_USER)")
+	flags.StringVar(&hdfs.CAFile, "hdfs-ca-file", "", "`path` of the CA certificates to trust for HDFS (or METASTORE_HDFS_CA_FILE)")
+	bindKerberosFlags(flags, "hdfs", "HDFS", "METASTORE_HDFS", &hdfs.Kerberos)
 }
 
 func bindKerberosFlags(flags *pflag.FlagSet, prefix, system, variables string, k *accessconfig.Kerberos) {
@@ -75,6 +80,8 @@ func (a *accessExport) needsNoDatabase() bool {
 
 // extend is an exportAddition.
 func (a *accessExport) extend(settings connection.Settings, options *export.Options) error {
+	options.Files = filestore.WithHDFS(a.hdfs, settings)
+	options.Provider = append(options.Provider, export.HDFSSettings(a.hdfs))
 	if a.grants {
 		options.Extensions = append(options.Extensions, export.Grants)
 	}
@@ -83,7 +90,6 @@ func (a *accessExport) extend(settings connection.Settings, options *export.Opti
 		if err != nil {
 			return withFlagAdvice(err)
 		}
-		options.Provider = append(options.Provider, export.HDFSSettings(a.hdfs))
 		options.Extensions = append(options.Extensions, export.PathACLs(client))
 	}
 	return nil

@@ -27,6 +27,8 @@ type Options struct {
 	// Constraints costs one call for each table, and up to six before Hive 4.
 	Constraints bool
 	Ignore      meta.IgnorePatterns
+	// Files reads the metadata of Iceberg tables.
+	Files catalog.Files
 	// Provider is the body of the provider block.
 	Provider   []Attribute
 	Extensions []Extension

@@ -22,6 +22,7 @@ func GlueSettings(g connection.Glue) Attribute {
 	return Attribute{"glue", blockIfSet(Block{
 		{"enabled", g.Enabled}, {"region", g.Region}, {"profile", g.Profile}, {"catalog_id", g.CatalogID},
 		{"endpoint", g.Endpoint}, {"warehouse", g.Warehouse},
+		{"assume_role", blockIfSet(Block{{"role_arn", g.Role.ARN}, {"external_id", g.Role.ExternalID}, {"session_name", g.Role.SessionName}})},
 	})}
 }
 

@@ -3,20 +3,16 @@ package export
 import (
 	"context"
 
-	"terraform-provider-metastore/internal/filestore"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 )
-
-// icebergFiles takes its S3 settings from the environment, as the exported provider block will.
-var icebergFiles = filestore.New(filestore.S3{})
 
 // addIcebergTable returns iceberg.ErrNotIceberg for any other table.
 func (e *exporter) addIcebergTable(ctx context.Context, entry *meta.Table) (Expression, error) {
 	if _, err := iceberg.Pointer(entry); err != nil {
 		return "", err
 	}
-	table, err := e.client.Iceberg(icebergFiles).Table(ctx, entry.FullName())
+	table, err := e.client.Iceberg(e.Files).Table(ctx, entry.FullName())
 	if err != nil {
 		return "", err
 	}

@@ -19,7 +19,7 @@ const (
 
 // addStatement puts a table into the set, if that is what the set's import will do, and with the same text.
 func (e *exporter) addStatement(ctx context.Context, table *meta.Table) bool {
-	entry, err := tableset.Set{Lake: reconcile.Lake{Client: e.client, Files: icebergFiles, Ignore: e.Ignore}}.Describe(ctx, table, e.database)
+	entry, err := tableset.Set{Lake: reconcile.Lake{Client: e.client, Files: e.Files, Ignore: e.Ignore}}.Describe(ctx, table, e.database)
 	if err != nil {
 		return false
 	}

@@ -12,11 +12,11 @@ import (
 // disk leaves permissions to the umask, since engines that run as other users share the folders.
 type disk struct{}
 
-func (disk) open(_ context.Context, path string) (io.ReadCloser, error) {
+func (disk) Open(_ context.Context, path string) (io.ReadCloser, error) {
 	return os.Open(path) //nolint:gosec // The table's location is the user's to choose.
 }
 
-func (disk) create(_ context.Context, path string, content []byte) error {
+func (disk) Create(_ context.Context, path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil { //nolint:gosec // See disk.
 		return err
 	}
@@ -28,9 +28,9 @@ func (disk) create(_ context.Context, path string, content []byte) error {
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
-func (disk) remove(_ context.Context, path string) error { return os.Remove(path) }
+func (disk) Remove(_ context.Context, path string) error { return os.Remove(path) }
 
-func (disk) holdsFiles(_ context.Context, folder string) (bool, error) {
+func (disk) HoldsFiles(_ context.Context, folder string) (bool, error) {
 	entries, err := os.ReadDir(folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/url"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -18,10 +16,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
-)
 
-// requestTimeout bounds one attempt, since a commit holds the table's lock while it waits.
-const requestTimeout = 2 * time.Minute
+	"terraform-provider-metastore/internal/config/awslogin"
+	"terraform-provider-metastore/internal/config/connection"
+)
 
 // S3 says how to reach S3. What it leaves out comes from the AWS SDK's own environment variables and files.
 type S3 struct {
@@ -32,22 +30,14 @@ type S3 struct {
 	PathStyle *bool
 
 	AccessKey, SecretKey, SessionToken string
-}
-
-// CheckEndpoint refuses what is not the address of a server.
-func CheckEndpoint(text string) error {
-	parsed, err := url.Parse(text)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil {
-		return errors.New(`the endpoint must be an address such as "https://minio.internal:9000", without credentials`)
-	}
-	return nil
+	// Role is assumed with the credentials above.
+	Role connection.AWSRole
 }
 
 type bucketStore struct{ client *s3.Client }
 
 func (s S3) connect() (driver, error) {
 	options := []func(*config.LoadOptions) error{
-		config.WithRegion(s.Region), config.WithSharedConfigProfile(s.Profile),
 		config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(requestTimeout)),
 	}
 	if (s.AccessKey == "") != (s.SecretKey == "") {
@@ -55,7 +45,7 @@ func (s S3) connect() (driver, error) {
 	} else if s.AccessKey != "" {
 		options = append(options, config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(s.AccessKey, s.SecretKey, s.SessionToken)))
 	}
-	loaded, err := config.LoadDefaultConfig(context.Background(), options...)
+	loaded, err := awslogin.Load(s.Region, s.Profile, s.Role, options...)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +70,7 @@ func bucketAndKey(path string) (bucket, key *string) {
 	return &b, &k
 }
 
-func (b bucketStore) open(ctx context.Context, path string) (io.ReadCloser, error) {
+func (b bucketStore) Open(ctx context.Context, path string) (io.ReadCloser, error) {
 	bucket, key := bucketAndKey(path)
 	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: bucket, Key: key})
 	if _, missing := errors.AsType[*types.NoSuchKey](err); missing {
@@ -92,20 +82,20 @@ func (b bucketStore) open(ctx context.Context, path string) (io.ReadCloser, erro
 	return object.Body, nil
 }
 
-// create may be repeated by the SDK, which is harmless: the name is ours alone, and the content is the same.
-func (b bucketStore) create(ctx context.Context, path string, content []byte) error {
+// Create may be repeated by the SDK, which is harmless: the name is ours alone, and the content is the same.
+func (b bucketStore) Create(ctx context.Context, path string, content []byte) error {
 	bucket, key := bucketAndKey(path)
 	_, err := b.client.PutObject(ctx, &s3.PutObjectInput{Bucket: bucket, Key: key, Body: bytes.NewReader(content)})
 	return err
 }
 
-func (b bucketStore) remove(ctx context.Context, path string) error {
+func (b bucketStore) Remove(ctx context.Context, path string) error {
 	bucket, key := bucketAndKey(path)
 	_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: bucket, Key: key})
 	return err
 }
 
-func (b bucketStore) holdsFiles(ctx context.Context, folder string) (bool, error) {
+func (b bucketStore) HoldsFiles(ctx context.Context, folder string) (bool, error) {
 	bucket, prefix := bucketAndKey(folder + "/")
 	// The first key may be the marker that Hadoop leaves for an empty folder.
 	listing, err := b.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: bucket, Prefix: prefix, StartAfter: prefix, MaxKeys: aws.Int32(1)})

@@ -1,4 +1,4 @@
-// Package hdfs reads and sets the owner, group, mode and ACLs of HDFS paths, over WebHDFS.
+// Package hdfs reads and sets the owner, group, mode and ACLs of HDFS paths, and reads and writes small files, over WebHDFS.
 package hdfs
 
 import (
@@ -51,7 +51,7 @@ func New(config Config) (*Client, error) {
 	c := &Client{config: config, http: &http.Client{
 		Transport: config.Transport,
 		Timeout:   config.Timeout,
-		// None of our operations redirects, and following one would turn a PUT into a GET.
+		// Following a redirect would turn a PUT into a GET. Those to a DataNode are followed by hand.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	for i, text := range config.URLs {
@@ -176,6 +176,10 @@ func (c *Client) exchange(ctx context.Context, method string, address *url.URL, 
 	response, err := c.http.Do(request)
 	if err != nil {
 		return err
+	}
+	if answer, ok := result.(*handOff); ok && (response.StatusCode == http.StatusOK || response.StatusCode == http.StatusTemporaryRedirect) {
+		answer.Response = response
+		return nil
 	}
 	defer func() { _ = response.Body.Close() }()
 	reply := json.NewDecoder(io.LimitReader(response.Body, maxReplyBytes))

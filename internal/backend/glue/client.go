@@ -8,18 +8,18 @@ package glue
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/config"
 	sdk "github.com/aws/aws-sdk-go-v2/service/glue"
-	"github.com/aws/smithy-go/logging"
 
 	"terraform-provider-metastore/internal/backend/glue/limits"
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/config/awslogin"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/finding"
 )
@@ -49,10 +49,9 @@ func New(settings connection.Settings) *Client {
 }
 
 func configure(settings connection.Glue) (*sdk.Client, error) {
-	loaded, err := config.LoadDefaultConfig(context.Background(),
-		config.WithRegion(settings.Region), config.WithSharedConfigProfile(settings.Profile), config.WithLogger(logging.Nop{}))
+	loaded, err := awslogin.Load(settings.Region, settings.Profile, settings.Role)
 	if err != nil {
-		return nil, fmt.Errorf("cannot load the AWS configuration: %w", err)
+		return nil, err
 	}
 	if loaded.Region == "" {
 		return nil, finding.Errorf(finding.Configure.On("glue.region"), "no AWS region is set for Glue, and there is no AWS_REGION")
@@ -75,7 +74,7 @@ func (c *Client) login(ctx context.Context) (*sdk.Client, aws.Credentials, error
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	credentials, err := api.Options().Credentials.Retrieve(ctx)
-	if err != nil {
+	if err != nil && !errors.Is(err, awslogin.ErrRole) {
 		err = fmt.Errorf("no AWS credentials were found for Glue. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, name a profile, "+
 			"or renew its login with `aws sso login`. The SDK said: %w", err)
 	}
@@ -111,7 +110,7 @@ func (c *Client) probeLogin(ctx context.Context) (string, error) {
 
 // Server implements catalog.Backend.
 func (c *Client) Server(context.Context) (driver.Server, error) {
-	return driver.Server{Version: "glue", ID: aws.ToString(c.catalogID), CompareAndSwap: true, KeepsFiles: true, AltersFunctionResources: true}, nil
+	return driver.Server{Version: "glue", ID: aws.ToString(c.catalogID), CompareAndSwap: true, KeepsFiles: true, KeepsAllExtras: true, AltersFunctionResources: true}, nil
 }
 
 // Close implements catalog.Backend. The SDK's idle connections end by themselves.

@@ -76,6 +76,8 @@ type Server struct {
 	CompareAndSwap bool
 	// KeepsFiles is set where no drop deletes files.
 	KeepsFiles bool
+	// KeepsAllExtras is set where a table has room for the meta.Extras that a Hive Metastore lacks.
+	KeepsAllExtras bool
 	// PurgesExternalTables is set where a drop can delete the files of an external table that has purge on.
 	PurgesExternalTables bool
 	// AltersFunctionResources is set where AlterFunction does not ignore the resources.

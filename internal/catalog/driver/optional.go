@@ -65,9 +65,10 @@ type PartitionStore interface {
 	PartitionNames(ctx context.Context, table *meta.Table) ([]string, error)
 	// Partitions returns those that exist, in any order.
 	Partitions(ctx context.Context, table *meta.Table, values [][]string) ([]*meta.Partition, error)
-	// AddPartitions adds all or none, with the table's columns and format. It returns ErrExists if one exists.
+	// AddPartitions adds all or none, each with its Details, or else the table's columns and format. It returns ErrExists if one exists.
 	AddPartitions(ctx context.Context, table *meta.Table, partitions []*meta.Partition) error
-	// AlterPartitions writes copies of what Partitions returned, with new locations.
+	// AlterPartitions writes copies of what Partitions returned, with new locations. One without an Origin replaces
+	// the stored one whole.
 	AlterPartitions(ctx context.Context, table *meta.Table, partitions []*meta.Partition) error
 	// DropPartitions never deletes files, and passes over a partition that is gone.
 	DropPartitions(ctx context.Context, table *meta.Table, values [][]string) error

@@ -15,6 +15,7 @@ type Glue struct {
 	Region, Profile, CatalogID, Endpoint string
 	// Warehouse is the parent folder of databases that have no location.
 	Warehouse string
+	Role      AWSRole
 }
 
 // UsesGlue reports whether the settings choose Glue instead of a Hive Metastore.
@@ -43,6 +44,9 @@ func (s Settings) checkGlue() error {
 		return errors.New("the catalog setting names a catalog of Hive Metastore. For Glue, set catalog_id in the glue block")
 	}
 	if err := CheckGlueEndpoint(s.Glue.Endpoint); s.Glue.Endpoint != "" && err != nil {
+		return fmt.Errorf("glue: %w", err)
+	}
+	if err := s.Glue.Role.Check(); err != nil {
 		return fmt.Errorf("glue: %w", err)
 	}
 	if err := meta.CheckLocation(s.Glue.Warehouse); s.Glue.Warehouse != "" && err != nil {

@@ -61,11 +61,17 @@ func (s *Settings) options() []option {
 		{"glue-catalog-id", "METASTORE_GLUE_CATALOG_ID", "`id` of the Glue catalog, which is its AWS account's", &g.CatalogID, hasMetastore},
 		{"glue-endpoint", "METASTORE_GLUE_ENDPOINT", "`URL` to send Glue's calls to", &g.Endpoint, hasMetastore},
 		{"glue-warehouse", "METASTORE_GLUE_WAREHOUSE", "parent `folder` of Glue databases without a location", &g.Warehouse, hasMetastore},
+		{"glue-role-arn", "METASTORE_GLUE_ROLE_ARN", "`ARN` of an IAM role to assume for Glue", &g.Role.ARN, hasMetastore},
+		{"glue-external-id", "METASTORE_GLUE_EXTERNAL_ID", "external `id` that the role's trust policy demands", &g.Role.ExternalID, hasMetastore},
+		{"glue-session-name", "METASTORE_GLUE_SESSION_NAME", "`name` of the role's session", &g.Role.SessionName, hasMetastore},
 	}
 }
 
 func (s *Settings) fillFromEnvironment() error {
 	for _, o := range s.options() {
+		if s.second {
+			o.variable = "METASTORE_TO_" + strings.TrimPrefix(strings.TrimPrefix(o.variable, "HIVE_"), "METASTORE_")
+		}
 		if text := os.Getenv(o.variable); text != "" && !o.overruled && isUnset(o.target) {
 			if err := assign(o.target, text); err != nil {
 				return fmt.Errorf("%s: %w", o.variable, err)

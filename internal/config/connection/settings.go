@@ -35,6 +35,8 @@ type Settings struct {
 	// Kerberos, and it touches no file or KDC until it is used.
 	Login *kerberos.Login
 
+	// second marks the settings of a command's second server.
+	second bool
 	// discoveredPath, if set, is where the servers that ZooKeeper lists take HTTP requests.
 	discoveredPath string
 }

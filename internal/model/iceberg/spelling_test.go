@@ -36,7 +36,7 @@ func TestMistakesAreFoundOffline(t *testing.T) {
 		"nothing more":   partitioned("a desc"),
 		"renamed too":    func(s *Spec) { s.Renames = Renames{"a": "b", "b": "a"} },
 		"only spelling":  func(s *Spec) { s.Renames = Renames{"a": "A"} },
-		"only at file:":  func(s *Spec) { s.Location = new("hdfs://nn/t") },
+		"only at file:":  func(s *Spec) { s.Location = new("oss://bucket/t") },
 		"needs a scheme": func(s *Spec) { s.Location = new("/t") },
 		"format_version": func(s *Spec) { s.Properties = map[string]string{"format-version": "2"} },
 		"gzip":           func(s *Spec) { s.Properties = map[string]string{propertyCodec: "lz4"} },

@@ -102,7 +102,7 @@ func accessBlocks() map[string]schema.Block {
 			}),
 		},
 		"hdfs": schema.SingleNestedBlock{
-			MarkdownDescription: "WebHDFS, for `metastore_path_acl`.",
+			MarkdownDescription: "WebHDFS, for the metadata files of Iceberg tables, and for `metastore_path_acl`.",
 			Attributes: attrs.Merged(kerberos("METASTORE_HDFS", "HTTP", ""), map[string]schema.Attribute{
 				"urls": addresses("The web addresses of one file system's NameNodes, such as `http://nn1:9870`.", accessconfig.HDFSURLsVariable, checkNameNodeURL),
 				"nameservice": text("The name of this file system in `hdfs://` locations, if that is not the host of one of the `urls`. "+

@@ -34,7 +34,7 @@ type Data struct {
 
 // New takes the provider block. It is not known during a plan in which some setting is not.
 func New(config attrs.Object, known bool) *Data {
-	data := &Data{Config: config, Ignore: config.Strings("ignore_properties"), Files: newFiles(config)}
+	data := &Data{Config: config, Ignore: config.Strings("ignore_properties")}
 	data.Connection = sync.OnceValues(func() (connection.Settings, error) {
 		if !known {
 			return connection.Settings{}, errSettingsUnknown
@@ -49,6 +49,7 @@ func New(config attrs.Object, known bool) *Data {
 		return backend.Open(settings, catalogConfig(config))
 	})
 	data.Access = newAccessClients(data)
+	data.Files = newFiles(data)
 	return data
 }
 

@@ -24,12 +24,13 @@ func glueBlock() schema.Block {
 			"warehouse": connectionText("The parent folder of databases that declare no `location`, such as `s3://lake/warehouse`. Glue has none "+
 				"of its own. Defaults to `METASTORE_GLUE_WAREHOUSE`.", attribute.Checked(meta.CheckLocation)),
 		},
+		Blocks: map[string]schema.Block{"assume_role": roleBlock()},
 	}
 }
 
 func glueSettings(block attrs.Object) connection.Glue {
 	return connection.Glue{
 		Enabled: blockEnabled(block), Region: block.Text("region"), Profile: block.Text("profile"),
-		CatalogID: block.Text("catalog_id"), Endpoint: block.Text("endpoint"), Warehouse: block.Text("warehouse"),
+		CatalogID: block.Text("catalog_id"), Endpoint: block.Text("endpoint"), Warehouse: block.Text("warehouse"), Role: roleSettings(block),
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"terraform-provider-metastore/internal/filestore"
-	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/provider/attribute"
 )
 
@@ -16,13 +15,14 @@ func storageBlocks() map[string]schema.Block {
 	secret := func(description string) schema.Attribute {
 		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description}
 	}
+	endpoint := attribute.Checked(filestore.CheckEndpoint)
 	return map[string]schema.Block{"s3": schema.SingleNestedBlock{
 		MarkdownDescription: "S3 or a compatible server, for the metadata files of Iceberg tables. Without keys or a profile, credentials " +
 			"come from where the AWS CLI finds them.",
 		Attributes: map[string]schema.Attribute{
 			"region":   text("The bucket's region. Also `AWS_REGION`. With an `endpoint` it defaults to `us-east-1`."),
 			"profile":  text("A profile in the AWS configuration files. Also `AWS_PROFILE`."),
-			"endpoint": text("The address of a server other than Amazon's, such as `https://minio:9000`. Also `AWS_ENDPOINT_URL_S3`.", attribute.Checked(filestore.CheckEndpoint)),
+			"endpoint": text("The address of a server other than Amazon's, such as `https://minio:9000`. Also `AWS_ENDPOINT_URL_S3`.", endpoint),
 			"path_style": schema.BoolAttribute{
 				Optional: true, MarkdownDescription: "Put the bucket in the path rather than the host name. Defaults to `true` with an `endpoint`.",
 			},
@@ -30,13 +30,41 @@ func storageBlocks() map[string]schema.Block {
 			"secret_key":    secret("The secret of `access_key`. Also `AWS_SECRET_ACCESS_KEY`."),
 			"session_token": secret("The token of a temporary key. Also `AWS_SESSION_TOKEN`."),
 		},
+		Blocks: map[string]schema.Block{"assume_role": roleBlock()},
+	}, "gcs": schema.SingleNestedBlock{
+		MarkdownDescription: "Google Cloud Storage, for the metadata files of Iceberg tables. Without a token or a key, Application " +
+			"Default Credentials log in.",
+		Attributes: map[string]schema.Attribute{
+			"credentials":  secret("A key or a workload identity configuration, as JSON or as a path. Also `GOOGLE_CREDENTIALS`."),
+			"access_token": secret("An OAuth2 token, which is not renewed. Also `GOOGLE_OAUTH_ACCESS_TOKEN`."),
+			"endpoint":     text("The address of a server other than `https://storage.googleapis.com`. Also `METASTORE_GCS_ENDPOINT`.", endpoint),
+		},
+	}, "azure": schema.SingleNestedBlock{
+		MarkdownDescription: "Azure Storage, for the metadata files of Iceberg tables. Without a key or a signature, " +
+			"`DefaultAzureCredential` logs in.",
+		Attributes: map[string]schema.Attribute{
+			"account":           text("The one storage account that this block is for. Defaults to `AZURE_STORAGE_ACCOUNT`, then to all."),
+			"access_key":        secret("The account's key. Also `AZURE_STORAGE_KEY`."),
+			"sas_token":         secret("A shared access signature. Also `AZURE_STORAGE_SAS_TOKEN`."),
+			"connection_string": secret("A connection string with a key or a signature. Also `AZURE_STORAGE_CONNECTION_STRING`."),
+			"endpoint": text("The URL of the account's Blob service, if a location's host does not lead to it. Also `METASTORE_AZURE_ENDPOINT`.",
+				endpoint),
+		},
 	}}
 }
 
-func newFiles(config attrs.Object) *filestore.Files {
-	block := config.Nested("s3")
-	return filestore.New(filestore.S3{
-		Region: block.Text("region"), Profile: block.Text("profile"), Endpoint: block.Text("endpoint"), PathStyle: block.Bool("path_style"),
-		AccessKey: block.Text("access_key"), SecretKey: block.Text("secret_key"), SessionToken: block.Text("session_token"),
+func newFiles(data *Data) *filestore.Files {
+	s3, gcs, azure := data.Config.Nested("s3"), data.Config.Nested("gcs"), data.Config.Nested("azure")
+	return filestore.New(filestore.Settings{
+		S3: filestore.S3{
+			Region: s3.Text("region"), Profile: s3.Text("profile"), Endpoint: s3.Text("endpoint"), PathStyle: s3.Bool("path_style"),
+			AccessKey: s3.Text("access_key"), SecretKey: s3.Text("secret_key"), SessionToken: s3.Text("session_token"), Role: roleSettings(s3),
+		},
+		GCS: filestore.GCS{Endpoint: gcs.Text("endpoint"), AccessToken: gcs.Text("access_token"), Credentials: gcs.Text("credentials")},
+		Azure: filestore.Azure{
+			Account: azure.Text("account"), Endpoint: azure.Text("endpoint"),
+			AccessKey: azure.Text("access_key"), SASToken: azure.Text("sas_token"), ConnectionString: azure.Text("connection_string"),
+		},
+		HDFS: data.Access.HDFS,
 	})
 }

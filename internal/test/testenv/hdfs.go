@@ -25,6 +25,7 @@ type HDFS struct {
 	URLs   []string
 	Active string
 
+	rpcPorts []int
 	process  *Process
 	commands *os.File
 	replies  *os.File
@@ -32,6 +33,11 @@ type HDFS struct {
 
 // StartHDFS runs a MiniDFSCluster until the test ends. Unless kdc is nil, WebHDFS demands SPNEGO for HTTP/localhost.
 func StartHDFS(t testing.TB, kdc *KDC) *HDFS {
+	t.Helper()
+	return startHDFS(t, kdc, 0)
+}
+
+func startHDFS(t testing.TB, kdc *KDC, dataNodes int) *HDFS {
 	t.Helper()
 	core := map[string]string{"hadoop.user.group.static.mapping.overrides": "ann=analysts;bob=ops;" + HDFSSuperuser + "=supergroup"}
 	site := map[string]string{
@@ -44,9 +50,12 @@ func StartHDFS(t testing.TB, kdc *KDC) *HDFS {
 		core["hadoop.security.authentication"], core["hadoop.http.authentication.type"] = "kerberos", "kerberos"
 		core["hadoop.http.authentication.kerberos.principal"], core["hadoop.http.authentication.kerberos.keytab"] = addService(t, kdc, "HTTP")
 		site["dfs.namenode.kerberos.principal"], site["dfs.namenode.keytab.file"] = addService(t, kdc, HDFSSuperuser)
-		site["dfs.block.access.token.enable"] = "true"
+		site["dfs.block.access.token.enable"], site["ignore.secure.ports.for.testing"] = "true", "true"
+		site["dfs.datanode.kerberos.principal"] = site["dfs.namenode.kerberos.principal"]
+		site["dfs.datanode.keytab.file"] = site["dfs.namenode.keytab.file"]
 	}
-	h := &HDFS{}
+	h := &HDFS{rpcPorts: []int{freePort(t), freePort(t)}}
+	site["testenv.datanodes"], site["testenv.rpc.ports"] = strconv.Itoa(dataNodes), strconv.Itoa(h.rpcPorts[0])+","+strconv.Itoa(h.rpcPorts[1])
 	server := launcher{
 		class: "HdfsLauncher", source: hdfsLauncherSource, args: []string{HDFSNameservice},
 		jars: artifacts(

@@ -42,7 +42,7 @@ func Main(m *testing.M) {
 }
 
 // IsolateEnvironment removes the variables that could point the provider at the user's own servers, and turns off the
-// calls that Terraform and the AWS SDK make by themselves.
+// calls that Terraform and the clouds' SDKs make by themselves.
 func IsolateEnvironment() error {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
@@ -52,6 +52,9 @@ func IsolateEnvironment() error {
 				return err
 			}
 		}
+	}
+	if err := isolateCloudLogins(); err != nil {
+		return err
 	}
 	return setEnv(map[string]string{"CHECKPOINT_DISABLE": "1", "AWS_EC2_METADATA_DISABLED": "true"})
 }

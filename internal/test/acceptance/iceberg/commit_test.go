@@ -39,7 +39,7 @@ func newFaulty(t *testing.T, config catalog.Config) faulty {
 	config.User = User
 	client := catalog.New(metastore, config)
 	t.Cleanup(client.Close)
-	f := faulty{lake, proxy, client.Iceberg(filestore.New(filestore.S3{})), spec(lake, "orders", "id int"), spec(lake, "orders", "id int; note string")}
+	f := faulty{lake, proxy, client.Iceberg(filestore.New(filestore.Settings{})), spec(lake, "orders", "id int"), spec(lake, "orders", "id int; note string")}
 	_, err = f.tables.Create(t.Context(), f.before)
 	lake.Must(err)
 	return f

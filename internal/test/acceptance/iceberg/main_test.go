@@ -74,7 +74,7 @@ func open(t *testing.T, lake *Lake, config catalog.Config) catalog.IcebergTables
 	client, err := backend.Open(Settings(t, lake.URI), config)
 	lake.Must(err)
 	t.Cleanup(client.Close)
-	return client.Iceberg(filestore.New(filestore.S3{}))
+	return client.Iceberg(filestore.New(filestore.Settings{}))
 }
 
 func spec(lake *Lake, name, columns string) iceberg.Spec {

@@ -22,7 +22,7 @@ func TestOnS3(t *testing.T) {
 	const root = "s3a://" + testenv.S3Bucket + "/"
 
 	t.Run("files", func(t *testing.T) {
-		files := filestore.New(filestore.S3{Endpoint: s3.Endpoint, AccessKey: testenv.S3AccessKey, SecretKey: testenv.S3SecretKey})
+		files := filestore.New(filestore.Settings{S3: filestore.S3{Endpoint: s3.Endpoint, AccessKey: testenv.S3AccessKey, SecretKey: testenv.S3SecretKey}})
 		const key = "odd name/100% ü+?#.json"
 		if err := files.Create(t.Context(), root+key, []byte("text")); err != nil {
 			t.Fatal(err)
@@ -45,7 +45,7 @@ func TestOnS3(t *testing.T) {
 			return fmt.Sprintf("s3 {\nendpoint = %q\naccess_key = %q\nsecret_key = %q\n}", s3.Endpoint, testenv.S3AccessKey, secret)
 		}
 		lake.Settings = settings("wrong")
-		refused := resource.TestStep{Config: lake.Config(table("orders", "id int")), ExpectError: Says("check the provider's s3 block", "SignatureDoesNotMatch")}
+		refused := resource.TestStep{Config: lake.Config(table("orders", "id int")), ExpectError: Says("check the s3 settings", "SignatureDoesNotMatch")}
 		lake.Settings = settings(testenv.S3SecretKey)
 		var key string
 		steps := lifecycle(lake, t, func(name string) document {
