@@ -44,7 +44,11 @@ func (c *Client) PreviewTable(ctx context.Context, change TableUpdate) (evolve.R
 	if err != nil {
 		return evolve.Report{}, err
 	}
-	return evolve.Judge(current, change.Edit.Changes.Differing(current).WriteTo(current.Clone())).Allow(change.Allowed), nil
+	edited := change.Edit.Changes.Differing(current).WriteTo(current.Clone())
+	if current.Extras.RegistrySchema {
+		err = c.CheckLimits(current, edited).Err()
+	}
+	return evolve.Judge(current, edited).Allow(change.Allowed), err
 }
 
 func (w *Write) updateTable(ctx context.Context, change TableUpdate) (*meta.Table, error) {

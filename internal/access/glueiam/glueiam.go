@@ -5,6 +5,7 @@
 package glueiam
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -85,22 +86,28 @@ func (a Access) check() error {
 	for _, pattern := range slices.Concat(a.Databases, a.Tables) {
 		problems = append(problems, CheckPattern(pattern))
 	}
+	if len(a.Principals) > 0 && (a.Region == "*" || a.AccountID == "*") {
+		problems = append(problems, errors.New(`a policy with principals belongs to one catalog, so its region and account cannot be "*"`))
+	}
 	for _, principal := range a.Principals {
 		problems = append(problems, CheckPrincipal(principal))
 	}
 	return errors.Join(problems...)
 }
 
+// regionPartitions has AWS's other partitions, by how the names of their regions start.
+var regionPartitions = map[string]string{
+	"cn-": "aws-cn", "us-gov-": "aws-us-gov", "eusc-": "aws-eusc",
+	"us-iso-": "aws-iso", "us-isob-": "aws-iso-b", "eu-isoe-": "aws-iso-e", "us-isof-": "aws-iso-f",
+}
+
 func (a Access) partition() string {
-	switch {
-	case a.Partition != "":
-		return a.Partition
-	case strings.HasPrefix(a.Region, "cn-"):
-		return "aws-cn"
-	case strings.HasPrefix(a.Region, "us-gov-"):
-		return "aws-us-gov"
+	for prefix, partition := range regionPartitions {
+		if strings.HasPrefix(a.Region, prefix) {
+			return cmp.Or(a.Partition, partition)
+		}
 	}
-	return "aws"
+	return cmp.Or(a.Partition, "aws")
 }
 
 func (a Access) actions() []string {

@@ -78,10 +78,15 @@ func TestAPolicyAllowsWhatItsPatternsMatchAndNoMore(t *testing.T) {
 	})
 }
 
-func TestAResourcePolicyInAnotherPartition(t *testing.T) {
-	s := statementOf(t, glueiam.Access{Region: "cn-north-1", AccountID: "*", Databases: []string{"a"}, Principals: []string{"210987654321"}})
-	if s.Resource[0] != "arn:aws-cn:glue:cn-north-1:*:catalog" || !slices.Equal(s.Principal["AWS"], []string{"210987654321"}) {
-		t.Errorf("got %+v", s)
+func TestAResourcePolicyHasItsRegionsPartition(t *testing.T) {
+	for region, partition := range map[string]string{
+		"eu-west-1": "aws", "cn-north-1": "aws-cn", "us-gov-west-1": "aws-us-gov", "eusc-de-east-1": "aws-eusc",
+		"us-iso-east-1": "aws-iso", "us-isob-east-1": "aws-iso-b", "eu-isoe-west-1": "aws-iso-e", "us-isof-south-1": "aws-iso-f",
+	} {
+		s := statementOf(t, glueiam.Access{Region: region, AccountID: "123456789012", Databases: []string{"a"}, Principals: []string{"210987654321"}})
+		if s.Resource[0] != "arn:"+partition+":glue:"+region+":123456789012:catalog" || !slices.Equal(s.Principal["AWS"], []string{"210987654321"}) {
+			t.Errorf("got %+v", s)
+		}
 	}
 }
 
@@ -91,6 +96,8 @@ func TestTextThatMeansMoreInAnARNIsRefused(t *testing.T) {
 		`"${aws:username}" is not`:   func(a *glueiam.Access) { a.Tables = []string{"${aws:username}"} },
 		`"sales.orders" is not`:      func(a *glueiam.Access) { a.Tables = []string{"sales.orders"} },
 		`"" is not a name`:           func(a *glueiam.Access) { a.Tables = []string{""} },
+		"belongs to one catalog":     func(a *glueiam.Access) { a.Region, a.Principals = "*", []string{"210987654321"} },
+		`account cannot be "*"`:      func(a *glueiam.Access) { a.AccountID, a.Principals = "*", []string{"210987654321"} },
 		"would allow nothing":        func(a *glueiam.Access) { a.Tables = []string{} },
 		"12 digits":                  func(a *glueiam.Access) { a.AccountID = "12345678901" },
 		"Glue takes no wildcard":     func(a *glueiam.Access) { a.Principals = []string{"arn:aws:iam::123456789012:role/*"} },

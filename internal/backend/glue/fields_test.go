@@ -19,8 +19,7 @@ const ownStorage = `{
 	"Columns": [{"Name": "ID", "Type": "BIGINT", "Comment": "", "Parameters": {"iceberg.field.id": "1"}}],
 	"Location": "s3://lake/crawled/", "AdditionalLocations": ["s3://lake/more/"], "Compressed": true, "StoredAsSubDirectories": true,
 	"NumberOfBuckets": -1, "Parameters": {"classification": "json"}, "SerdeInfo": {"Name": "own", "SerializationLibrary": "a.Serde"},
-	"SkewedInfo": {"SkewedColumnNames": ["id"], "SkewedColumnValues": ["1"], "SkewedColumnValueLocationMaps": {"1": "s3://lake/one"}},
-	"SchemaReference": {"SchemaId": {"RegistryName": "r", "SchemaName": "s"}, "SchemaVersionNumber": 2}
+	"SkewedInfo": {"SkewedColumnNames": ["id"], "SkewedColumnValues": ["1"], "SkewedColumnValueLocationMaps": {"1": "s3://lake/one"}}
 }`
 
 func without(object any, keys ...string) gluetest.Object {
@@ -39,8 +38,6 @@ func TestGluesOwnFieldsSurviveAnUpdate(t *testing.T) {
 		"crawled": `"Description": "Glue's own", "Retention": 7, "LastAccessTime": 1700000000, "LastAnalyzedTime": 1700000001,
 			"PartitionKeys": [{"Name": "dt", "Type": "string", "Parameters": {"k": "v"}}], "StorageDescriptor": ` + ownStorage,
 		"link": `"TargetTable": {"CatalogId": "123456789012", "DatabaseName": "other", "Name": "t", "Region": "us-east-1"}`,
-		"dialects": `"ViewDefinition": {"IsProtected": true, "Definer": "arn:aws:iam::123456789012:role/definer",
-			"Representations": [{"Dialect": "ATHENA", "DialectVersion": "3", "ViewOriginalText": "SELECT 1"}]}`,
 	} {
 		gluetest.Moto(t, "CreateTable", `{"DatabaseName": %q, "TableInput": {"Name": %q, "Parameters": {"theirs": ""}, %s}}`, l.db, name, fields)
 		want := without(l.stored(name), "VersionId")

@@ -1,7 +1,6 @@
 package glue
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,10 +66,7 @@ func (c *Client) Partitions(ctx context.Context, table *meta.Table, values [][]s
 				return false, err
 			}
 			for _, p := range reply.Partitions {
-				storage := cmp.Or(p.StorageDescriptor, &types.StorageDescriptor{})
-				partitions = append(partitions, &meta.Partition{
-					Values: p.Values, Location: aws.ToString(storage.Location), Columns: decodeColumns(storage.Columns), Origin: &p,
-				})
+				partitions = append(partitions, decodePartition(&p))
 			}
 			stalled := len(reply.UnprocessedKeys) >= len(pending)
 			if pending = reply.UnprocessedKeys; stalled {
@@ -80,6 +76,12 @@ func (c *Client) Partitions(ctx context.Context, table *meta.Table, values [][]s
 		return false, nil
 	})
 	return partitions, err
+}
+
+func decodePartition(p *types.Partition) *meta.Partition {
+	details := decodeTable(meta.Name{}, &types.Table{StorageDescriptor: p.StorageDescriptor, Parameters: p.Parameters})
+	details.Origin, details.Type = nil, ""
+	return &meta.Partition{Values: p.Values, Location: details.Location, Columns: details.Columns, Details: details, Origin: p}
 }
 
 func valueLists(values [][]string) []types.PartitionValueList {

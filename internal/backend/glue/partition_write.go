@@ -55,7 +55,7 @@ func (c *Client) judgeLostAdd(ctx context.Context, table *meta.Table, values [][
 	return fmt.Errorf("%w: %s. Of the %d partitions in that batch, %d exist now", catalog.ErrOutcomeUnknown, lost.Error(), len(values), len(found))
 }
 
-// newPartitions gives each the table's storage, and its default folder, as Hive Metastore would.
+// newPartitions gives each without details the table's storage, and its default folder, as Hive Metastore would.
 func newPartitions(table *meta.Table, partitions []*meta.Partition) ([]types.PartitionInput, error) {
 	encoded, err := encodeTable(table)
 	if err != nil {
@@ -72,14 +72,29 @@ func newPartitions(table *meta.Table, partitions []*meta.Partition) ([]types.Par
 		// These are more folders of the table. Each partition would show their rows again.
 		storage.AdditionalLocations = nil
 		inputs[i] = types.PartitionInput{Values: p.Values, StorageDescriptor: &storage, Parameters: map[string]string{}}
+		if p.Details == nil {
+			continue
+		}
+		own, err := encodeTable(p.Details)
+		if err != nil {
+			return nil, err
+		}
+		own.StorageDescriptor.Location = storage.Location
+		inputs[i].StorageDescriptor, inputs[i].Parameters = own.StorageDescriptor, own.Parameters
 	}
 	return inputs, nil
 }
 
 // AlterPartitions implements catalog.PartitionStore.
 func (c *Client) AlterPartitions(ctx context.Context, table *meta.Table, partitions []*meta.Partition) error {
-	inputs := make([]types.PartitionInput, len(partitions))
+	inputs, err := newPartitions(table, partitions)
+	if err != nil {
+		return err
+	}
 	for i, p := range partitions {
+		if p.Origin == nil {
+			continue
+		}
 		input, err := inputFrom[types.PartitionInput](p.Origin)
 		if err != nil {
 			return err
@@ -106,6 +121,9 @@ func (c *Client) cascadeColumns(ctx context.Context, table *meta.Table) error {
 }
 
 func (c *Client) updatePartitions(ctx context.Context, table *meta.Table, inputs []types.PartitionInput, harmless string) error {
+	for _, input := range inputs {
+		leaveOutRegistryColumns(input.StorageDescriptor)
+	}
 	written, err := c.writeBatches(ctx, table, inputs, batch{
 		operation: "BatchUpdatePartition", size: partitionsPerWrite, harmless: harmless,
 		send: func(items []types.PartitionInput) (failures []types.PartitionError, err error) {

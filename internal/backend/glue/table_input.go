@@ -33,21 +33,13 @@ func decodeTable(name meta.Name, t *types.Table) *meta.Table {
 		Bucketing: decodeBucketing(storage), Skewed: storage.SkewedInfo != nil && len(storage.SkewedInfo.SkewedColumnNames) > 0,
 		Properties: properties, SerdeProperties: maps.Clone(serde.Parameters),
 		ViewOriginalText: aws.ToString(t.ViewOriginalText), ViewExpandedText: aws.ToString(t.ViewExpandedText),
-		CreateTime: unixSeconds(t.CreateTime), Origin: t,
+		CreateTime: unixSeconds(t.CreateTime), Extras: decodeExtras(t), Origin: t,
 	}
 }
 
 // tableType reads a table without one, which Glue allows, as external.
 func tableType(stored *string) meta.TableType {
 	return cmp.Or(meta.TableType(aws.ToString(stored)), meta.ExternalTable)
-}
-
-func decodeColumns(columns []types.Column) []meta.Column {
-	decoded := make([]meta.Column, len(columns))
-	for i, c := range columns {
-		decoded[i] = meta.Column{Name: aws.ToString(c.Name), Type: aws.ToString(c.Type), Comment: aws.ToString(c.Comment)}
-	}
-	return decoded
 }
 
 func decodeBucketing(s *types.StorageDescriptor) meta.Bucketing {
@@ -67,14 +59,10 @@ func encodeTable(t *meta.Table) (*types.TableInput, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Hive's client for Glue fails on a table that lacks one of these.
 	if t.Origin == nil {
-		input.PartitionKeys, input.StorageDescriptor = []types.Column{}, &types.StorageDescriptor{
-			Columns: []types.Column{}, NumberOfBuckets: notBucketed, BucketColumns: []string{}, SortColumns: []types.Order{},
-			Parameters: map[string]string{}, SerdeInfo: &types.SerDeInfo{Parameters: map[string]string{}},
-		}
+		input = newInput(t)
 	}
-	if t.Origin == nil || tableType(input.TableType) != t.Type {
+	if tableType(input.TableType) != t.Type {
 		input.TableType = optional(string(t.Type))
 	}
 	input.Name = &t.Name
@@ -90,6 +78,7 @@ func encodeTable(t *meta.Table) (*types.TableInput, error) {
 		input.Parameters[meta.PropertyComment] = t.Comment
 	}
 	editPart(&input.StorageDescriptor, func(s *types.StorageDescriptor) { setStorage(s, t) })
+	leaveOutRegistryColumns(input.StorageDescriptor)
 	return input, nil
 }
 
@@ -102,7 +91,9 @@ func editPart[Part any](field **Part, edit func(*Part)) {
 }
 
 func setStorage(s *types.StorageDescriptor, t *meta.Table) {
+	stored := slices.Clone(s.Columns)
 	setColumns(&s.Columns, t.Columns)
+	noteIcebergFields(s.Columns, stored, t.Extras.IcebergFields)
 	setText(&s.Location, t.Location)
 	setText(&s.InputFormat, t.Storage.InputFormat)
 	setText(&s.OutputFormat, t.Storage.OutputFormat)
@@ -119,25 +110,5 @@ func setStorage(s *types.StorageDescriptor, t *meta.Table) {
 		if s.SortColumns[i].Column = new(strings.ToLower(c.Name)); !c.Descending {
 			s.SortColumns[i].SortOrder = 1
 		}
-	}
-}
-
-// setColumns keeps the spelling and the Parameters of each column that stays.
-func setColumns(field *[]types.Column, columns []meta.Column) {
-	if slices.Equal(decodeColumns(*field), columns) {
-		return
-	}
-	stored := make(map[string]types.Column, len(*field))
-	for _, c := range *field {
-		stored[strings.ToLower(aws.ToString(c.Name))] = c
-	}
-	*field = make([]types.Column, len(columns))
-	for i, c := range columns {
-		name := strings.ToLower(c.Name)
-		column := stored[name]
-		column.Name = cmp.Or(column.Name, &name)
-		setText(&column.Type, c.Type)
-		setText(&column.Comment, c.Comment)
-		(*field)[i] = column
 	}
 }

@@ -39,8 +39,9 @@ func (c *Client) Partitions(ctx context.Context, table *meta.Table, values [][]s
 	found, err := call[[]wirePartition](ctx, c, getPartitions, args3(c.qualified(table.Database), table.Name, partitionNames(table, values)))
 	partitions := make([]*meta.Partition, len(found))
 	for i, w := range found {
-		storage := valueOf(w.Storage)
-		partitions[i] = &meta.Partition{Values: w.Values, Location: valueOf(storage.Location), Columns: decodeColumns(storage.Columns), Origin: w}
+		details := wireTable{Storage: w.Storage, Parameters: w.Parameters}.decode()
+		details.Origin = nil
+		partitions[i] = &meta.Partition{Values: w.Values, Location: details.Location, Columns: details.Columns, Details: details, Origin: w}
 	}
 	return partitions, err
 }
@@ -83,7 +84,7 @@ func (c *Client) DropPartitions(ctx context.Context, table *meta.Table, values [
 	}{Database: table.Database, Table: table.Name, Names: args1(partitionNames(table, values)), IfExists: true, Catalog: c.catalog}))
 }
 
-// encodePartitions patches a copy of each partition's origin. A new one takes the table's storage, as in Hive.
+// encodePartitions patches a copy of each partition's origin. A new one without details takes the table's storage, as in Hive.
 func (c *Client) encodePartitions(table *meta.Table, partitions []*meta.Partition) []wirePartition {
 	tableStorage := c.encodeTable(table).Storage
 	encoded := make([]wirePartition, len(partitions))
@@ -92,6 +93,13 @@ func (c *Client) encodePartitions(table *meta.Table, partitions []*meta.Partitio
 		if !isStored {
 			w = wirePartition{
 				Values: p.Values, Database: table.Database, Table: table.Name, Storage: tableStorage, Parameters: map[string]string{}, Catalog: c.catalog,
+			}
+		}
+		if p.Details != nil {
+			own := c.encodeTable(p.Details)
+			w.Parameters = own.Parameters
+			if !isStored {
+				w.Storage = own.Storage
 			}
 		}
 		storage := valueOf(w.Storage)

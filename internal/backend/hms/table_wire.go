@@ -14,6 +14,7 @@ type wireTable struct {
 	Database         string            `thrift:"2"`
 	Owner            *string           `thrift:"3"`
 	CreateTime       int32             `thrift:"4"`
+	Retention        int32             `thrift:"6"`
 	Storage          *wireStorage      `thrift:"7"`
 	PartitionKeys    []wireColumn      `thrift:"8"`
 	Parameters       map[string]string `thrift:"9"`
@@ -30,16 +31,19 @@ type wireStorage struct {
 	Location      *string           `thrift:"2"`
 	InputFormat   *string           `thrift:"3"`
 	OutputFormat  *string           `thrift:"4"`
+	Compressed    bool              `thrift:"5"`
 	BucketCount   int32             `thrift:"6"`
 	Serde         *wireSerde        `thrift:"7"`
 	BucketColumns []string          `thrift:"8"`
 	SortColumns   []wireOrder       `thrift:"9"`
 	Parameters    map[string]string `thrift:"10"`
 	Skew          *wireSkew         `thrift:"11"`
+	InSubfolders  *bool             `thrift:"12"`
 	Unknown       thriftcodec.Unknown
 }
 
 type wireSerde struct {
+	Name       *string           `thrift:"1"`
 	Class      *string           `thrift:"2"`
 	Parameters map[string]string `thrift:"3"`
 	Unknown    thriftcodec.Unknown
@@ -87,6 +91,7 @@ func (w wireTable) decode() *meta.Table {
 		ViewOriginalText: valueOf(w.ViewOriginalText),
 		ViewExpandedText: valueOf(w.ViewExpandedText),
 		CreateTime:       int64(w.CreateTime),
+		Extras:           storage.extras(w.Retention),
 		Origin:           w,
 	}
 }
@@ -115,10 +120,7 @@ func (s wireStorage) bucketing() meta.Bucketing {
 func (c *Client) encodeTable(t *meta.Table) wireTable {
 	w, isStored := t.Origin.(wireTable)
 	if !isStored {
-		w = wireTable{Catalog: c.catalog, PartitionKeys: []wireColumn{}, Storage: &wireStorage{
-			Columns: []wireColumn{}, BucketCount: notBucketed, BucketColumns: []string{}, SortColumns: []wireOrder{},
-			Parameters: map[string]string{}, Serde: &wireSerde{Parameters: map[string]string{}},
-		}}
+		w = wireTable{Catalog: c.catalog, PartitionKeys: []wireColumn{}, Retention: t.Extras.Retention, Storage: newStorage(t.Extras)}
 	}
 	w.Database, w.Name = t.Database, t.Name
 	patch(&w.Owner, t.Owner)

@@ -14,12 +14,13 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// oddTable has fields that wireTable does not declare.
+// oddTable has fields that no declaration touches, and one that wireTable lacks.
 type oddTable struct {
-	Name      string `thrift:"1"`
-	Database  string `thrift:"2"`
-	Retention int32  `thrift:"6"`
-	Storage   struct {
+	Name       string `thrift:"1"`
+	Database   string `thrift:"2"`
+	LastAccess int32  `thrift:"5"`
+	Retention  int32  `thrift:"6"`
+	Storage    struct {
 		Columns    []wireColumn               `thrift:"1"`
 		Compressed bool                       `thrift:"5"`
 		Serde      pair[string, string]       `thrift:"7"`
@@ -46,7 +47,7 @@ func TestAnAlterReturnsEveryOtherFieldAsItCame(t *testing.T) {
 	must(client.CreateDatabase(ctx, &meta.Database{Name: name.Database}))
 	defer func() { must(client.DropDatabase(ctx, name.Database, true)) }()
 
-	odd := oddTable{Name: name.Object, Database: name.Database, Retention: 7, Type: string(meta.ManagedTable)}
+	odd := oddTable{Name: name.Object, Database: name.Database, LastAccess: 9, Retention: 7, Type: string(meta.ManagedTable)}
 	odd.Storage.Columns = []wireColumn{{Name: "null_comment", Type: new("int")}, {Name: "empty_comment", Type: new("int"), Comment: new("")}}
 	odd.Storage.Compressed, odd.Storage.InFolders, odd.Storage.Parameters = true, true, map[string]string{"theirs": "1"}
 	odd.Storage.Serde, odd.Storage.Skew = args2("named", "a.Serde"), args2([]string{"null_comment"}, [][]string{{"1"}, {"2"}})

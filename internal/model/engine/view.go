@@ -33,6 +33,8 @@ func DecodeView(table *meta.Table) (*meta.View, error) {
 		return nil, fmt.Errorf("%s is a materialized view, whose stored rows only its engine can keep up to date: manage it in that engine", name)
 	case strings.EqualFold(table.Properties[keyTableType], "iceberg-view"):
 		return nil, fmt.Errorf("%s is an Iceberg view, which is defined by a metadata file and not by the metastore: manage it in an engine", name)
+	case table.Extras.MultiDialect:
+		return nil, fmt.Errorf("%s is a view that Glue defines with a query for each engine: manage it in Athena, Redshift or Spark", name)
 	case !table.IsView():
 		return nil, fmt.Errorf("%s is a table, not a view: manage it as a metastore_table", name)
 	}

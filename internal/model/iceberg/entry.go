@@ -86,7 +86,7 @@ func (c Change) Entry() (*meta.Table, error) {
 		entry.Location = next.Location
 	}
 	if next.CurrentSchemaID != previous.CurrentSchemaID {
-		entry.Columns = hiveColumns(next.columns)
+		entry.Columns, entry.Extras.IcebergFields = hiveColumns(next.columns), entryFields(previous.columns, next.columns)
 	}
 	if previous.File != "" {
 		entry.Properties["previous_metadata_location"] = previous.File

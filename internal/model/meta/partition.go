@@ -21,6 +21,9 @@ type Partition struct {
 	Location string
 	// Columns are the partition's own copy of the table's. A new partition takes the table's.
 	Columns []Column
+	// Details is all that is stored about the partition, in the form of a table without a name: its own format, columns,
+	// properties and extras. A new partition without it takes the table's.
+	Details *Table
 	// Origin is the backend's own immutable form of the object; see Database.Origin.
 	Origin any
 }

@@ -39,6 +39,7 @@ type Table struct {
 	Constraints      []Constraint
 	ViewOriginalText string
 	ViewExpandedText string
+	Extras           Extras
 	// CreateTime is in Unix seconds.
 	CreateTime int64
 	// Origin is the backend's own immutable form of the object; see Database.Origin.

@@ -45,12 +45,12 @@ func newGluePolicyDataSource() datasource.DataSource {
 			"tables": list(false, "Names or patterns of tables and views in each of the databases, with their partitions. If omitted, the policy "+
 				"covers the whole databases: all tables, the functions, and with `write` the databases themselves.", glueiam.CheckPattern),
 			"principals": list(false, "Account ids, or ARNs of accounts, roles or users. They make it a policy for `aws_glue_resource_policy`. "+
-				"If omitted, it is one to attach to a role, group or user.", glueiam.CheckPrincipal),
+				"Its region and account cannot be `*`. If omitted, it is one to attach to a role, group or user.", glueiam.CheckPrincipal),
 			"region":     text("The catalog's region, or `*`. Defaults to `region` in the provider's `glue` block.", glueiam.CheckRegion),
 			"account_id": text("The catalog's account, or `*`. Defaults to `catalog_id` in the provider's `glue` block.", glueiam.CheckAccountID),
 			"partition": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{attribute.Checked(glueiam.CheckPartition)},
-				MarkdownDescription: "The AWS partition. Defaults to `aws-cn` or `aws-us-gov` for their regions, and otherwise `aws`.",
+				MarkdownDescription: "The AWS partition. Defaults to the region's, such as `aws`, `aws-cn` or `aws-eusc`.",
 			},
 			"json": lookup.String("The policy."),
 		},

@@ -52,6 +52,13 @@ func (s *StandIn) carryOut(call Call, fault Fault) (answer reply) {
 }
 
 func updateTable(request Object) reply {
+	// AWS refuses both of these, although its API model allows them.
+	if request.At("TableInput", "StorageDescriptor", "SchemaReference") != nil && request.At("TableInput", "StorageDescriptor", "Columns") != nil {
+		return failure("InvalidInputException", "Schema Reference and Columns cannot both be present.")
+	}
+	if request.At("TableInput", "ViewDefinition") != nil && request["ViewUpdateAction"] == nil {
+		return failure("InvalidInputException", "A view with a ViewDefinition needs a ViewUpdateAction.")
+	}
 	current := callMoto("GetTable", Object{"DatabaseName": request["DatabaseName"], "Name": request.At("TableInput", "Name")})
 	if version := request["VersionId"]; current.status == http.StatusOK && version != nil && version != current.body.At("Table", "VersionId") {
 		return failure("ConcurrentModificationException", "Update table failed due to concurrent modifications.")

@@ -49,7 +49,18 @@ func Check(before, after any) finding.List {
 			return k.Path.Attribute() == p.Path.Attribute() && k.Message == p.Message
 		})
 	})
-	return append(Rename(was, is), found...)
+	return slices.Concat(Rename(was, is), registryColumns(before, after), finding.List(found))
+}
+
+// registryColumns is the problem of changing the columns of a table that takes them from a schema registry.
+func registryColumns(before, after any) finding.List {
+	was, _ := before.(*meta.Table)
+	is, _ := after.(*meta.Table)
+	if was == nil || is == nil || !is.Extras.RegistrySchema || !was.Extras.RegistrySchema || slices.Equal(was.Columns, is.Columns) {
+		return nil
+	}
+	return finding.List{{Path: finding.Path{"columns"}, Message: "the table takes its columns from Glue's schema registry, so Glue " +
+		"refuses to change them. Register a new version of the schema, and then declare the columns that it has"}}
 }
 
 // Rename is the problem of giving a table, view or function another name or database, if it has one.

@@ -17,7 +17,7 @@ func TestIcebergTablesExportAndImportWithNoChange(t *testing.T) {
 	client, err := backend.Open(acctest.Settings(t, lake.URI), catalog.Config{})
 	lake.Must(err)
 	defer client.Close()
-	_, err = client.Iceberg(filestore.New(filestore.S3{})).Create(t.Context(), iceberg.Spec{
+	_, err = client.Iceberg(filestore.New(filestore.Settings{})).Create(t.Context(), iceberg.Spec{
 		Database: lake.DB, Name: "events", Comment: new(awkward), Properties: map[string]string{awkward: awkward},
 		Columns: []iceberg.ColumnSpec{
 			{Name: "Id", Type: "uuid", Required: true, Comment: new(awkward)}, {Name: "seen at", Type: "timestamptz"},
