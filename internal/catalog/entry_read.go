@@ -1,0 +1,64 @@
+package catalog
+
+import (
+	"context"
+
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// An entry is a table or view exactly as the server stores it. The reads in this file go past the cache and add nothing
+// to it, so they can pass over a catalog of any size.
+
+// PartitionsPerCall is how many partitions one call reads or writes.
+const PartitionsPerCall = partitionsPerCall
+
+// StoresEntries reports whether the server takes whole entries. One that does not holds only Iceberg tables and views.
+func (c *Client) StoresEntries() bool {
+	_, ok := c.backend.(driver.EntryStore)
+	return ok
+}
+
+// EntryNames lists a database's tables and views in order.
+func (c *Client) EntryNames(ctx context.Context, database string) ([]string, error) {
+	return sorted(c.backend.TableNames(ctx, database))
+}
+
+// Entries reads up to a hundred entries in few calls. The results are in the order of names.
+func (c *Client) Entries(ctx context.Context, database string, names []string) []TableResult {
+	full := make([]meta.Name, len(names))
+	for i, name := range names {
+		full[i] = meta.NewName(database, name)
+	}
+	return c.readTables(ctx, full)
+}
+
+// Entry reads one, or returns ErrNotFound.
+func (c *Client) Entry(ctx context.Context, name meta.Name) (*meta.Table, error) {
+	return c.backend.Table(ctx, name)
+}
+
+// EntryPartitionNames lists a table's partitions in order. A view has none, and neither has any table of a server
+// without partitions.
+func (c *Client) EntryPartitionNames(ctx context.Context, entry *meta.Table) ([]string, error) {
+	store, ok := c.backend.(driver.PartitionStore)
+	if !ok || entry.IsView() {
+		return nil, nil
+	}
+	return sorted(store.PartitionNames(ctx, entry))
+}
+
+// EntryPartitions returns those of the named partitions that exist.
+func (c *Client) EntryPartitions(ctx context.Context, entry *meta.Table, names []string) (map[string]*meta.Partition, error) {
+	p, err := c.partitioned(entry, nil)
+	if err != nil {
+		return nil, err
+	}
+	return p.read(ctx, names)
+}
+
+// TableOf reads the Iceberg table that an entry points at.
+func (t IcebergTables) TableOf(ctx context.Context, entry *meta.Table) (*iceberg.Table, error) {
+	return t.keeper.load(ctx, entry)
+}

@@ -1,0 +1,193 @@
+// Package compare finds what differs between two databases or catalogs, by meaning: another spelling of a type, a
+// location or a query is no difference, and neither is what servers and engines note for themselves.
+//
+// It reads both sides in chunks, with several calls in flight, and keeps only names and differences.
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// Side is one catalog, with the storage of its Iceberg metadata.
+type Side struct {
+	Client *catalog.Client
+	Files  catalog.Files
+}
+
+// Pair is two sides, and what to compare of them.
+type Pair struct {
+	From, To Side
+
+	// Databases are names or patterns. None stands for all.
+	Databases []string
+	// ToDatabase is the second side's name for the one database that Databases names.
+	ToDatabase string
+	// Names are patterns of tables, views and functions. None stands for all, and so do no Kinds.
+	Names []string
+	Kinds []Kind
+
+	// Relocation turns the first side's locations into those that the second should have.
+	Relocation Relocation
+
+	IgnoreLocations, IgnoreOwners, IgnoreConstraints bool
+	IgnoreProperties                                 meta.IgnorePatterns
+	Partitions, Snapshots                            bool
+
+	// Progress, if set, is told how many tables and views of a database are done. Calls may overlap.
+	Progress func(database string, done, total int)
+}
+
+// Kind is a kind of object, as users type it.
+type Kind string
+
+// The kinds. A database, partition or constraint cannot be selected.
+const (
+	Database   Kind = "database"
+	Table      Kind = "table"
+	Iceberg    Kind = "iceberg"
+	View       Kind = "view"
+	Function   Kind = "function"
+	Partition  Kind = "partition"
+	Constraint Kind = "constraint"
+)
+
+// Type says how the sides differ.
+type Type string
+
+// The types of difference.
+const (
+	Missing Type = "missing" // only the first side has the object
+	Extra   Type = "extra"   // only the second side has it
+	Changed Type = "changed"
+)
+
+// Change is one field with two values. An empty value is an absent one.
+type Change struct {
+	Field    meta.FieldID
+	From, To string
+}
+
+// Difference is one way in which the sides differ. One difference stands for all of a table's partitions that share it.
+type Difference struct {
+	Kind Kind
+	// Name has the database's name on the first side.
+	Name meta.Name
+	Type Type
+	// Iceberg marks an Iceberg table or view that only one side has.
+	Iceberg bool
+	// Change is set for the type Changed. For partitions it has the values of the first.
+	Change
+	// Count is the number of partitions, and Partitions names the first few.
+	Count      int
+	Partitions []string
+}
+
+// Result is what a comparison found.
+type Result struct {
+	// Differences are in the order of their names.
+	Differences []Difference
+	// Compared counts the objects that either side has.
+	Compared map[Kind]int
+}
+
+// comparison is one run of Pair.Compare.
+type comparison struct {
+	*Pair
+	mutex  sync.Mutex
+	result Result
+}
+
+// Compare reads both sides, and writes and locks nothing. What cannot be read is an error, never a difference.
+func (p *Pair) Compare(ctx context.Context) (Result, error) {
+	c := &comparison{Pair: p, result: Result{Compared: map[Kind]int{}}}
+	err := p.EachDatabase(ctx, c.database)
+	slices.SortStableFunc(c.result.Differences, func(a, b Difference) int {
+		return cmp.Or(cmp.Compare(a.Name.Database, b.Name.Database), cmp.Compare(a.Name.Object, b.Name.Object))
+	})
+	return c.result, err
+}
+
+func (c *comparison) record(kind Kind, count int, differences []Difference) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.result.Compared[kind] += count
+	c.result.Differences = append(c.result.Differences, differences...)
+}
+
+func loneType(onFrom bool) Type {
+	if onFrom {
+		return Missing
+	}
+	return Extra
+}
+
+func (c *comparison) recordObject(kind Kind, name meta.Name, onFrom, onTo bool, changes []Change) {
+	var differences []Difference
+	if onFrom != onTo {
+		differences = []Difference{{Kind: kind, Name: name, Type: loneType(onFrom)}}
+	}
+	for _, change := range changes {
+		differences = append(differences, Difference{Kind: kind, Name: name, Type: Changed, Change: change.masked()})
+	}
+	c.record(kind, 1, differences)
+}
+
+func (c *comparison) database(ctx context.Context, d Databases) error {
+	name := meta.Name{Database: d.FromName}
+	if d.From == nil || d.To == nil {
+		c.recordObject(Database, name, d.From != nil, d.To != nil, nil)
+		return nil
+	}
+	c.recordObject(Database, name, true, true, c.DatabaseChanges(d.From, d.To))
+	if err := c.EachTable(ctx, d, c.table); err != nil {
+		return err
+	}
+	return c.EachFunction(ctx, d, func(_ context.Context, f Functions) error {
+		c.recordObject(Function, f.FromName, f.From != nil, f.To != nil, c.FunctionChanges(f))
+		return nil
+	})
+}
+
+func (c *comparison) table(ctx context.Context, t Tables) error {
+	if t.Err != nil {
+		return t.Err
+	}
+	if t.From == nil || t.To == nil {
+		lone := Difference{Kind: t.Kind(), Name: t.FromName, Type: loneType(t.From != nil), Iceberg: HasMetadataFile(cmp.Or(t.From, t.To))}
+		c.record(t.Kind(), 1, []Difference{lone})
+		return nil
+	}
+	changes, err := c.allChanges(ctx, t)
+	if err == nil && c.Partitions && t.SharePartitionKeys() {
+		err = c.partitions(ctx, t)
+	}
+	if err != nil {
+		return fmt.Errorf("comparing %s: %w", t.FromName, err)
+	}
+	c.recordObject(t.Kind(), t.FromName, true, true, changes)
+	return nil
+}
+
+// allChanges adds to TableChanges what takes further reads.
+func (c *comparison) allChanges(ctx context.Context, t Tables) ([]Change, error) {
+	if KindOf(t.From) == Iceberg && KindOf(t.To) == Iceberg {
+		return c.icebergChanges(ctx, t)
+	}
+	changes := c.TableChanges(t.From, t.To)
+	if c.IgnoreConstraints || KindOf(t.From) != Table || KindOf(t.To) != Table {
+		return changes, nil
+	}
+	from, err := c.Constraints(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	to, err := c.To.Client.Constraints(ctx, t.ToName)
+	return append(changes, ConstraintChanges(from, to)...), err
+}

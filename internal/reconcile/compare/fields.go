@@ -1,0 +1,101 @@
+package compare
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// fieldChanges lists the fields that either object declares and the other does not have. Names are left out: they
+// paired the two.
+func fieldChanges[T any](from, to *T, fields func(*T) meta.Fields[T]) []Change {
+	var changes []Change
+	seen := map[meta.FieldID]bool{"database": true, "name": true}
+	for _, field := range slices.Concat(fields(from).Differing(to), fields(to).Differing(from)) {
+		if !seen[field.ID] {
+			changes = append(changes, Change{field.ID, field.Read(from), field.Read(to)})
+		}
+		seen[field.ID] = true
+	}
+	return changes
+}
+
+// differing keeps the changes that are one.
+func differing(changes ...Change) []Change {
+	return slices.DeleteFunc(changes, func(c Change) bool { return c.From == c.To })
+}
+
+func without(changes []Change, fields ...meta.FieldID) []Change {
+	return slices.DeleteFunc(changes, func(c Change) bool { return slices.Contains(fields, c.Field) })
+}
+
+// withoutOwners leaves out owners if they are ignored, or if one side records none, as Glue does for a database.
+func (p *Pair) withoutOwners(changes []Change) []Change {
+	return slices.DeleteFunc(changes, func(c Change) bool {
+		if c.Field == "owner" || c.Field == "owner_type" {
+			return p.IgnoreOwners || c.From == "" || c.To == ""
+		}
+		return p.IgnoreOwners && c.Field == meta.EntryID("properties", "owner")
+	})
+}
+
+// column is a name, and the canonical text of its type.
+type column struct{ name, definition string }
+
+// byColumn replaces the change of a whole list of columns with one change for each column that differs. If only the
+// order differs, it gives the two orders.
+func byColumn(changes []Change, attribute string, from, to []column) []Change {
+	at := slices.IndexFunc(changes, func(c Change) bool { return c.Field == meta.FieldID(attribute) })
+	if at < 0 {
+		return changes
+	}
+	fromNames, fromTypes := index(from)
+	toNames, toTypes := index(to)
+	var parts []Change
+	var unpairedComments []meta.FieldID
+	for _, name := range union(fromNames, toNames, nil) {
+		id := meta.EntryID(attribute, name)
+		parts = append(parts, differing(Change{id, fromTypes[name], toTypes[name]})...)
+		if fromTypes[name] == "" || toTypes[name] == "" {
+			unpairedComments = append(unpairedComments, id+".comment")
+		}
+	}
+	fromOrder := slices.DeleteFunc(fromNames, func(name string) bool { return toTypes[name] == "" })
+	toOrder := slices.DeleteFunc(toNames, func(name string) bool { return fromTypes[name] == "" })
+	order := Change{meta.FieldID("order of " + attribute), strings.Join(fromOrder, ", "), strings.Join(toOrder, ", ")}
+	parts = append(parts, differing(order)...)
+	if len(parts) == 0 {
+		return changes
+	}
+	return without(slices.Replace(changes, at, at+1, parts...), unpairedComments...)
+}
+
+func index(columns []column) (names []string, definitions map[string]string) {
+	definitions = make(map[string]string, len(columns))
+	for _, c := range columns {
+		name := strings.ToLower(c.name)
+		names = append(names, name)
+		definitions[name] = c.definition
+	}
+	return names, definitions
+}
+
+// secretWords are those by which Spark masks a property, and a login inside a URL.
+var secretWords = regexp.MustCompile(`(?i)secret|passw|token|access[._-]?key|credential|://[^/@\s]+:[^/@\s]+@`)
+
+// masked hides both values of a property that looks like a secret.
+func (c Change) masked() Change {
+	attribute := c.Field.Attribute()
+	isProperty := strings.HasSuffix(attribute, "properties") || attribute == "options"
+	if !isProperty || !secretWords.MatchString(string(c.Field)+" "+c.From+" "+c.To) {
+		return c
+	}
+	for _, value := range []*string{&c.From, &c.To} {
+		if *value != "" {
+			*value = "(hidden)"
+		}
+	}
+	return c
+}

@@ -1,0 +1,252 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// How much is in flight at once. The product of these bounds the memory.
+const (
+	parallelDatabases = 4
+	parallelChunks    = 2
+	parallelObjects   = 4
+	tablesPerChunk    = 100
+)
+
+// Each visits the items with some in flight at once. The first error cancels the others.
+func Each[T any](ctx context.Context, limit int, items iter.Seq[T], visit func(context.Context, T) error) error {
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(limit)
+	for item := range items {
+		if running.Err() != nil {
+			break
+		}
+		group.Go(func() error { return visit(running, item) })
+	}
+	return cmp.Or(group.Wait(), context.Cause(ctx))
+}
+
+// both reads the two sides at the same time, and says which one failed.
+func both[T any](from, to func() (T, error)) (T, T, error) {
+	var second T
+	failed := make(chan error)
+	go func() {
+		var err error
+		second, err = to()
+		failed <- err
+	}()
+	first, firstErr := from()
+	secondErr := <-failed
+	switch {
+	case firstErr != nil:
+		return first, second, fmt.Errorf("reading the first side: %w", firstErr)
+	case secondErr != nil:
+		return first, second, fmt.Errorf("reading the second side: %w", secondErr)
+	}
+	return first, second, nil
+}
+
+// orNil takes ErrNotFound as a plain answer.
+func orNil[T any](object *T, err error) (*T, error) {
+	if errors.Is(err, driver.ErrNotFound) {
+		return nil, nil
+	}
+	return object, err
+}
+
+// union lists in order the names that either side has and that match a pattern, if there are any.
+func union(from, to, patterns []string) []string {
+	names := slices.Compact(slices.Sorted(slices.Values(slices.Concat(from, to))))
+	pattern := strings.Join(patterns, "|")
+	return slices.DeleteFunc(names, func(name string) bool { return pattern != "" && !meta.MatchPattern(pattern, name) })
+}
+
+func has(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
+}
+
+func (p *Pair) selects(kind Kind) bool { return len(p.Kinds) == 0 || slices.Contains(p.Kinds, kind) }
+
+// Databases is one database on both sides. It is nil on a side that lacks it.
+type Databases struct {
+	FromName, ToName string
+	From, To         *meta.Database
+}
+
+// ErrNoDatabase reports a name or pattern that selects nothing, which is more likely a slip than two equal sides.
+var ErrNoDatabase = errors.New("no such database")
+
+// EachDatabase visits the selected databases that either side has, several at once.
+func (p *Pair) EachDatabase(ctx context.Context, visit func(context.Context, Databases) error) error {
+	names, err := p.databaseNames(ctx)
+	if err != nil {
+		return err
+	}
+	return Each(ctx, parallelDatabases, slices.Values(names), func(ctx context.Context, name string) (err error) {
+		d := Databases{FromName: name, ToName: cmp.Or(strings.ToLower(p.ToDatabase), name)}
+		d.From, d.To, err = both(
+			func() (*meta.Database, error) { return orNil(p.From.Client.Database(ctx, d.FromName)) },
+			func() (*meta.Database, error) { return orNil(p.To.Client.Database(ctx, d.ToName)) })
+		if err != nil {
+			return err
+		}
+		if d.From == nil && d.To == nil {
+			return fmt.Errorf("%w on either side: %s", ErrNoDatabase, name)
+		}
+		return visit(ctx, d)
+	})
+}
+
+// databaseNames lists the catalogs only for a pattern, since a user may be allowed to read a database but not to list all.
+func (p *Pair) databaseNames(ctx context.Context) ([]string, error) {
+	pattern := strings.ToLower(strings.Join(p.Databases, "|"))
+	if pattern != "" && !strings.Contains(pattern, "*") {
+		return union(strings.Split(pattern, "|"), nil, nil), nil
+	}
+	from, to, err := both(
+		func() ([]string, error) { return p.From.Client.DatabaseNames(ctx) },
+		func() ([]string, error) { return p.To.Client.DatabaseNames(ctx) })
+	if err != nil {
+		return nil, err
+	}
+	for _, pattern := range p.Databases {
+		if len(union(from, to, []string{pattern})) == 0 {
+			return nil, fmt.Errorf("%w on either side: %s", ErrNoDatabase, pattern)
+		}
+	}
+	isSystem := func(name string) bool { return catalog.CheckChangeable(meta.Name{Database: name}) != nil }
+	return slices.DeleteFunc(union(from, to, p.Databases), isSystem), nil
+}
+
+// Tables is one table or view on both sides, as the servers store it. It is nil on a side that lacks it.
+type Tables struct {
+	FromName, ToName meta.Name
+	From, To         *meta.Table
+	// Err is the failure to read this one entry.
+	Err error
+}
+
+// KindOf tells Iceberg tables and views from other tables. An entry that names no metadata file is all there is to
+// compare or copy, so it counts as a plain table.
+func KindOf(entry *meta.Table) Kind {
+	switch {
+	case entry.IsView():
+		return View
+	case catalog.IsClosed(entry), engine.KindOf(entry) == engine.Iceberg && entry.Properties[meta.PropertyMetadataLocation] != "":
+		return Iceberg
+	}
+	return Table
+}
+
+// HasMetadataFile reports an Iceberg table or view, whose entry only points at its definition.
+func HasMetadataFile(entry *meta.Table) bool {
+	return entry.Properties[meta.PropertyMetadataLocation] != "" && KindOf(entry) != Table
+}
+
+// Kind is that of the first side that has the entry.
+func (t Tables) Kind() Kind { return KindOf(cmp.Or(t.From, t.To, &meta.Table{})) }
+
+// EachTable visits the selected tables and views that either side has, several at once.
+func (p *Pair) EachTable(ctx context.Context, d Databases, visit func(context.Context, Tables) error) error {
+	if !p.selects(Table) && !p.selects(Iceberg) && !p.selects(View) {
+		return nil
+	}
+	from, to, err := both(
+		func() ([]string, error) { return p.From.Client.EntryNames(ctx, d.FromName) },
+		func() ([]string, error) { return listIf(ctx, d.To != nil, p.To.Client.EntryNames, d.ToName) })
+	if err != nil {
+		return err
+	}
+	names := union(from, to, p.Names)
+	var done atomic.Int64
+	return Each(ctx, parallelChunks, slices.Chunk(names, tablesPerChunk), func(ctx context.Context, chunk []string) error {
+		first, second, _ := both(
+			func() (entries, error) { return p.From.read(ctx, d.FromName, from, chunk), nil },
+			func() (entries, error) { return p.To.read(ctx, d.ToName, to, chunk), nil })
+		err := Each(ctx, parallelObjects, slices.Values(chunk), func(ctx context.Context, name string) error {
+			t := Tables{FromName: meta.NewName(d.FromName, name), ToName: meta.NewName(d.ToName, name)}
+			t.From, t.To, t.Err = first[name].Table, second[name].Table, cmp.Or(first[name].Err, second[name].Err)
+			if t.Err == nil && (t.From == nil && t.To == nil || !p.selects(t.Kind())) {
+				return nil
+			}
+			return visit(ctx, t)
+		})
+		if p.Progress != nil && err == nil {
+			p.Progress(d.FromName, int(done.Add(int64(len(chunk)))), len(names))
+		}
+		return err
+	})
+}
+
+func listIf(ctx context.Context, exists bool, list func(context.Context, string) ([]string, error), database string) ([]string, error) {
+	if !exists {
+		return nil, nil
+	}
+	return list(ctx, database)
+}
+
+type entries map[string]catalog.TableResult
+
+// read asks for those of the wanted entries that the side has listed.
+func (s Side) read(ctx context.Context, database string, listed, wanted []string) entries {
+	names := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return !has(listed, name) })
+	found := make(entries, len(names))
+	for i, result := range s.Client.Entries(ctx, database, names) {
+		entry, err := orNil(result.Table, result.Err)
+		if err != nil {
+			err = fmt.Errorf("reading %s.%s: %w", database, names[i], err)
+		}
+		found[names[i]] = catalog.TableResult{Table: entry, Err: err}
+	}
+	return found
+}
+
+// Functions is one function on both sides. It is nil on a side that lacks it.
+type Functions struct {
+	FromName, ToName meta.Name
+	From, To         *meta.Function
+}
+
+// EachFunction visits the selected functions that either side has, several at once.
+func (p *Pair) EachFunction(ctx context.Context, d Databases, visit func(context.Context, Functions) error) error {
+	if !p.selects(Function) {
+		return nil
+	}
+	from, to, err := both(
+		func() ([]string, error) { return p.From.Client.FunctionNames(ctx, d.FromName) },
+		func() ([]string, error) { return listIf(ctx, d.To != nil, p.To.Client.FunctionNames, d.ToName) })
+	if err != nil {
+		return err
+	}
+	return Each(ctx, parallelObjects, slices.Values(union(from, to, p.Names)), func(ctx context.Context, name string) (err error) {
+		f := Functions{FromName: meta.NewName(d.FromName, name), ToName: meta.NewName(d.ToName, name)}
+		f.From, f.To, err = both(
+			func() (*meta.Function, error) { return p.From.function(ctx, from, f.FromName) },
+			func() (*meta.Function, error) { return p.To.function(ctx, to, f.ToName) })
+		if err != nil || f.From == nil && f.To == nil {
+			return err
+		}
+		return visit(ctx, f)
+	})
+}
+
+func (s Side) function(ctx context.Context, listed []string, name meta.Name) (*meta.Function, error) {
+	if !slices.Contains(listed, name.Object) {
+		return nil, nil
+	}
+	return orNil(s.Client.Function(ctx, name))
+}
