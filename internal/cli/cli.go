@@ -46,6 +46,8 @@ type command struct {
 
 var commands = []command{
 	checkCommand,
+	copyCommand,
+	diffCommand,
 	exportCommand,
 	installCommand,
 	{use: "version", summary: "Print the version", examples: []string{"version"}, define: defineVersion},

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/pflag"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/lock"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/compare"
+	"terraform-provider-metastore/internal/reconcile/transfer"
+	"terraform-provider-metastore/internal/review/report"
+)
+
+var copyCommand = command{
+	use:     "copy",
+	summary: "Copy databases to another catalog, without their data files",
+	about: "It copies tables, partitions, views and functions, and then compares both sides as diff does. Run it again to finish\n" +
+		"after a fault, or to catch up. Copied tables are external, and nothing is dropped from the target. The exit status\n" +
+		"is 0 if the sides are alike in the end, 2 if something was left or differs, and 1 if it failed.\n\n" + aboutSides,
+	examples: []string{
+		"# See what a copy to Glue would do",
+		"copy --database shop --uris thrift://metastore:9083 --to-glue-region eu-west-1 --rewrite-location s3a://=s3:// --dry-run",
+		"# Move the Iceberg tables to a REST catalog",
+		"copy --database shop --uris thrift://metastore:9083 --to-iceberg-rest-uri https://catalog --kind iceberg --iceberg move",
+	},
+	judges: true,
+	define: defineCopy,
+}
+
+type copyRun struct {
+	sides             twoSides
+	iceberg, locking  *string
+	overwrite, dryRun bool
+	write             func(io.Writer, *report.Report) error
+}
+
+func defineCopy(flags *pflag.FlagSet) action {
+	r := &copyRun{}
+	r.iceberg = choiceFlag(flags, "iceberg", "`policy` for Iceberg tables: leave them (default), share them between both sides, "+
+		"or move them out of the source", string(transfer.Leave), string(transfer.Share), string(transfer.Move))
+	flags.BoolVar(&r.overwrite, "overwrite", false, "replace what the target has if it differs from the source")
+	flags.BoolVar(&r.dryRun, "dry-run", false, "only say what would be written")
+	r.locking = choiceFlag(flags, "locking", "`mode` of locking, as in the provider: transaction (default), lock or none",
+		string(lock.InTransaction), string(lock.Alone), string(lock.None))
+	r.write = formatFlag(flags)
+	r.sides.bind(flags)
+	return r.run
+}
+
+func (r *copyRun) run(ctx context.Context, stdout, stderr io.Writer) error {
+	if len(r.sides.pair.Databases) == 0 {
+		return usageError("copy needs --database, as in: copy --database shop --to-uris thrift://new:9083. For all of them, use '*'")
+	}
+	policy, mode := transfer.IcebergPolicy(*r.iceberg), lock.Mode(*r.locking)
+	closeBoth, err := r.sides.open(
+		catalog.Config{ReadOnly: r.dryRun || policy != transfer.Move, LockMode: mode}, catalog.Config{ReadOnly: r.dryRun, LockMode: mode})
+	if err != nil {
+		return err
+	}
+	defer closeBoth()
+	progress := newProgress(stderr)
+	options := transfer.Options{Pair: r.sides.pair, Iceberg: policy, Overwrite: r.overwrite, DryRun: r.dryRun}
+	options.Progress = func(database string, done, total int) { progress.step("Copying "+database, done, total) }
+	options.PartitionProgress = func(table meta.Name, done, total int) { progress.step("Partitions of "+table.String(), done, total) }
+	result, failure := transfer.Run(ctx, options)
+	if failure != nil && len(result.Steps) == 0 {
+		progress.clear()
+		return failure
+	}
+	if count := result.Failures(); failure == nil && count > 0 {
+		failure = fmt.Errorf("%s could not be copied", report.Count(count, "object"))
+	}
+	outcome := r.report(result)
+	if failure == nil && !r.dryRun {
+		options.Progress = func(database string, done, total int) { progress.step("Comparing "+database, done, total) }
+		failure = addVerdict(ctx, outcome, options)
+	}
+	progress.clear()
+	err = r.write(stdout, outcome)
+	if failure != nil {
+		return errors.Join(failure, errors.New("What was copied stays. Run the command again to finish."))
+	}
+	return err
+}
+
+func addVerdict(ctx context.Context, outcome *report.Report, options transfer.Options) error {
+	compared, err := transfer.Verify(ctx, options)
+	if err != nil {
+		return fmt.Errorf("the closing comparison failed: %w", err)
+	}
+	outcome.Summary += " " + comparedText(compared)
+	outcome.Findings = append(outcome.Findings, sideWords{"in the source", "in the target"}.findings(compared)...)
+	return nil
+}
+
+var copyAdvice = map[string]string{
+	transfer.CodeTargetDiffers: "Add --overwrite to replace it.",
+	transfer.CodeIcebergLeft:   "Choose --iceberg share or --iceberg move.",
+	transfer.CodeOwnLocation:   "To choose its folder, create the database first, or add --rewrite-location.",
+}
+
+func (r *copyRun) report(result transfer.Result) *report.Report {
+	title, verb := "Written", "Copied"
+	if r.dryRun {
+		title, verb = "To be written", "Would copy"
+	}
+	section, counts := report.Section{ID: "steps", Title: title}, map[compare.Kind]int{}
+	for _, step := range result.Steps {
+		counts[step.Kind] += step.Count
+		what := nounOf(step.Kind)
+		if step.Kind == compare.Partition || step.Kind == compare.Constraint {
+			what = report.Count(step.Count, what)
+		}
+		section.Entries = append(section.Entries, report.Entry{Object: step.Name.String(), Action: string(step.Action) + " " + what})
+	}
+	outcome := &report.Report{Command: "copy", Sections: []report.Section{section}}
+	outcome.Summary = verb + " " + cmp.Or(countsText(counts), "nothing") + "."
+	for _, f := range result.Findings {
+		outcome.Findings = append(outcome.Findings, report.Finding{Finding: f, Advice: copyAdvice[f.Code]})
+	}
+	return outcome
+}

@@ -1,0 +1,96 @@
+package transfer
+
+import (
+	"maps"
+	"regexp"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// serverState are properties that describe one server's caches, events or column statistics, which a copy does not have.
+const serverState = "COLUMN_STATS_ACCURATE|DO_NOT_UPDATE_STATS|cache_directive_id|cache_replication|impala.events.*"
+
+// detached returns a copy of a table or a partition's details without what ties it to its server.
+func detached(stored *meta.Table) *meta.Table {
+	entry := stored.Clone()
+	entry.Origin, entry.CreateTime = nil, 0
+	if entry.Properties == nil {
+		entry.Properties = map[string]string{}
+	}
+	maps.DeleteFunc(entry.Properties, func(key, _ string) bool { return meta.MatchPattern(serverState, key) })
+	return entry
+}
+
+// ownsFiles reports whether dropping the table or one of its partitions can delete files.
+func ownsFiles(entry *meta.Table) bool { return entry.Type == meta.ManagedTable || entry.Purges() }
+
+// targetEntry is the source's entry under the target's name. A table is always external, and never purges.
+func targetEntry(stored *meta.Table, name meta.Name) *meta.Table {
+	entry := detached(stored)
+	entry.Database, entry.Name = name.Database, name.Object
+	if entry.IsView() {
+		return entry
+	}
+	// The metastore goes by this parameter, and takes a table from Glue that lacks it as managed.
+	entry.Type, entry.Properties[meta.PropertyExternal] = meta.ExternalTable, "TRUE"
+	delete(entry.Properties, meta.PropertyPurge)
+	delete(entry.Properties, meta.PropertyTranslated)
+	return entry
+}
+
+// checkPortable refuses an entry whose meaning depends on more of its server than the entry.
+func checkPortable(entry *meta.Table) error {
+	switch {
+	case entry.IsTransactional():
+		return notCopied("only its metastore knows which files of an ACID table are committed. Convert it to an external or Iceberg table first")
+	case entry.Type == meta.MaterializedView:
+		return notCopied("only its engine can keep a materialized view's rows up to date. Create it anew in the target")
+	case entry.Extras.Link:
+		return notCopied("it is a resource link. Copy the table that it stands for")
+	case entry.Extras.MultiDialect:
+		return notCopied("Glue defines this view itself, with a query for each engine. Create it anew in the target")
+	case entry.Skewed && entry.Extras.InSubfolders:
+		return notCopied("it is stored as directories, and the folder of each skewed value would be lost")
+	case entry.Type != meta.ManagedTable && entry.Type != meta.ExternalTable && !entry.IsView():
+		return notCopied("its type is %s, which only its engine understands", entry.Type)
+	}
+	return nil
+}
+
+// warnOfLosses names what the target's entry lacks although the table works without it.
+func (r *run) warnOfLosses(name meta.Name, entry *meta.Table) {
+	if entry.Extras.Description != "" && entry.Extras.Description != entry.Comment && !r.target.KeepsAllExtras {
+		r.warn(name, CodePartLeftOut, "Glue's own description is left out: the target has no place for it")
+	}
+	if len(entry.Extras.ColumnProperties) > 0 && !r.target.KeepsAllExtras {
+		r.warn(name, CodePartLeftOut, "the parameters of its columns are left out: the target has no place for them")
+	}
+	if entry.Extras.RegistrySchema {
+		r.warn(name, CodePartLeftOut, "the copy has the columns that the schema registry has now, and does not follow the registry")
+	}
+	if entry.IsView() && len(entry.PartitionKeys) > 0 {
+		r.warn(name, CodePartLeftOut, "the partitions of a view are not copied")
+	}
+	if entry.IsView() && entry.Database != name.Database && namesDatabase(entry, name.Database) {
+		r.warn(name, CodeReadsSource, "the view is copied word for word, so it still reads the database %s", name.Database)
+	}
+}
+
+// namesDatabase looks in the query, and in the default database that Spark keeps beside it. Trino's is encoded, and always has one.
+func namesDatabase(view *meta.Table, database string) bool {
+	text := view.ViewOriginalText + " " + view.ViewExpandedText
+	for key, value := range view.Properties {
+		if strings.HasPrefix(key, "view.") {
+			text += " " + value
+		}
+	}
+	return view.Properties["presto_view"] != "" || regexp.MustCompile(`(?i)\b`+regexp.QuoteMeta(database)+`\b`).MatchString(text)
+}
+
+// sameFolder reports two locations that differ only in their scheme, such as s3a: and s3:, and so reach the same files.
+func sameFolder(a, b string) bool {
+	_, first, _ := strings.Cut(meta.CleanLocation(a), ":")
+	_, second, _ := strings.Cut(meta.CleanLocation(b), ":")
+	return first != "" && first == second
+}
