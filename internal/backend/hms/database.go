@@ -98,17 +98,27 @@ func (c *Client) readDatabase(ctx context.Context, name string) (wireDatabase, e
 
 // CreateDatabase implements catalog.Backend.
 func (c *Client) CreateDatabase(ctx context.Context, database *meta.Database) error {
-	return c.do(ctx, createDatabase, args1(c.encodeDatabase(database)))
+	// CreateDatabaseRequest has the fields of Database, under the same ids.
+	args := args1(c.encodeDatabase(database))
+	return c.doNewest(ctx, form{createDatabase.named("create_database_req"), args}, form{createDatabase, args})
 }
 
 // AlterDatabase implements catalog.Backend.
 func (c *Client) AlterDatabase(ctx context.Context, database *meta.Database) error {
-	return c.do(ctx, alterDatabase, args2(c.qualified(database.Name), c.encodeDatabase(database)))
+	args := args2(c.qualified(database.Name), c.encodeDatabase(database))
+	return c.doNewest(ctx, form{alterDatabase.named("alter_database_req"), args1(args)}, form{alterDatabase, args})
 }
 
 // DropDatabase implements catalog.Backend. Asked to delete data, the server would remove the database's whole folder,
 // with the files of external tables in it.
 func (c *Client) DropDatabase(ctx context.Context, name string, cascade bool) error {
-	const deleteData = false
-	return c.do(ctx, dropDatabase, args3(c.qualified(name), deleteData, cascade))
+	request := struct {
+		Name          string  `thrift:"1"`
+		Catalog       *string `thrift:"2"`
+		IgnoreUnknown bool    `thrift:"3"`
+		DeleteData    bool    `thrift:"4"`
+		Cascade       bool    `thrift:"5"`
+	}{Name: name, Catalog: new(c.catalogName()), Cascade: cascade}
+	return c.doNewest(ctx, form{dropDatabase.named("drop_database_req"), args1(request)},
+		form{dropDatabase, args3(c.qualified(name), request.DeleteData, cascade)})
 }

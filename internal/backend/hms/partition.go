@@ -30,13 +30,17 @@ type wirePartition struct {
 
 // PartitionNames implements catalog.PartitionStore.
 func (c *Client) PartitionNames(ctx context.Context, table *meta.Table) ([]string, error) {
-	const all = int16(-1)
-	return call[[]string](ctx, c, getPartitionNames, args3(c.qualified(table.Database), table.Name, all))
+	const all = -1
+	return c.partitionNames(ctx, table.FullName(), all)
 }
 
 // Partitions implements catalog.PartitionStore.
 func (c *Client) Partitions(ctx context.Context, table *meta.Table, values [][]string) ([]*meta.Partition, error) {
-	found, err := call[[]wirePartition](ctx, c, getPartitions, args3(c.qualified(table.Database), table.Name, partitionNames(table, values)))
+	args := args3(c.qualified(table.Database), table.Name, partitionNames(table, values))
+	found, err := newest(ctx, c, getPartitions, func() ([]wirePartition, error) {
+		result, err := call[wrapped[[]wirePartition]](ctx, c, getPartitions.named("get_partitions_by_names_req"), args1(args))
+		return result.Value, err
+	}, func() ([]wirePartition, error) { return call[[]wirePartition](ctx, c, getPartitions, args) })
 	partitions := make([]*meta.Partition, len(found))
 	for i, w := range found {
 		details := wireTable{Storage: w.Storage, Parameters: w.Parameters}.decode()
@@ -68,7 +72,15 @@ func (c *Client) AddPartitions(ctx context.Context, table *meta.Table, partition
 
 // AlterPartitions implements catalog.PartitionStore. It lets the server update the statistics, which describe the old folder.
 func (c *Client) AlterPartitions(ctx context.Context, table *meta.Table, partitions []*meta.Partition) error {
-	return c.do(ctx, alterPartitions, args4(c.qualified(table.Database), table.Name, c.encodePartitions(table, partitions), args1(map[string]string{})))
+	request := struct {
+		Catalog     string          `thrift:"1"`
+		Database    string          `thrift:"2"`
+		Table       string          `thrift:"3"`
+		Partitions  []wirePartition `thrift:"4"`
+		Environment environment     `thrift:"5"`
+	}{c.catalogName(), table.Database, table.Name, c.encodePartitions(table, partitions), args1(map[string]string{})}
+	return c.doNewest(ctx, form{alterPartitions.named("alter_partitions_req"), args1(request)},
+		form{alterPartitions, args4(c.qualified(table.Database), table.Name, request.Partitions, request.Environment)})
 }
 
 // DropPartitions implements catalog.PartitionStore.

@@ -2,9 +2,7 @@ package hms
 
 import (
 	"context"
-	"errors"
 
-	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -15,7 +13,6 @@ var (
 	getTableObjects   = read("get_table_objects_by_name_req", metaException, invalidOperation, unknownDatabase)
 	getPartitionNames = read("get_partition_names", metaException, metaException)
 	createTable       = write("create_table_with_environment_context", alreadyExists, invalidObject, metaException, noSuchObject)
-	createTableReq    = write("create_table_req", alreadyExists, invalidObject, metaException, noSuchObject)
 	dropTable         = write("drop_table_with_environment_context", noSuchObject, metaException)
 )
 
@@ -82,27 +79,41 @@ var acidCapabilities = []string{"HIVEFULLACIDWRITE", "HIVEMANAGEDINSERTWRITE"}
 
 // CreateTable implements catalog.Backend.
 func (c *Client) CreateTable(ctx context.Context, table *meta.Table) error {
-	w, err := c.encodeTable(table), driver.ErrUnsupported
+	request := struct {
+		Table        wireTable   `thrift:"1"`
+		Environment  environment `thrift:"2"`
+		Capabilities []string    `thrift:"9"`
+	}{Table: c.encodeTable(table), Environment: newEnvironment()}
 	if table.IsTransactional() {
-		err = c.do(ctx, createTableReq, args1(struct {
-			Table        wireTable   `thrift:"1"`
-			Environment  environment `thrift:"2"`
-			Capabilities []string    `thrift:"9"`
-		}{w, newEnvironment(), acidCapabilities}))
+		request.Capabilities = acidCapabilities
 	}
-	if errors.Is(err, driver.ErrUnsupported) {
-		err = c.do(ctx, createTable, args2(w, newEnvironment()))
-	}
-	return blameLongComment(err, table)
+	return blameLongComment(c.doNewest(ctx, form{createTable.named("create_table_req"), args1(request)},
+		form{createTable, args2(request.Table, request.Environment)}), table)
 }
 
-// DropTable implements catalog.Backend.
+// DropTable implements driver.Backend.
 func (c *Client) DropTable(ctx context.Context, name meta.Name, deleteData bool) error {
-	return c.do(ctx, dropTable, args4(c.qualified(name.Database), name.Object, deleteData, newEnvironment()))
+	request := struct {
+		Catalog        string      `thrift:"1"`
+		Database       string      `thrift:"2"`
+		Table          string      `thrift:"3"`
+		DeleteData     bool        `thrift:"4"`
+		Environment    environment `thrift:"5"`
+		DropPartitions bool        `thrift:"6"`
+	}{c.catalogName(), name.Database, name.Object, deleteData, newEnvironment(), true}
+	return c.doNewest(ctx, form{dropTable.named("drop_table_req"), args1(request)},
+		form{dropTable, args4(c.qualified(name.Database), name.Object, deleteData, request.Environment)})
 }
 
-// HasPartitions implements catalog.Backend.
+// HasPartitions implements driver.Backend.
 func (c *Client) HasPartitions(ctx context.Context, name meta.Name) (bool, error) {
-	names, err := call[[]string](ctx, c, getPartitionNames, args3(c.qualified(name.Database), name.Object, int16(1)))
+	names, err := c.partitionNames(ctx, name, 1)
 	return len(names) > 0, err
+}
+
+// partitionNames lists at most limit names, or all if that is negative.
+func (c *Client) partitionNames(ctx context.Context, table meta.Name, limit int16) ([]string, error) {
+	return callNewest[[]string](ctx, c,
+		form{getPartitionNames.named("fetch_partition_names_req"), args1(args4(c.catalogName(), table.Database, table.Object, limit))},
+		form{getPartitionNames, args3(c.qualified(table.Database), table.Object, limit)})
 }

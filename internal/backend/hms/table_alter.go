@@ -14,9 +14,8 @@ import (
 )
 
 var (
-	alterTable    = write("alter_table_with_environment_context", invalidOperation, metaException)
-	alterTableReq = write("alter_table_req", invalidOperation, metaException)
-	setMetaConf   = read("setMetaConf", metaException)
+	alterTable  = write("alter_table_with_environment_context", invalidOperation, metaException)
+	setMetaConf = read("setMetaConf", metaException)
 )
 
 type alterRequest struct {
@@ -25,8 +24,8 @@ type alterRequest struct {
 	Name          string      `thrift:"3"`
 	Table         wireTable   `thrift:"4"`
 	Environment   environment `thrift:"5"`
-	WriteID       int64       `thrift:"6"`
-	ValidWriteIDs string      `thrift:"7"`
+	WriteID       *int64      `thrift:"6"`
+	ValidWriteIDs *string     `thrift:"7"`
 	Capabilities  []string    `thrift:"8"`
 }
 
@@ -62,22 +61,26 @@ func (c *Client) alter(ctx context.Context, before, after *meta.Table, options d
 		expectVersion(before, env)
 	}
 
-	m, args := alterTable, any(args4(c.qualified(before.Database), before.Name, table, env))
+	request := alterRequest{Catalog: c.catalog, Database: before.Database, Name: before.Name, Table: table, Environment: env}
 	// Hive 4 ties an ACID table's metadata to a write id, so that engines' caches see the change.
 	if before.IsTransactional() && options.Transaction != 0 && server.DataConnectors {
-		request := alterRequest{Catalog: c.catalog, Database: before.Database, Name: before.Name, Environment: env, Capabilities: acidCapabilities}
-		if request.WriteID, request.ValidWriteIDs, err = c.allocateWriteID(ctx, before.FullName(), options.Transaction); err != nil {
+		id, valid, err := c.allocateWriteID(ctx, before.FullName(), options.Transaction)
+		if err != nil {
 			return notSent(err)
 		}
-		table.WriteID = &request.WriteID
-		request.Table = table
-		m, args = alterTableReq, args1(request)
+		request.Table.WriteID, request.WriteID, request.ValidWriteIDs, request.Capabilities = &id, &id, &valid, acidCapabilities
 	}
+	send := c.doWithoutTypeCheck
 	// Hive 2.3, which has no catalogs, accepts the setting that turns its type check off, and ignores it.
 	if onlyAppends(before.Columns, after.Columns) || before.IsView() || !server.Catalogs {
-		return blameLongComment(c.do(ctx, m, args), after)
+		send = c.do
 	}
-	return blameLongComment(c.doWithoutTypeCheck(ctx, m, args), after)
+	_, err = newest(ctx, c, alterTable,
+		func() (void, error) { return void{}, send(ctx, alterTable.named("alter_table_req"), args1(request)) },
+		func() (void, error) {
+			return void{}, send(ctx, alterTable, args4(c.qualified(before.Database), before.Name, table, env))
+		})
+	return blameLongComment(err, after)
 }
 
 // notSent keeps the lost reply of a preparing call from passing for that of the write.

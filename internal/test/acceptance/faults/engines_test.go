@@ -23,7 +23,7 @@ func TestAnIcebergCommitBetweenOurReadAndOurWriteSurvives(t *testing.T) {
 		})
 	}
 	commit("/metadata/1.json")
-	const alter = "alter_table_with_environment_context"
+	const alter = "alter_table"
 
 	// A committer that locks has to wait its turn.
 	m.succeeded(m.apply(t.Context(), m.plan(orders+`owner = "ops"`), faultproxy.On(alter, 1, faultproxy.Action{BeforeRequest: func() {
@@ -52,7 +52,7 @@ func TestAnACIDTableIsChangedUnderAWriteIDOnHive4(t *testing.T) {
 		m := manage(t, New(t).WithDatabase(), "table", locking(mode))
 		m.converge(acid + table("orders", id))
 		m.succeeded(m.apply(t.Context(), m.plan(acid+table("orders", id, note)), nil))
-		want := m.Server.Line == testenv.Line40 && mode == lock.InTransaction
+		want := testenv.IsHive4(m.Server.Line) && mode == lock.InTransaction
 		Equal(t, "whether a write id was used", m.proxy.Count("allocate_table_write_ids") == 1 && slices.Contains(m.writes(), "alter_table_req"), want)
 		Equal(t, "columns", len(m.Table("orders").Columns), 2)
 		m.NothingHeld()

@@ -60,7 +60,7 @@ func TestAnInterruptLeavesNoLock(t *testing.T) {
 		orders := inDatabase + table("orders", id, note)
 		ctx, interrupt := context.WithCancel(t.Context())
 		defer interrupt()
-		m.succeeded(m.apply(ctx, m.plan(orders), faultproxy.Always("alter_table_with_environment_context", faultproxy.Action{BeforeRequest: interrupt})))
+		m.succeeded(m.apply(ctx, m.plan(orders), faultproxy.Always("alter_table", faultproxy.Action{BeforeRequest: interrupt})))
 		Equal(t, "columns after an interrupt in the write", len(m.Table("orders").Columns), 2)
 		m.NothingHeld()
 	})
@@ -292,6 +292,6 @@ func TestAQueuedWriteKeepsLaterRequestsOut(t *testing.T) {
 			}
 			return action
 		}))
-		Equal(t, "whether check_lock was called", m.proxy.Count("check_lock") > 0, lake.Server.Line != testenv.Line40)
+		Equal(t, "whether check_lock was called", m.proxy.Count("check_lock") > 0, !testenv.IsHive4(lake.Server.Line))
 	})
 }

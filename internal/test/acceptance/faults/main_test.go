@@ -25,7 +25,7 @@ func eventually(t *testing.T, holds func() bool) {
 
 // pollMethod is the call with which the provider learns whether its turn has come.
 func pollMethod(lake *Lake) string {
-	if lake.Server.Line == testenv.Line40 {
+	if testenv.IsHive4(lake.Server.Line) {
 		return "show_locks"
 	}
 	return "check_lock"

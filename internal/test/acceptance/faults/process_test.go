@@ -115,7 +115,7 @@ func testSignal(t *testing.T, p project, signal syscall.Signal, awaiting bool) {
 // testRestart kills the server once it has made the fifth table, whose reply is lost, with nine more writes under way.
 func testRestart(t *testing.T, p project) {
 	restarted := make(chan error, 1)
-	p.proxy.Reset(faultproxy.On("create_table_with_environment_context", 5, faultproxy.Action{Fault: faultproxy.LoseReply, BeforeReply: func() {
+	p.proxy.Reset(faultproxy.On("create_table", 5, faultproxy.Action{Fault: faultproxy.LoseReply, BeforeReply: func() {
 		p.Server.Kill()
 		go func() { restarted <- p.Server.Restart(t.Context()) }()
 	}}))
@@ -124,7 +124,7 @@ func testRestart(t *testing.T, p project) {
 		says(t, output.String(), "Cannot create table")
 	}
 	t.Logf("writes that failed: %d", strings.Count(output.String(), "Error: "))
-	if p.proxy.Count("create_table_with_environment_context") < 5 {
+	if p.proxy.Count("create_table") < 5 {
 		t.Fatalf("the server was never killed:\n%s", output)
 	}
 	p.Must(<-restarted)

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	alterCall  = "alter_table_with_environment_context"
-	createCall = "create_table_with_environment_context"
+	alterCall  = "alter_table"
+	createCall = "create_table"
 )
 
 // faulty is a table whose provider talks through a proxy.

@@ -18,7 +18,7 @@ import (
 func TestFiftyChangesBesideAnAppenderLoseNoSnapshot(t *testing.T) {
 	t.Run("with locks", func(t *testing.T) { changeBesideAppender(t, true) })
 	// Only this line's compare-and-swap works.
-	if testenv.SelectedLine() == testenv.Line40 {
+	if testenv.IsHive4(testenv.SelectedLine()) {
 		t.Run("without locks", func(t *testing.T) { changeBesideAppender(t, false) })
 	}
 }

@@ -146,7 +146,7 @@ func TestDeleteDataNeedsAServerThatDeletes(t *testing.T) {
 		{Config: lake.Config(table("orders", "id int", force, "delete_data = true")), ExpectError: Says("only on Hive 4", "gc.enabled")},
 		{Config: lake.Config(table("orders", "id int", force, "delete_data = true", `properties = { "gc.enabled" = "true" }`))},
 	}
-	if lake.Server.Line != testenv.Line40 {
+	if !testenv.IsHive4(lake.Server.Line) {
 		steps[1].ExpectError = Says("never deletes an external table's files")
 		Run(t, steps...)
 		return

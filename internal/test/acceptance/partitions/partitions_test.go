@@ -93,7 +93,7 @@ func TestReadsOnlyWhatItDeclares(t *testing.T) {
 	proxy := faultproxy.Start(t, lake.Server.Addr)
 	lake.URI = proxy.URI
 	proxy.Reset(func(call faultproxy.Call) faultproxy.Action {
-		if strings.Contains(call.Method, "partition") && (strings.HasPrefix(call.Method, "get_partition_names") || len(call.Request) > 2000 || call.Mentions("dt=00002")) {
+		if strings.Contains(call.Method, "partition") && (strings.Contains(call.Method, "_partition_names") || len(call.Request) > 2000 || call.Mentions("dt=00002")) {
 			t.Errorf("%s, of %d bytes, concerns undeclared partitions", call.Method, len(call.Request))
 		}
 		return faultproxy.Action{}

@@ -71,7 +71,7 @@ func (p *Proxy) Methods() []string {
 func (p *Proxy) Count(method string) int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.counts[method]
+	return p.counts[operation(method)]
 }
 
 // Drain waits until no call is in flight, so that a delayed request has reached the server and been answered.
@@ -88,11 +88,11 @@ func (p *Proxy) begin(request message) Action {
 	defer p.mu.Unlock()
 	p.inFlight++
 	p.methods = append(p.methods, request.method)
-	p.counts[request.method]++
+	p.counts[operation(request.method)]++
 	if p.rule == nil {
 		return Action{}
 	}
-	return p.rule(Call{Method: request.method, Nth: p.counts[request.method], Request: request.raw})
+	return p.rule(Call{Method: request.method, Nth: p.counts[operation(request.method)], Request: request.raw})
 }
 
 func (p *Proxy) end() {

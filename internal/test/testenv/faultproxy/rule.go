@@ -2,6 +2,7 @@ package faultproxy
 
 import (
 	"bytes"
+	"strings"
 	"time"
 )
 
@@ -12,6 +13,12 @@ type Call struct {
 	Nth int
 	// Request is the whole message. Strings stand in it as they are.
 	Request []byte
+}
+
+// operation is a method's name without the ending that tells its older and newer forms apart. On, Always and Count
+// take a method in any of its forms, so that one test serves every line.
+func operation(method string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(method, "_req"), "_with_environment_context")
 }
 
 // Mentions reports whether the text occurs in the call's arguments.
@@ -59,7 +66,7 @@ type Rule func(Call) Action
 // On applies the action to the nth call of a method, and passes all others.
 func On(method string, nth int, action Action) Rule {
 	return func(call Call) Action {
-		if call.Method == method && call.Nth == nth {
+		if operation(call.Method) == operation(method) && call.Nth == nth {
 			return action
 		}
 		return Action{}
@@ -69,7 +76,7 @@ func On(method string, nth int, action Action) Rule {
 // Always applies the action to every call of a method.
 func Always(method string, action Action) Rule {
 	return func(call Call) Action {
-		if call.Method == method {
+		if operation(call.Method) == operation(method) {
 			return action
 		}
 		return Action{}
