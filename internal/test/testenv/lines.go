@@ -12,12 +12,17 @@ import (
 
 // The metastore lines.
 const (
+	Line42 = "4.2"
+	Line41 = "4.1"
 	Line40 = "4.0"
 	Line31 = "3.1"
 	Line23 = "2.3"
 )
 
-// metastoreJava is the one Java version that every line supports.
+// IsHive4 reports whether a line is 4.0 or later.
+func IsHive4(line string) bool { return line >= Line40 }
+
+// metastoreJava is the one Java version that every line up to 4.0 supports.
 const metastoreJava = 8
 
 const (
@@ -33,6 +38,8 @@ type distribution struct {
 	jars        []string
 	listener    listenerUse
 	amendments  string // SQL that Derby runs after the schema
+	// java is set for a line that is too new for metastoreJava. Such a line replaces some jars of the 4.0 archive.
+	java int
 }
 
 // listenerUse says when a line's servers run DbNotificationListener.
@@ -71,7 +78,33 @@ var commonJars = []string{
 	"commons-logging:commons-logging:1.2",
 }
 
+// after40 describes a line whose server is not published with an archive. Its hive-exec holds the server's classes, but
+// no schema scripts, so it starts on the schema of 4.0 and adds the tables and columns that it misses.
+func after40(version string, java int) distribution {
+	return distribution{
+		archive: archive40, archiveJars: true, schema: []string{"hive-schema-4.0.0"}, amendments: comparableParameters, java: java,
+		jars: []string{
+			"org.apache.hive:hive-exec:" + version,
+			"org.apache.hadoop:hadoop-client-api:3.4.1",
+			"org.apache.hadoop:hadoop-client-runtime:3.4.1",
+			"org.apache.hadoop:hadoop-hdfs:3.4.1",
+			"org.datanucleus:datanucleus-api-jdo:6.0.5",
+			"org.datanucleus:datanucleus-core:6.0.10",
+			"org.datanucleus:datanucleus-rdbms:6.0.10",
+			"org.datanucleus:javax.jdo:3.2.1",
+			"org.apache.httpcomponents:httpclient:4.5.13",
+			"com.google.code.gson:gson:2.9.0",
+			"javax.servlet:javax.servlet-api:3.1.0",
+		},
+	}
+}
+
+// replacedAfter40 starts the names of the jars of which the lines after 4.0 have their own.
+var replacedAfter40 = []string{"hive-", "datanucleus-", "javax.jdo-", "hadoop-client-"}
+
 var distributions = map[string]distribution{
+	Line42: after40("4.2.1", 21),
+	Line41: after40("4.1.0", 17),
 	Line40: {
 		archive:     archive40,
 		archiveJars: true,
@@ -126,10 +159,10 @@ var distributions = map[string]distribution{
 
 // Lines returns every metastore line, newest first.
 func Lines() []string {
-	return []string{Line40, Line31, Line23}
+	return []string{Line42, Line41, Line40, Line31, Line23}
 }
 
-// SelectedLine returns the line that METASTORE_TEST_LINE names, or the newest.
+// SelectedLine returns the line that METASTORE_TEST_LINE names, or 4.0.
 func SelectedLine() string {
 	return cmp.Or(os.Getenv("METASTORE_TEST_LINE"), Line40)
 }
@@ -166,7 +199,11 @@ func MetastoreClasspath(ctx context.Context, line string) ([]string, error) {
 	}
 	// hive-exec bundles copies of many libraries, so it comes after the originals.
 	rest, err := MavenArtifacts(ctx, dist.jars...)
-	return slices.Concat(common, server, rest), err
+	originals := slices.DeleteFunc(slices.Concat(common, server), func(jar string) bool {
+		isReplaced := func(prefix string) bool { return strings.HasPrefix(filepath.Base(jar), prefix) }
+		return dist.java != 0 && slices.ContainsFunc(replacedAfter40, isReplaced)
+	})
+	return append(originals, rest...), err
 }
 
 // SchemaScripts returns the paths of the SQL scripts that, run in order, create a line's schema in a database of the

@@ -13,7 +13,8 @@ import (
 	"slices"
 )
 
-// MetastoreOptions describes a metastore to start. The zero value is the selected line with a new Derby database.
+// MetastoreOptions describes a metastore to start. The zero value is the selected line with a new database: Derby, or
+// the kind that METASTORE_TEST_DATABASE names.
 type MetastoreOptions struct {
 	Line string
 
@@ -32,7 +33,10 @@ type MetastoreOptions struct {
 	JDBCURL    string
 	JDBCDriver string
 
-	// Notifications asks for a log of events, which the 4.0 line cannot have and the 2.3 line always has.
+	// Database is the kind to create, such as [MariaDB], in place of the selected one.
+	Database string
+
+	// Notifications asks for a log of events, which the lines of Hive 4 cannot have and the 2.3 line always has.
 	Notifications bool
 
 	// DerbySQL runs after the schema is created, for a server whose schema is odd.
@@ -50,6 +54,9 @@ type Metastore struct {
 	Warehouse string // a plain path unless the options gave a URI
 	Dir       string // holds conf/hive-site.xml, the database, and the log in metastore.log
 
+	// Database is the kind that backs the server, such as [Derby]. It is empty if the options gave a JDBC URL.
+	Database string
+
 	// Notifications reports whether the server records events, so that its event id grows with every change.
 	Notifications bool
 
@@ -57,6 +64,8 @@ type Metastore struct {
 	argv     []string
 	env      []string
 	process  *Process
+	// stopDatabase is nil unless the server has a database server of its own.
+	stopDatabase func()
 }
 
 const logConfig = `status = error
@@ -112,7 +121,7 @@ func (m *Metastore) prepare(ctx context.Context, options MetastoreOptions) error
 		return err
 	}
 	if options.JDBCURL == "" {
-		if err := createDerby(ctx, m.Line, m.Dir, options.DerbySQL); err != nil {
+		if err := m.createDatabase(ctx, &options); err != nil {
 			return err
 		}
 	}
@@ -130,13 +139,32 @@ func (m *Metastore) prepare(ctx context.Context, options MetastoreOptions) error
 		"-Xms256m", "-Xmx1g", "-Dlog4j2.disable.jmx=true", "-Dlog4j.configurationFile=" + filepath.Join(conf, "log4j2.properties"),
 	}, options.JVMArgs)
 	classpath := slices.Concat([]string{conf}, jars, options.ExtraClasspath)
-	java, err := LoopbackJava(ctx, jvmArgs, classpath, "org.apache.hadoop.hive.metastore.HiveMetaStore")
+	java, err := serverCommand(ctx, distributions[m.Line], jvmArgs, classpath)
 	if err != nil {
 		return err
 	}
 	_, port, err := net.SplitHostPort(m.Addr)
 	m.argv = slices.Concat(java, []string{"-p", port})
 	return err
+}
+
+func serverCommand(ctx context.Context, dist distribution, jvmArgs, classpath []string) ([]string, error) {
+	const mainClass = "org.apache.hadoop.hive.metastore.HiveMetaStore"
+	if dist.java == 0 {
+		return LoopbackJava(ctx, jvmArgs, classpath, mainClass)
+	}
+	jdk, err := Java(ctx, dist.java)
+	return slices.Concat([]string{jdk.Tool("java"), "--add-opens=java.base/java.net=ALL-UNNAMED"}, LightJVM(), jvmArgs,
+		[]string{"-cp", Classpath(classpath...), mainClass}), err
+}
+
+// settingsAfter40 keep a newer server on loopback, and let it complete the schema of 4.0.
+var settingsAfter40 = map[string]string{
+	"metastore.thrift.bind.host":        loopback,
+	"metastore.catalog.servlet.port":    "-1",
+	"metastore.properties.servlet.port": "-1",
+	"metastore.schema.verification":     "false",
+	"datanucleus.schema.autoCreateAll":  "true",
 }
 
 const listenersSetting = "hive.metastore.transactional.event.listeners"
@@ -155,6 +183,9 @@ func (m *Metastore) settings(options MetastoreOptions) map[string]string {
 		"metastore.txn.opentxn.timeout": "60000ms",
 		// The server checks a folder's mode against the user that the client names, who is not the folder's owner.
 		"fs.permissions.umask-mode": "000",
+	}
+	if distributions[m.Line].java != 0 {
+		maps.Copy(settings, settingsAfter40)
 	}
 	if m.Notifications {
 		settings[listenersSetting] = "org.apache.hive.hcatalog.listener.DbNotificationListener"
@@ -196,5 +227,8 @@ func (m *Metastore) Stop() {
 		return
 	}
 	m.Kill()
+	if m.stopDatabase != nil {
+		m.stopDatabase()
+	}
 	_ = os.RemoveAll(m.Dir)
 }

@@ -39,8 +39,8 @@ func StartSpark(ctx context.Context, metastore *Metastore) (*Spark, error) {
 }
 
 func startSparkWith(ctx context.Context, metastore *Metastore, jars, flags []string) (*Spark, error) {
-	if metastore.Line == Line40 {
-		return nil, fmt.Errorf("the Hive client of Spark cannot use metastore %s: set METASTORE_TEST_LINE=%s", Line40, SparkLine)
+	if IsHive4(metastore.Line) {
+		return nil, fmt.Errorf("the Hive client of Spark cannot use metastore %s: set METASTORE_TEST_LINE=%s", metastore.Line, SparkLine)
 	}
 	dir, err := os.MkdirTemp("", "spark-")
 	if err != nil {

@@ -121,7 +121,7 @@ func TestDataConnector(t *testing.T) {
 	password := func(text string) config.Variables {
 		return config.Variables{"crm_password": config.StringVariable(text)}
 	}
-	if lake.Server.Line != testenv.Line40 {
+	if !testenv.IsHive4(lake.Server.Line) {
 		Run(t, resource.TestStep{
 			Config: lake.Config(connectors()), ConfigVariables: password("x"), PlanOnly: true, ExpectError: Says("need Hive Metastore 4.0 or later"),
 		})

@@ -44,7 +44,7 @@ func TestExamplesApplyAndAreFoundByDataSources(t *testing.T) {
 			has("tables.sales", "names.#", "2"), has("views.all", "names.#", "1"), has("views.all", "names.0", "large_orders"),
 			has("view.large_orders", "dialect", "hive"), has("function.mask_card", "resources.0.type", "jar"), has("functions.masks", "names.0", "mask_card"),
 			has("server.this", "supports_locks", "true"), has("server.this", "supports_catalogs", yes[lake.Server.Line != testenv.Line23]),
-			has("server.this", "supports_data_connectors", yes[lake.Server.Line == testenv.Line40]),
+			has("server.this", "supports_data_connectors", yes[testenv.IsHive4(lake.Server.Line)]),
 		),
 	}}
 	// OpenTofu has resource identity only from 1.12.

@@ -52,7 +52,7 @@ func TestManagedTablesKeepTheirFilesUnlessTold(t *testing.T) {
 		Config: lake.Config(orders("external = false\nexclusive_properties = true"),
 			strings.ReplaceAll(orders("external = false\ndelete_data = true"), "orders", "scratch")),
 		Check: Then(func() {
-			Equal(t, "translated", lake.Table("orders").IsTranslated(), lake.Server.Line == testenv.Line40)
+			Equal(t, "translated", lake.Table("orders").IsTranslated(), testenv.IsHive4(lake.Server.Line))
 			Equal(t, "external", lake.Table("orders").IsExternal(), false)
 			kept, deleted = lake.PutFile("orders"), lake.PutFile("scratch")
 		}),

@@ -18,9 +18,8 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 var (
-	changes    = flag.Int64("changes", 80, "how many changes the writers make between them")
-	seed       = flag.Uint64("seed", 1, "seeds the faults and each writer's choice of tables")
-	onPostgres = flag.Bool("postgres", false, "start a metastore on PostgreSQL, in place of the shared one on Derby")
+	changes = flag.Int64("changes", 80, "how many changes the writers make between them")
+	seed    = flag.Uint64("seed", 1, "seeds the faults and each writer's choice of tables")
 )
 
 const providers = 7
@@ -75,33 +74,16 @@ func soak(t *testing.T, server *testenv.Metastore, done func(*run) bool, modes .
 }
 
 func (r *run) String() string {
-	return fmt.Sprintf("Hive %s, seed %d: %d changes, %d faults, %d failed changes, %d lost updates",
-		r.Server.Line, *seed, r.made.Load(), r.faults.Load(), r.failed.Load(), r.lost.Load())
+	return fmt.Sprintf("Hive %s on %s, seed %d: %d changes, %d faults, %d failed changes, %d lost updates",
+		r.Server.Line, r.Server.Database, *seed, r.made.Load(), r.faults.Load(), r.failed.Load(), r.lost.Load())
 }
 
 // Failures count too, so that a run ends in which nothing succeeds.
 func allMade(r *run) bool { return r.made.Load() >= *changes || r.failed.Load() > 5**changes }
 
-func metastore(t *testing.T) *testenv.Metastore {
-	if !*onPostgres {
-		return testenv.SharedMetastore(t)
-	}
-	must := func(err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	database, err := testenv.StartPostgres(t.Context(), testenv.SelectedLine())
-	must(err)
-	t.Cleanup(database.Stop)
-	options, err := database.MetastoreOptions(t.Context())
-	must(err)
-	return testenv.NewMetastore(t, options)
-}
-
 // The proxies turn compare-and-swap off in both runs, so that nothing but the locks can pass the first.
 func TestSoak(t *testing.T) {
-	server := metastore(t)
+	server := testenv.SharedMetastore(t)
 	t.Run("locks lose no update", func(t *testing.T) {
 		r := soak(t, server, allMade, lock.InTransaction, lock.Alone)
 		if r.lost.Load() > 0 || r.made.Load() < *changes || r.faults.Load() == 0 {

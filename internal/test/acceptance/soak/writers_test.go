@@ -106,7 +106,7 @@ func (r *run) icebergLock(ctx context.Context, server *hms.Client, table meta.Na
 	for err == nil && !acquired {
 		time.Sleep(50 * time.Millisecond)
 		// On Derby, Hive 4.0 deadlocks when check_lock meets another client's call, so there the writer asks anew.
-		if *onPostgres || r.Server.Line != testenv.Line40 {
+		if r.Server.Database != testenv.Derby || !testenv.IsHive4(r.Server.Line) {
 			acquired, err = server.CheckLock(ctx, lock)
 		} else if err = server.Unlock(ctx, lock); err == nil {
 			lock, acquired, err = server.Lock(ctx, request)

@@ -25,7 +25,7 @@ var followed = []string{"altered", "keyed", "quiet", "renamed", "reborn", "swapp
 func TestRefreshFromEvents(t *testing.T) {
 	t.Parallel()
 	server := testenv.NewMetastore(t, testenv.MetastoreOptions{Notifications: true})
-	Equal(t, "the server has a log", server.Notifications, server.Line != testenv.Line40)
+	Equal(t, "the server has a log", server.Notifications, !testenv.IsHive4(server.Line))
 	t.Run("finds what a full read finds", func(t *testing.T) { findsWhatAFullReadFinds(t, following(t, server)) })
 	t.Run("reads all if the log proves nothing", func(t *testing.T) { readsAllWithoutProof(t, following(t, server)) })
 	t.Run("follows the log after an apply", func(t *testing.T) { followsTheLogAfterAnApply(t, following(t, server)) })
