@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,10 +20,14 @@ import (
 // parallelListings bounds the calls for one table. The metastore lists the grants of one column at a time.
 const parallelListings = 4
 
-// Client reads without a cache, and writes under the catalog client's locks.
+// Client writes under the catalog client's locks. It is safe for concurrent use.
 type Client struct {
 	catalog *catalog.Client
 	store   driver.GrantStore
+	// queues has a *queue for each meta.Name that has been changed.
+	queues sync.Map
+	// held has the answers of HeldAt, each as a func() (Rights, error).
+	held sync.Map
 }
 
 // New fails if the catalog keeps no grants.
@@ -96,13 +101,26 @@ func (c *Client) RowsOf(ctx context.Context, principal meta.Principal) ([]meta.G
 	return slices.DeleteFunc(rows, func(row meta.Grant) bool { return !isSQL(row) }), err
 }
 
-// HeldAt returns everyone's rights on some columns, or on the whole object if there are none, or policy.ErrNotFound.
+// HeldAt returns everyone's rights on some columns, or on the whole object if there are none, or driver.ErrNotFound.
+// Until the first write it asks the server once for each place, since a plan may ask for each of a table's many grants.
 func (c *Client) HeldAt(ctx context.Context, object meta.Name, columns []string) (Rights, error) {
-	rows, err := c.rows(ctx, object, placesAt(columns))
-	if err == nil && len(rows) == 0 {
-		_, err = c.places(ctx, object)
+	read := func() (Rights, error) {
+		rows, err := c.rows(ctx, object, placesAt(columns))
+		if err == nil && len(rows) == 0 {
+			_, err = c.places(ctx, object)
+		}
+		return Held(rows), err
 	}
-	return Held(rows), err
+	if c.catalog.HasWritten() {
+		return read()
+	}
+	key := fmt.Sprintf("%s %q", object, placesAt(columns))
+	answer, _ := c.held.LoadOrStore(key, sync.OnceValues(read))
+	held, err := answer.(func() (Rights, error))()
+	if err != nil && !errors.Is(err, driver.ErrNotFound) {
+		c.held.Delete(key)
+	}
+	return maps.Clone(held), err
 }
 
 // Adjust grants what want has, and revokes what only prior has, whoever granted it. Other rights stay.
@@ -110,30 +128,35 @@ func (c *Client) Adjust(ctx context.Context, object meta.Name, prior, want Right
 	if len(prior)+len(want) == 0 {
 		return nil
 	}
-	return c.change(ctx, object, want, placesOf(prior, want), func(held Rights) (Rights, error) {
-		target := maps.Clone(held)
-		for right, option := range prior {
-			// The grant option stays unless prior gave it.
-			if _, kept := want[right]; !kept || option {
-				delete(target, right)
-			}
+	return c.change(ctx, object, &request{want: want, only: placesOf(prior, want), decide: func(held Rights) (Rights, error) {
+		return adjusted(held, prior, want), nil
+	}})
+}
+
+// adjusted returns held with what want has, and without what only prior has.
+func adjusted(held, prior, want Rights) Rights {
+	target := maps.Clone(held)
+	for right, option := range prior {
+		// The grant option stays unless prior gave it.
+		if _, kept := want[right]; !kept || option {
+			delete(target, right)
 		}
-		for right, option := range want {
-			target[right] = target[right] || option
-		}
-		return target, nil
-	})
+	}
+	for right, option := range want {
+		target[right] = target[right] || option
+	}
+	return target
 }
 
 // Replace makes want the only rights on an object. Unless prior is nil, it fails with a *policy.ConflictError if
 // a right is held in a way that matches neither.
 func (c *Client) Replace(ctx context.Context, object meta.Name, prior, want Rights) error {
-	return c.change(ctx, object, want, nil, func(held Rights) (Rights, error) {
+	return c.change(ctx, object, &request{want: want, decide: func(held Rights) (Rights, error) {
 		if prior == nil {
 			return want, nil
 		}
 		return want, access.Conflict(prior, want, held, differing)
-	})
+	}})
 }
 
 func differing(a, b Rights) []string {
@@ -144,60 +167,4 @@ func differing(a, b Rights) []string {
 		names = append(names, strings.TrimSuffix(fmt.Sprintf("the grant of %s to %s on %s", right.Privilege, right.Principal, right.Column), " on "))
 	}
 	return names
-}
-
-// change reads the given places, or all if nil, under a lock, and makes them hold what decide returns. If a call fails,
-// it puts back what was held. Where nothing is wanted, a missing object is no error.
-func (c *Client) change(ctx context.Context, object meta.Name, want Rights, only []string, decide func(held Rights) (Rights, error)) error {
-	return c.catalog.Write(ctx, []meta.Name{grantLock(object)}, func(w *catalog.Write) error {
-		places, err := c.places(ctx, object)
-		if errors.Is(err, driver.ErrNotFound) && len(want) == 0 && only != nil {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if err := c.checkGrantable(ctx, object, places, want); err != nil {
-			return err
-		}
-		if only != nil {
-			places = only
-		}
-		run := &convergence{client: c, write: w, object: object, places: places}
-		if err := run.read(ctx); err != nil {
-			return err
-		}
-		before := Held(run.rows)
-		target, err := decide(before)
-		if err != nil || maps.Equal(before, target) {
-			return err
-		}
-		if ctx, err = w.Begin(ctx); err != nil {
-			return err
-		}
-		return run.reachOrUndo(ctx, before, target)
-	})
-}
-
-// grantLock stands in for a database with a name inside it, since a lock on the database itself would wait for every
-// query on its tables, and stop new ones.
-func grantLock(object meta.Name) meta.Name {
-	if object.Object == "" {
-		object.Object = "database-grants"
-	}
-	return object
-}
-
-// checkGrantable makes the checks that the metastore skips, or reports as an internal error.
-func (c *Client) checkGrantable(ctx context.Context, object meta.Name, places []string, want Rights) error {
-	if missing := access.Without(placesOf(want), places); len(missing) > 0 {
-		return fmt.Errorf("%s has no column %s", object, strings.Join(missing, ", "))
-	}
-	var roles []string
-	for right := range want {
-		if right.Principal.Type == roleType {
-			roles = append(roles, right.Principal.Name)
-		}
-	}
-	return c.checkRolesExist(ctx, access.Set(roles)...)
 }

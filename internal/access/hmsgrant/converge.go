@@ -11,26 +11,41 @@ import (
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-// convergence brings the rows of one object to a set of rights, reading them again after each write.
+// rowsPerCall keeps a call short: the server makes several queries for each row.
+const rowsPerCall = 200
+
+// convergence brings the rows of some objects to their targets, reading them again after each step.
 type convergence struct {
 	client *Client
 	write  *catalog.Write
-	object meta.Name
-	places []string
-	rows   []meta.Grant
+	// load returns the rows by object. It has an entry for each object that exists, and the others are passed over.
+	load func(context.Context) (map[meta.Name][]meta.Grant, error)
+	rows map[meta.Name][]meta.Grant
 }
 
 func (c *convergence) read(ctx context.Context) error {
-	rows, err := c.client.rows(ctx, c.object, c.places)
+	rows, err := c.load(ctx)
 	if err == nil {
 		c.rows = rows
 	}
 	return err
 }
 
-func (c *convergence) reachOrUndo(ctx context.Context, before, target Rights) error {
-	err := c.reach(ctx, target)
-	if err == nil {
+// reachOrUndo writes only where a target differs from the rows last read. If a call fails, it puts those back.
+func (c *convergence) reachOrUndo(ctx context.Context, targets map[meta.Name]Rights) error {
+	maps.DeleteFunc(targets, func(object meta.Name, target Rights) bool { return maps.Equal(Held(c.rows[object]), target) })
+	if len(targets) == 0 {
+		return nil
+	}
+	before := map[meta.Name]Rights{}
+	for object := range targets {
+		before[object] = Held(c.rows[object])
+	}
+	ctx, err := c.write.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	if err = c.reach(ctx, targets); err == nil {
 		return nil
 	}
 	undoErr := c.read(ctx)
@@ -45,16 +60,16 @@ func (c *convergence) reachOrUndo(ctx context.Context, before, target Rights) er
 
 // reach grants, then revokes, then grants what had to be revoked first: the metastore cannot add the grant option to a
 // row, and cannot be told which of several rows for one privilege to change.
-func (c *convergence) reach(ctx context.Context, target Rights) error {
-	if err := c.send(ctx, c.firstGrants(target), c.client.store.Grant); err != nil {
+func (c *convergence) reach(ctx context.Context, targets map[meta.Name]Rights) error {
+	if err := c.send(ctx, c.gather(targets, (*ledger).firstGrants), c.client.store.Grant); err != nil {
 		return err
 	}
-	if err := c.send(ctx, c.loneOptions(target), c.revoke(true)); err != nil {
+	if err := c.send(ctx, c.gather(targets, (*ledger).loneOptions), c.revoke(true)); err != nil {
 		return err
 	}
 	// Each round removes one row of each privilege, so there are at most as many rounds as rows.
-	for range len(c.rows) {
-		revokes := c.obstacles(target)
+	for range len(c.gather(targets, func(l *ledger) []meta.Grant { return l.rows })) {
+		revokes := c.gather(targets, (*ledger).obstacles)
 		if len(revokes) == 0 {
 			break
 		}
@@ -62,14 +77,27 @@ func (c *convergence) reach(ctx context.Context, target Rights) error {
 			return err
 		}
 	}
-	if err := c.send(ctx, c.newRows(target.Beyond(Held(c.rows))), c.client.store.Grant); err != nil {
+	if err := c.send(ctx, c.gather(targets, (*ledger).lastGrants), c.client.store.Grant); err != nil {
 		return err
 	}
-	if held := Held(c.rows); !maps.Equal(held, target) {
-		return fmt.Errorf("the metastore accepted the change, but does not show it for %s; a client that takes no locks may have undone it",
-			strings.Join(differing(held, target), ", "))
+	for object, target := range targets {
+		if rows, exists := c.rows[object]; exists && !maps.Equal(Held(rows), target) {
+			return fmt.Errorf("the metastore accepted the change, but %s does not show it for %s; a client that takes no locks may have undone it",
+				object, strings.Join(differing(Held(rows), target), ", "))
+		}
 	}
 	return nil
+}
+
+// gather joins the rows that one step takes for each object.
+func (c *convergence) gather(targets map[meta.Name]Rights, step func(*ledger) []meta.Grant) []meta.Grant {
+	var gathered []meta.Grant
+	for object, target := range targets {
+		if rows, exists := c.rows[object]; exists {
+			gathered = append(gathered, step(&ledger{object: object, grantor: c.client.grantor(), rows: rows, target: target})...)
+		}
+	}
+	return gathered
 }
 
 func (c *convergence) revoke(onlyOption bool) func(context.Context, []meta.Grant) error {
@@ -78,94 +106,33 @@ func (c *convergence) revoke(onlyOption bool) func(context.Context, []meta.Grant
 	}
 }
 
-// send makes one call, which the server carries out wholly or not at all, so any change in the rows shows that it did.
+// send makes calls that the server carries out wholly or not at all, so any change in a call's rows shows that it did.
 func (c *convergence) send(ctx context.Context, rows []meta.Grant, call func(context.Context, []meta.Grant) error) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	before := c.countsFor(rows)
-	err := c.write.Send(ctx, func() error { return call(ctx, rows) }, func() (bool, error) {
-		err := c.read(ctx)
-		return !maps.Equal(before, c.countsFor(rows)), err
-	})
-	if err != nil {
-		return err
+	for chunk := range slices.Chunk(rows, rowsPerCall) {
+		before := c.countsFor(chunk)
+		err := c.write.Send(ctx, func() error { return call(ctx, chunk) }, func() (bool, error) {
+			err := c.read(ctx)
+			return !maps.Equal(before, c.countsFor(chunk)), err
+		})
+		if err != nil {
+			return err
+		}
 	}
 	return c.read(ctx)
 }
 
 // countsFor counts the stored rows that a call with these rows could change.
 func (c *convergence) countsFor(sent []meta.Grant) map[meta.Grant]int {
-	stored, counts := c.byName(), map[meta.Grant]int{}
+	counts := map[meta.Grant]int{}
 	for _, row := range sent {
-		for _, match := range stored[named(row)] {
-			counts[match]++
+		for _, stored := range c.rows[row.Object] {
+			if named(stored) == named(row) {
+				counts[stored]++
+			}
 		}
 	}
 	return counts
-}
-
-// named returns the right that a row names, which for a stored ALL is not among those that it gives.
-func named(row meta.Grant) Right {
-	return Right{row.Principal, row.Column, strings.ToUpper(row.Privilege)}
-}
-
-func (c *convergence) byName() map[Right][]meta.Grant {
-	rows := map[Right][]meta.Grant{}
-	for _, row := range c.rows {
-		rows[named(row)] = append(rows[named(row)], row)
-	}
-	return rows
-}
-
-// exceeds reports whether a row gives something that the target does not.
-func exceeds(row meta.Grant, target Rights) bool {
-	return len(Held([]meta.Grant{row}).Beyond(target)) > 0
-}
-
-func (c *convergence) newRows(rights Rights) []meta.Grant {
-	var rows []meta.Grant
-	for _, right := range rights.Sorted() {
-		rows = append(rows, meta.Grant{
-			Principal: right.Principal, Object: c.object, Column: right.Column, Privilege: right.Privilege,
-			GrantOption: rights[right], Grantor: c.client.grantor(), Authorizer: sqlAuthorizer,
-		})
-	}
-	return rows
-}
-
-// lacking returns what the target has beyond the rows that will stay.
-func (c *convergence) lacking(target Rights) Rights {
-	return target.Beyond(Held(slices.DeleteFunc(slices.Clone(c.rows), func(row meta.Grant) bool { return exceeds(row, target) })))
-}
-
-// firstGrants returns the missing rows that no stored row of the same name is in the way of.
-func (c *convergence) firstGrants(target Rights) []meta.Grant {
-	stored := c.byName()
-	return slices.DeleteFunc(c.newRows(c.lacking(target)), func(row meta.Grant) bool {
-		return slices.ContainsFunc(stored[named(row)], isSQL)
-	})
-}
-
-// loneOptions returns the rows that only have to lose their grant option, and that a revoke cannot mistake for another.
-func (c *convergence) loneOptions(target Rights) []meta.Grant {
-	stored := c.byName()
-	return slices.DeleteFunc(slices.Clone(c.rows), func(row meta.Grant) bool {
-		plain := row
-		plain.GrantOption = false
-		return len(stored[named(row)]) > 1 || !exceeds(row, target) || exceeds(plain, target)
-	})
-}
-
-// obstacles returns one row for each name that gives too much, or that lacks a wanted grant option.
-func (c *convergence) obstacles(target Rights) []meta.Grant {
-	lacking, taken := c.lacking(target), map[Right]bool{}
-	return slices.DeleteFunc(slices.Clone(c.rows), func(row meta.Grant) bool {
-		inTheWay := isSQL(row) && lacking[named(row)] || exceeds(row, target)
-		if !inTheWay || taken[named(row)] {
-			return true
-		}
-		taken[named(row)] = true
-		return false
-	})
 }

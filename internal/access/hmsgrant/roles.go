@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/catalog"
@@ -42,15 +43,27 @@ func (c *Client) hasRole(ctx context.Context, name string) (bool, error) {
 	return slices.Contains(names, name), err
 }
 
-func (c *Client) checkRolesExist(ctx context.Context, roles ...string) error {
-	if len(roles) == 0 {
+// checkRolesExist takes the roles among the principals, and lists the existing ones only if there are any.
+func checkRolesExist(list func() ([]string, error), principals ...meta.Principal) error {
+	var named []string
+	for _, principal := range principals {
+		if principal.Type == roleType {
+			named = append(named, principal.Name)
+		}
+	}
+	if len(named) == 0 {
 		return nil
 	}
-	names, err := c.Roles(ctx)
-	if missing := access.Without(roles, names); err == nil && len(missing) > 0 {
+	existing, err := list()
+	if missing := access.Without(access.Set(named), existing); err == nil && len(missing) > 0 {
 		return finding.Errorf(finding.CreateFirst.On("role"), "there is no role %s", strings.Join(missing, ", "))
 	}
 	return err
+}
+
+// roleList returns a function that lists the roles when it is first called.
+func (c *Client) roleList(ctx context.Context) func() ([]string, error) {
+	return sync.OnceValues(func() ([]string, error) { return c.Roles(ctx) })
 }
 
 // CreateRole fails with policy.ErrExists if the name is taken.
@@ -141,11 +154,7 @@ func (c *Client) AddMember(ctx context.Context, want meta.RoleMember) error {
 		if stored != nil {
 			return fmt.Errorf("the membership of %s in role %s %w", want.Principal, want.Role, driver.ErrExists)
 		}
-		roles := []string{want.Role}
-		if want.Principal.Type == roleType {
-			roles = append(roles, want.Principal.Name)
-		}
-		if err := c.checkRolesExist(ctx, roles...); err != nil {
+		if err := checkRolesExist(c.roleList(ctx), meta.Principal{Type: roleType, Name: want.Role}, want.Principal); err != nil {
 			return err
 		}
 		return m.grant(want.AdminOption, c.grantor())

@@ -3,6 +3,7 @@ package hms
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"terraform-provider-metastore/internal/catalog/driver"
@@ -164,6 +165,12 @@ func (c *Client) GrantsTo(ctx context.Context, principal meta.Principal) ([]meta
 		all = append(all, grants...)
 	}
 	return all, nil
+}
+
+// TableGrantsTo implements driver.GrantStore. The server lists those of one table or of all databases, and nothing between.
+func (c *Client) TableGrantsTo(ctx context.Context, principal meta.Principal, database string) ([]meta.Grant, error) {
+	grants, err := c.listGrants(ctx, principal, wireObjectRef{Type: securedTable, Catalog: c.catalog})
+	return slices.DeleteFunc(grants, func(g meta.Grant) bool { return g.Object.Database != database }), err
 }
 
 func (c *Client) listGrants(ctx context.Context, principal meta.Principal, ref wireObjectRef) ([]meta.Grant, error) {

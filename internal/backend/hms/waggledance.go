@@ -128,6 +128,28 @@ func (f *Federated) TableNames(ctx context.Context, database string) ([]string, 
 	return names, err
 }
 
+// TableGrantsTo implements driver.GrantStore. Waggle Dance finds the store by the database, which a listing of all tables
+// cannot name, so through it each table takes a call.
+func (f *Federated) TableGrantsTo(ctx context.Context, principal meta.Principal, database string) ([]meta.Grant, error) {
+	proxied, err := f.IsWaggleDance(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !proxied {
+		return f.Client.TableGrantsTo(ctx, principal, database)
+	}
+	names, err := f.TableNames(ctx, database)
+	var all []meta.Grant
+	for _, name := range names {
+		grants, err := f.listGrants(ctx, principal, f.objectRef(meta.NewName(database, name), ""))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, grants...)
+	}
+	return all, err
+}
+
 // Database implements catalog.Backend. Waggle Dance answers for a store that it cannot reach with "no such object".
 func (f *Federated) Database(ctx context.Context, name string) (*meta.Database, error) {
 	database, err := f.Client.Database(ctx, name)

@@ -91,6 +91,8 @@ type GrantStore interface {
 	Grants(ctx context.Context, object meta.Name, column string) ([]meta.Grant, error)
 	// GrantsTo lists a principal's rows on all objects, or everyone's for the zero Principal.
 	GrantsTo(ctx context.Context, principal meta.Principal) ([]meta.Grant, error)
+	// TableGrantsTo is GrantsTo for the whole tables and views of one database.
+	TableGrantsTo(ctx context.Context, principal meta.Principal, database string) ([]meta.Grant, error)
 	// Grant stores all rows or none. It succeeds and stores nothing if the table is missing.
 	Grant(ctx context.Context, grants []meta.Grant) error
 	// Revoke removes, for each row, the first stored one with its principal, object and privilege, whoever granted it.
