@@ -6,6 +6,7 @@ import (
 
 	"terraform-provider-metastore/internal/backend/glue"
 	"terraform-provider-metastore/internal/backend/hms"
+	"terraform-provider-metastore/internal/backend/icebergrest"
 	"terraform-provider-metastore/internal/backend/waggledance"
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/config/connection"
@@ -19,6 +20,13 @@ func Open(settings connection.Settings, config catalog.Config) (*catalog.Client,
 	config.User, config.LostReplyWait = settings.User, min(settings.Timeout, longestSettle)
 	if settings.UsesGlue() {
 		return catalog.New(glue.New(settings), config), nil
+	}
+	if settings.UsesIcebergREST() {
+		rest, err := icebergrest.New(settings)
+		if err != nil {
+			return nil, err
+		}
+		return catalog.New(rest, config), nil
 	}
 	metastore, err := hms.New(settings)
 	if err != nil {

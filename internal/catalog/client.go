@@ -100,13 +100,16 @@ func (c *Client) EventID(ctx context.Context) (int64, error) {
 	return 0, nil
 }
 
-// CheckLimits lists what the server cannot store of a change to a database, table, view, function or Iceberg table, a new
-// name included. Both arguments point at such an object; for a create, before is its zero value. It makes no call.
+// CheckLimits lists what the server cannot store of a change to a database, table, view, function, Iceberg table or
+// Iceberg view, a new name included. Both arguments point at such an object; for a create, before is its zero value.
 func (c *Client) CheckLimits(before, after any) finding.List {
+	var found finding.List
 	if limited, ok := c.backend.(driver.Limited); ok {
-		return limited.CheckLimits(before, after)
+		found = limited.CheckLimits(before, after)
 	}
-	return nil
+	database, attribute := databaseOf(after)
+	found.Add(c.checkNesting(database), attribute)
+	return found
 }
 
 // forget drops all that is cached about an object, or about a database and its objects.

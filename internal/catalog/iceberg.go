@@ -24,20 +24,30 @@ type Files interface {
 // keeper is one way to read and commit Iceberg metadata.
 type keeper interface {
 	load(ctx context.Context, entry *meta.Table) (*iceberg.Table, error)
-	// place returns the location for a new object that declares none.
+	loadView(ctx context.Context, entry *meta.Table) (*iceberg.View, error)
+	// place returns the location for a new object that declares none. It is empty where the catalog chooses.
 	place(ctx context.Context, name meta.Name) (string, error)
 	// commit returns ErrModified if another commit came first. landed reads back, and says whether the change is there.
 	commit(ctx context.Context, w *Write, change iceberg.Change, landed func() (bool, error)) error
+	commitView(ctx context.Context, w *Write, change iceberg.ViewChange, landed func() (bool, error)) error
+}
+
+func (c *Client) keeper(files Files) keeper {
+	if catalog, ok := c.backend.(driver.IcebergCatalog); ok {
+		return served{catalog}
+	}
+	return pointers{c, files}
 }
 
 // IcebergTables reads and writes Iceberg tables. Such a table is dropped like any other, with Client.DropTable.
 type IcebergTables struct {
 	client *Client
+	files  Files
 	keeper keeper
 }
 
 // Iceberg returns the client's view of Iceberg tables.
-func (c *Client) Iceberg(files Files) IcebergTables { return IcebergTables{c, pointers{c, files}} }
+func (c *Client) Iceberg(files Files) IcebergTables { return IcebergTables{c, files, c.keeper(files)} }
 
 // Table returns ErrNotFound only if the catalog lacks the table. A missing metadata file is another error.
 func (t IcebergTables) Table(ctx context.Context, name meta.Name) (*iceberg.Table, error) {

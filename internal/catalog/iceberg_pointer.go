@@ -21,10 +21,22 @@ type pointers struct {
 	files  Files
 }
 
-// load follows the pointer anew if the file is gone, since writers may delete old metadata as they commit.
 func (p pointers) load(ctx context.Context, entry *meta.Table) (*iceberg.Table, error) {
+	return followPointer(ctx, p, entry, iceberg.Pointer, iceberg.Read)
+}
+
+func (p pointers) loadView(ctx context.Context, entry *meta.Table) (*iceberg.View, error) {
+	return followPointer(ctx, p, entry, iceberg.ViewPointer, iceberg.ReadView)
+}
+
+// followPointer reads the file that an entry points at. If that is gone it reads the entry anew, since writers may delete old
+// metadata as they commit.
+func followPointer[T any](
+	ctx context.Context, p pointers, entry *meta.Table,
+	pointer func(*meta.Table) (string, error), read func(entry *meta.Table, file string, content []byte) (*T, error),
+) (*T, error) {
 	for attempt := 1; ; attempt++ {
-		file, err := iceberg.Pointer(entry)
+		file, err := pointer(entry)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +54,7 @@ func (p pointers) load(ctx context.Context, entry *meta.Table) (*iceberg.Table, 
 		if err != nil {
 			return nil, err
 		}
-		return iceberg.Read(entry, file, content)
+		return read(entry, file, content)
 	}
 }
 
@@ -72,31 +84,63 @@ func (p pointers) place(ctx context.Context, name meta.Name) (string, error) {
 	return location, err
 }
 
-func (p pointers) commit(ctx context.Context, w *Write, change iceberg.Change, landed func() (bool, error)) error {
-	entry, err := change.Entry()
+func (p pointers) commit(ctx context.Context, w *Write, change iceberg.Change, landed func() (bool, error)) (err error) {
+	c := pointerCommit{landed: landed}
+	if change.Before != nil {
+		c.stored = change.Before.Entry
+	}
+	if !change.Registers {
+		c.encode = change.After.Metadata.Encode
+	}
+	c.entry, err = change.Entry()
 	if err != nil {
 		return err
 	}
-	next := change.After.Metadata
-	writesFile := change.Before == nil || next != change.Before.Metadata
+	return p.run(ctx, w, c)
+}
+
+func (p pointers) commitView(ctx context.Context, w *Write, change iceberg.ViewChange, landed func() (bool, error)) (err error) {
+	c := pointerCommit{encode: change.After.Metadata.Encode, landed: landed}
+	if change.Before != nil {
+		c.stored = change.Before.Entry
+	}
+	c.entry, err = change.Entry(p.client.User())
+	if err != nil {
+		return err
+	}
+	return p.run(ctx, w, c)
+}
+
+// pointerCommit puts an entry in place of the stored one, which is nil for a create.
+type pointerCommit struct {
+	stored, entry *meta.Table
+	// encode returns the content of the file that the entry points at. It is nil for a file that is someone else's.
+	encode func() ([]byte, error)
+	landed func() (bool, error)
+}
+
+// run deletes the file that it wrote only if no entry can ever point at it.
+func (p pointers) run(ctx context.Context, w *Write, c pointerCommit) (err error) {
+	file := c.entry.Properties[meta.PropertyMetadataLocation]
+	writesFile := c.encode != nil && (c.stored == nil || c.stored.Properties[meta.PropertyMetadataLocation] != file)
 	if writesFile {
-		content, err := next.Encode()
+		content, err := c.encode()
 		if err == nil {
-			err = p.files.Create(ctx, next.File, content)
+			err = p.files.Create(ctx, file, content)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	var void bool
-	if change.Before == nil {
-		void, err = w.sendCommit(ctx, func(ctx context.Context) error { return p.client.createEntry(ctx, entry) }, landed)
+	if c.stored == nil {
+		void, err = w.sendCommit(ctx, func(ctx context.Context) error { return p.client.createEntry(ctx, c.entry) }, c.landed)
 	} else {
-		void, err = p.swap(ctx, w, change.Before.Entry, entry, landed)
+		void, err = p.swap(ctx, w, c.stored, c.entry, c.landed)
 	}
 	if void && writesFile {
 		// A failure leaves an orphan, which harms nobody.
-		_ = p.files.Delete(context.WithoutCancel(ctx), next.File)
+		_ = p.files.Delete(context.WithoutCancel(ctx), file)
 	}
 	return err
 }

@@ -12,32 +12,54 @@ import (
 
 // Create returns ErrExists rather than adopt a table. If it fails it leaves no table, or returns ErrLeftBehind.
 func (t IcebergTables) Create(ctx context.Context, spec iceberg.Spec) (*iceberg.Table, error) {
-	name, table := spec.FullName(), spec.New(t.client.User())
+	name := spec.FullName()
 	return create(ctx, t.client, name, func(w *Write) (*iceberg.Table, error) {
-		err := w.table(name, false).checkAbsent(ctx)
-		if err == nil && spec.Location == nil {
-			table.Location, err = t.keeper.place(ctx, name)
+		if err := w.table(name, false).checkAbsent(ctx); err != nil {
+			return nil, err
 		}
-		if err == nil {
-			table.Metadata, err = iceberg.Create(table)
+		if spec.RegisterFrom != "" {
+			return t.register(ctx, w, spec)
 		}
+		table, err := t.draft(ctx, spec)
 		if err == nil {
 			err = t.commit(ctx, w, iceberg.Change{After: table}, func(found *iceberg.Table) bool {
-				return found.Metadata.UUID == table.Metadata.UUID
+				return found.Metadata.UUID == table.Metadata.UUID || found.Metadata.IsServed() && len(spec.Fields().Differing(found)) == 0
 			})
 		}
-		if errors.Is(err, ErrOutcomeUnknown) {
-			return nil, fmt.Errorf("%w: %w", ErrLeftBehind, err)
-		} else if err != nil {
-			return nil, t.client.blameMissingDatabase(ctx, name, err)
+		if err != nil {
+			return nil, t.client.failedCreate(ctx, name, err)
 		}
 		// An engine may have committed already, so the table is not dropped again if this fails.
-		stored, err := t.object(w, name).readBack(context.WithoutCancel(ctx), spec.Fields())
-		if err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrLeftBehind, err)
-		}
-		return stored, nil
+		return leftBehind(t.object(w, name).readBack(context.WithoutCancel(ctx), spec.Fields()))
 	})
+}
+
+// draft is a new table with its first metadata.
+func (t IcebergTables) draft(ctx context.Context, spec iceberg.Spec) (table *iceberg.Table, err error) {
+	table = spec.New(t.client.User())
+	if spec.Location == nil {
+		table.Location, err = t.keeper.place(ctx, spec.FullName())
+	}
+	if err == nil {
+		table.Metadata, err = iceberg.Create(table)
+	}
+	return table, err
+}
+
+// failedCreate is the error for a first commit that failed.
+func (c *Client) failedCreate(ctx context.Context, name meta.Name, err error) error {
+	if errors.Is(err, ErrOutcomeUnknown) {
+		return fmt.Errorf("%w: %w", ErrLeftBehind, err)
+	}
+	return c.blameMissingDatabase(ctx, name, err)
+}
+
+// leftBehind marks the failure of a step that follows a create.
+func leftBehind[T any](object *T, err error) (*T, error) {
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrLeftBehind, err)
+	}
+	return object, nil
 }
 
 // IcebergUpdate is a planned change to an Iceberg table. To differs from From in a rename.
@@ -70,8 +92,16 @@ func (t IcebergTables) Preview(ctx context.Context, change IcebergUpdate) (evolv
 // Update commits a change on top of the table as it is now. Commits of data since the plan are no conflict.
 func (t IcebergTables) Update(ctx context.Context, change IcebergUpdate) (*iceberg.Table, error) {
 	return update(ctx, t.client, change.From, change.To, change.Edit.Empty(), func(w *Write) (*iceberg.Table, error) {
-		return untilSwapped(ctx, func() (*iceberg.Table, error) { return t.tryUpdate(ctx, w, change) })
+		return t.update(ctx, w, change)
 	})
+}
+
+func (t IcebergTables) update(ctx context.Context, w *Write, change IcebergUpdate) (*iceberg.Table, error) {
+	try := func(to meta.Name, edit meta.Edit[iceberg.Table]) (*iceberg.Table, error) {
+		change.To, change.Edit = to, edit
+		return t.tryUpdate(ctx, w, change)
+	}
+	return updateIceberg(ctx, t.object(w, change.From), change.To, change.Edit, try)
 }
 
 func (t IcebergTables) tryUpdate(ctx context.Context, w *Write, change IcebergUpdate) (*iceberg.Table, error) {
@@ -84,8 +114,7 @@ func (t IcebergTables) tryUpdate(ctx context.Context, w *Write, change IcebergUp
 		return current, nil
 	}
 	edited, report := change.evolve(current)
-	err = errors.Join(report.Err(), checkStays(current.Entry, change.To), w.table(change.From, false).checkRename(ctx, change.To),
-		w.checkGuarded(ctx, current.Entry))
+	err = errors.Join(report.Err(), checkStays(current.Entry, change.To), w.checkGuarded(ctx, current.Entry))
 	if err != nil {
 		return nil, err
 	}

@@ -53,6 +53,11 @@ func (c *Client) CheckWritable(names ...meta.Name) error {
 	if c.config.ReadOnly {
 		return ErrReadOnly
 	}
+	for _, name := range names {
+		if err := c.checkNesting(name.Database); err != nil {
+			return err
+		}
+	}
 	return CheckChangeable(names...)
 }
 

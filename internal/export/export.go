@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -146,6 +147,9 @@ func (e *exporter) addEntry(ctx context.Context, name meta.Name, result catalog.
 	var owner Expression
 	switch {
 	case err != nil:
+	case iceberg.IsView(result.Table):
+		noun = "view"
+		owner, err = e.addIcebergView(ctx, name)
 	case engine.KindOf(result.Table) == engine.View:
 		noun = "view"
 		owner, err = e.addView(result.Table)

@@ -27,6 +27,7 @@ func ProviderSettings(s connection.Settings) []Attribute {
 		})},
 		{"auth", blockIfSet(Block{{"token_file", absolute(s.Auth.TokenFile)}})},
 		GlueSettings(s.Glue),
+		icebergRESTSettings(s.IcebergREST),
 	}
 }
 

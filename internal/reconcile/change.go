@@ -42,7 +42,7 @@ func (k *Kind[T]) Change(lake Lake, state, config, plan attrs.Object, private me
 		return c
 	}
 	if k.Properties != nil && config.Flag("exclusive_properties") {
-		kept := func(key string) bool { return lake.leavesProperty(state, key) }
+		kept := func(key string) bool { return k.keepsProperty(lake, state, key) }
 		c.Planned = append(c.Planned, meta.ForeignProperties(c.Recorded, c.Planned, private, kept, k.Properties)...)
 	}
 	c.Edit = meta.Diff(c.Recorded, c.Planned, private)

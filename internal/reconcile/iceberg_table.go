@@ -21,7 +21,8 @@ var IcebergTable = &Kind[iceberg.Table]{
 		return attrs.Values{
 			"database": t.Database, "name": t.Name, "comment": t.Comment, "owner": spec.Owner, "location": t.Location,
 			"format_version": t.FormatVersion, "columns": attrs.Convert(spec.Columns, icebergColumnValues),
-			"partition_by": spec.PartitionBy, "sort_by": spec.SortBy, "properties": attrs.Merged(t.Properties),
+			"partition_by": spec.PartitionBy, "sort_by": spec.SortBy, "identifier_fields": spec.IdentifierFields,
+			"properties": attrs.Merged(t.Properties),
 		}
 	},
 	Actual:       func(object *iceberg.Table) meta.Fields[iceberg.Table] { return object.Spec().Fields() },
@@ -30,12 +31,13 @@ var IcebergTable = &Kind[iceberg.Table]{
 	InTableList:  true,
 	Problems: func(config attrs.Object) finding.List {
 		if !config.Known("columns") {
-			return without(IcebergSpec(config).Problems(), "partition_by", "sort_by")
+			return without(IcebergSpec(config).Problems(), "partition_by", "sort_by", "identifier_fields")
 		}
 		return IcebergSpec(config).Problems()
 	},
-	Properties: func(object *iceberg.Table) *map[string]string { return &object.Properties },
-	Tracked:    map[string]func(recorded, actual []attrs.Object) any{"columns": trackedIcebergColumns},
+	Properties:   func(object *iceberg.Table) *map[string]string { return &object.Properties },
+	KeptProperty: func(key string) bool { return key == iceberg.PropertyParquetCodec },
+	Tracked:      map[string]func(recorded, actual []attrs.Object) any{"columns": trackedIcebergColumns(icebergColumnValues)},
 	Read: func(ctx context.Context, lake Lake, name meta.Name, _ bool) (*iceberg.Table, error) {
 		return lake.Client.Iceberg(lake.Files).Table(ctx, name)
 	},
@@ -57,15 +59,23 @@ func IcebergSpec(values attrs.Object) iceberg.Spec {
 		Location: values.String("location"), FormatVersion: int(values.Int("format_version")),
 		Columns: attrs.Each(values, "columns", icebergColumnSpec), Renames: values.Map("renamed_columns"),
 		PartitionBy: values.Strings("partition_by"), SortBy: values.Strings("sort_by"), Properties: values.Map("properties"),
+		IdentifierFields: values.Strings("identifier_fields"), RegisterFrom: values.Text("register_from"),
 	}
 }
 
+// icebergColumnSpec also reads a view's column, which has no default.
 func icebergColumnSpec(column attrs.Object) iceberg.ColumnSpec {
-	return iceberg.ColumnSpec{Name: column.Text("name"), Type: column.Text("type"), Required: column.Flag("required"), Comment: column.String("comment")}
+	spec := iceberg.ColumnSpec{
+		Name: column.Text("name"), Type: column.Text("type"), Required: column.Flag("required"), Comment: column.String("comment"),
+	}
+	if column.Has("default") {
+		spec.Default = column.String("default")
+	}
+	return spec
 }
 
 func icebergColumnValues(c iceberg.ColumnSpec) attrs.Values {
-	return attrs.Values{"name": c.Name, "type": c.Type, "required": c.Required, "comment": c.Comment}
+	return attrs.Merged(icebergViewColumnValues(c), attrs.Values{"default": c.Default})
 }
 
 func icebergUpdate(c Change[iceberg.Table]) catalog.IcebergUpdate {
@@ -81,6 +91,21 @@ func judgeIcebergTable(ctx context.Context, lake Lake, c Change[iceberg.Table]) 
 	return report
 }
 
+// CodeAlreadyRegistered warns of a new register_from on a table that exists.
+const CodeAlreadyRegistered = "already_registered"
+
+// judgedTogether are the attributes of which one that is not known yet leaves the verdict to the apply.
+var judgedTogether = []string{"columns", "renamed_columns", "partition_by", "sort_by", "identifier_fields", "format_version"}
+
+func judgeRegistration(ctx context.Context, lake Lake, config attrs.Object) (report evolve.Report) {
+	if lake.Client == nil || !NameKnown(config) || !config.Known("register_from") {
+		return report
+	}
+	report, err := lake.Client.Iceberg(lake.Files).PreviewRegistration(ctx, IcebergSpec(config))
+	report.Findings = append(report.Findings, Refusal(err)...)
+	return report
+}
+
 // guardIcebergTable never replaces a table.
 func guardIcebergTable(ctx context.Context, lake Lake, c Change[iceberg.Table]) (v Verdict) {
 	isUnknown := func(attribute string) bool {
@@ -89,13 +114,20 @@ func guardIcebergTable(ctx context.Context, lake Lake, c Change[iceberg.Table]) 
 	switch {
 	case c.Config == nil:
 		return guardTableDrop(ctx, lake, c.State)
-	case slices.ContainsFunc([]string{"columns", "renamed_columns", "partition_by", "sort_by", "format_version"}, isUnknown):
-		// These are judged together, so one that is not known yet leaves the verdict to the apply.
+	case slices.ContainsFunc(judgedTogether, isUnknown):
+	case c.State == nil && !c.Config.IsNull("register_from"):
+		v.Report = judgeRegistration(ctx, lake, c.Config)
 	case c.State == nil:
 		_, err := iceberg.Create(IcebergSpec(c.Config).New(""))
 		v.Findings.Add(err)
 	default:
 		v.Report = judgeIcebergTable(ctx, lake, c)
+	}
+	if !isUnknown("columns") && (c.State == nil || !c.Edit.Empty()) {
+		v.Findings = append(v.Findings, IcebergSpec(c.Config).Warnings()...)
+	}
+	if c.State != nil && !c.Config.IsNull("register_from") && !c.State.Same(c.Config, "register_from") {
+		v.warn(CodeAlreadyRegistered, "register_from counts only when the table is created. %s exists, and keeps its metadata.", c.From)
 	}
 	if lake.Client != nil && c.Plan.Flag("delete_data") && !isUnknown("properties") {
 		v.check(checkDeletesIcebergData(ctx, lake, c))
@@ -113,7 +145,7 @@ func checkDeletesIcebergData(ctx context.Context, lake Lake, c Change[iceberg.Ta
 	}
 	iceberg.CopyProperties(entry, c.State.Map("properties"), c.Plan.Map("properties"))
 	if catalog.CheckOwnsData(entry) != nil {
-		err = catalog.KeepsFiles(`the metastore deletes an Iceberg table's folder only on Hive 4, and only with the property "gc.enabled" = "true"`)
+		err = catalog.KeepsFiles(`only Hive 4 and REST catalogs delete an Iceberg table's files, and only with the property "gc.enabled" = "true"`)
 	}
 	return checkDeletesData(ctx, lake, entry, err)
 }

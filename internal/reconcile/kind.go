@@ -54,6 +54,8 @@ type Kind[T any] struct {
 	Problems func(config attrs.Object) finding.List
 	// Properties is set for a kind with "properties" and "exclusive_properties".
 	Properties func(*T) *map[string]string
+	// KeptProperty reports a key that engines give every object of the kind, and that exclusive_properties leaves alone.
+	KeptProperty func(key string) bool
 	// Tracked cuts the server's value of a drifted list down to what the state declares of it, by attribute.
 	Tracked map[string]func(recorded, actual []attrs.Object) any
 	// Judge lists an update's changes by name, and finds those that can hide stored data. It reads no attributes, so

@@ -79,7 +79,7 @@ func (k *Kind[T]) Refreshed(lake Lake, prior attrs.Object, object *T, private me
 	}
 	if k.Properties != nil && prior.Flag("exclusive_properties") {
 		properties := maps.Clone(*k.Properties(object))
-		maps.DeleteFunc(properties, func(key, _ string) bool { return lake.leavesProperty(values, key) })
+		maps.DeleteFunc(properties, func(key, _ string) bool { return k.keepsProperty(lake, values, key) })
 		all := attrs.Merged(properties, values.Map("properties"))
 		if len(all) > len(values.Map("properties")) {
 			values.Set("properties", all)
@@ -89,6 +89,11 @@ func (k *Kind[T]) Refreshed(lake Lake, prior attrs.Object, object *T, private me
 	}
 	values.Set("id", NameOf(values).String())
 	return &State{values, k.Observe(private, k.Fields(values), object)}
+}
+
+// keepsProperty reports whether exclusive_properties leaves an undeclared key alone.
+func (k *Kind[T]) keepsProperty(lake Lake, state attrs.Object, key string) bool {
+	return lake.leavesProperty(state, key) || k.KeptProperty != nil && k.KeptProperty(key)
 }
 
 // leavesProperty reports whether a key is someone else's: it is neither adopted nor removed as foreign.

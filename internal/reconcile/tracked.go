@@ -76,20 +76,22 @@ func trackedConstraints(recorded, actual []attrs.Object) any {
 	return tracked
 }
 
-// trackedIcebergColumns is trackedColumns for an Iceberg table, which has comments at any depth.
-func trackedIcebergColumns(recorded, actual []attrs.Object) any {
-	saysRequired := map[string]bool{}
-	for _, column := range recorded {
-		saysRequired[column.Text("name")] = !column.IsNull("required")
-	}
-	tracked := iceberg.TrackedColumns(attrs.Convert(recorded, icebergColumnSpec), attrs.Convert(actual, icebergColumnSpec))
-	return attrs.Convert(tracked, func(column iceberg.ColumnSpec) attrs.Values {
-		values := icebergColumnValues(column)
-		if !column.Required && !saysRequired[column.Name] {
-			values["required"] = nil
+// trackedIcebergColumns is trackedColumns for an Iceberg table or view, which has comments at any depth.
+func trackedIcebergColumns(valuesOf func(iceberg.ColumnSpec) attrs.Values) func(recorded, actual []attrs.Object) any {
+	return func(recorded, actual []attrs.Object) any {
+		saysRequired := map[string]bool{}
+		for _, column := range recorded {
+			saysRequired[column.Text("name")] = !column.IsNull("required")
 		}
-		return values
-	})
+		tracked := iceberg.TrackedColumns(attrs.Convert(recorded, icebergColumnSpec), attrs.Convert(actual, icebergColumnSpec))
+		return attrs.Convert(tracked, func(column iceberg.ColumnSpec) attrs.Values {
+			values := valuesOf(column)
+			if !column.Required && !saysRequired[column.Name] {
+				values["required"] = nil
+			}
+			return values
+		})
+	}
 }
 
 // KeepSpelling gives each of the named attributes of next its prior value, where same finds that this means the same.

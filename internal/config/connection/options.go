@@ -21,13 +21,14 @@ type option struct {
 func (s *Settings) options() []option {
 	k, t, a, g := &s.Kerberos, &s.TLS, &s.Auth, &s.Glue
 	hasGlue := s.UsesGlue()
-	hasMetastore := !hasGlue && (len(s.URIs) > 0 || s.HiveSite != "")
+	hasREST := s.UsesIcebergREST()
+	hasMetastore := !hasGlue && (len(s.URIs) > 0 || s.HiveSite != "" || hasREST)
 	hasKerberosSecret := k.Keytab+k.KeytabBase64+k.Password+k.Cache != ""
 	hasAuth := *a != Auth{}
-	return []option{
-		{"uris", "HIVE_METASTORE_URIS", "metastore `URIs`, separated by commas", &s.URIs, hasGlue},
+	return append([]option{
+		{"uris", "HIVE_METASTORE_URIS", "metastore `URIs`, separated by commas", &s.URIs, hasGlue || hasREST},
 		{"user", "METASTORE_USER", "`name` of the user", &s.User, false},
-		{"catalog", "METASTORE_CATALOG", "`name` of the catalog", &s.Catalog, hasGlue},
+		{"catalog", "METASTORE_CATALOG", "`name` of the catalog", &s.Catalog, hasGlue || hasREST},
 		{"hive-site", "METASTORE_HIVE_SITE", "`path` of a hive-site.xml or metastore-site.xml", &s.HiveSite, false},
 		{"timeout", "METASTORE_TIMEOUT", "longest `time` for one call, such as 90s", &s.Timeout, false},
 		{"framed", "METASTORE_FRAMED", "use framed transport", &s.Framed, false},
@@ -64,7 +65,7 @@ func (s *Settings) options() []option {
 		{"glue-role-arn", "METASTORE_GLUE_ROLE_ARN", "`ARN` of an IAM role to assume for Glue", &g.Role.ARN, hasMetastore},
 		{"glue-external-id", "METASTORE_GLUE_EXTERNAL_ID", "external `id` that the role's trust policy demands", &g.Role.ExternalID, hasMetastore},
 		{"glue-session-name", "METASTORE_GLUE_SESSION_NAME", "`name` of the role's session", &g.Role.SessionName, hasMetastore},
-	}
+	}, s.icebergRESTOptions()...)
 }
 
 func (s *Settings) fillFromEnvironment() error {

@@ -24,6 +24,8 @@ func (s Settings) ResolveSecond(first Settings) (Settings, error) {
 	return first.Resolve()
 }
 
-func (s Settings) namesServer() bool { return len(s.URIs) > 0 || s.HiveSite != "" || s.UsesGlue() }
+func (s Settings) namesServer() bool {
+	return len(s.URIs) > 0 || s.HiveSite != "" || s.UsesGlue() || s.UsesIcebergREST()
+}
 
 func copyOption(to, from any) { reflect.ValueOf(to).Elem().Set(reflect.ValueOf(from).Elem()) }

@@ -19,7 +19,7 @@ type WaggleDance struct {
 	URL, CAFile string
 }
 
-// Settings say how to reach a metastore, or Glue. A zero field is not set.
+// Settings say how to reach a metastore, Glue or an Iceberg REST catalog. A zero field is not set.
 type Settings struct {
 	URIs                    []string
 	User, Catalog, HiveSite string
@@ -30,6 +30,7 @@ type Settings struct {
 	Auth                    Auth
 	WaggleDance             WaggleDance
 	Glue                    Glue
+	IcebergREST             IcebergREST
 
 	// Login is the one Kerberos login for every service. Resolve sets it even where the metastore does not use
 	// Kerberos, and it touches no file or KDC until it is used.
@@ -64,7 +65,7 @@ func (s Settings) Resolve() (Settings, error) {
 	if err := s.fillFromEnvironment(); err != nil {
 		return s, err
 	}
-	if err := s.checkGlue(); err != nil {
+	if err := cmp.Or(s.checkIcebergREST(), s.checkGlue()); err != nil {
 		return s, err
 	}
 	if s.TLS.Enabled == nil && s.TLS != (TLS{}) {

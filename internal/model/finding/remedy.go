@@ -26,7 +26,7 @@ const (
 	OnlyRead Action = "only_read"
 	// CreateFirst is to create the object's parent first. The target is its kind, such as "database".
 	CreateFirst Action = "create_first"
-	// DeclareAs is to manage the object as another kind. The target is "table", "view" or "iceberg_table".
+	// DeclareAs is to manage the object as another kind. The target is "table", "view", "iceberg_table" or "iceberg_view".
 	DeclareAs Action = "declare_as"
 	// Replan is to read the server again, and to decide anew.
 	Replan Action = "replan"

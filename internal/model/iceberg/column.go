@@ -26,7 +26,7 @@ type Column struct {
 	Comment *string
 	Fields  []Column
 
-	// The default values of format version 3 are kept, but cannot be declared.
+	// The default values of format version 3, as stored: for rows that are older than the column, and for writers.
 	initialDefault, writeDefault any
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strconv"
 	"strings"
 
 	"terraform-provider-metastore/internal/model/engine"
@@ -17,6 +18,7 @@ import (
 const (
 	keyTableType      = "table_type"
 	keyStorageHandler = "storage_handler"
+	keyUUID           = "uuid"
 )
 
 // longestCopy is the longest description that Iceberg copies to a parameter, which is what Derby holds.
@@ -30,7 +32,7 @@ func Pointer(entry *meta.Table) (string, error) {
 	file := entry.Properties[meta.PropertyMetadataLocation]
 	switch {
 	case entry.IsView():
-		return "", fmt.Errorf("%s is a view, %w", entry.FullName(), ErrNotIceberg)
+		return "", finding.Errorf(declareAs(entry), "%s is a view, %w", entry.FullName(), ErrNotIceberg)
 	case engine.KindOf(entry) != engine.Iceberg:
 		return "", finding.Errorf(finding.DeclareAs.On("table"), "%s is %w", entry.FullName(), ErrNotIceberg)
 	case file == "":
@@ -44,9 +46,18 @@ func Pointer(entry *meta.Table) (string, error) {
 // Read joins a catalog's entry with the content of the metadata file that it points at.
 func Read(entry *meta.Table, file string, content []byte) (*Table, error) {
 	m := &Metadata{File: file}
-	if err := m.decode(content); err != nil {
-		return nil, fmt.Errorf("%s is not Iceberg table metadata that this provider can read: %w", file, err)
+	if err := decodeFile(file, content, m.decode); err != nil {
+		return nil, unreadable("table", file, err)
 	}
+	return TableOf(entry, m)
+}
+
+func unreadable(kind, file string, err error) error {
+	return fmt.Errorf("%s is not Iceberg %s metadata that this provider can read: %w", file, kind, err)
+}
+
+// TableOf joins a catalog's entry with the metadata that it points at.
+func TableOf(entry *meta.Table, m *Metadata) (*Table, error) {
 	fields := indexFields(m.columns)
 	sortBy, err := m.sortOrder().terms(fields)
 	if err != nil {
@@ -56,24 +67,25 @@ func Read(entry *meta.Table, file string, content []byte) (*Table, error) {
 		Database: entry.Database, Name: entry.Name, Owner: entry.Owner, CreateTime: entry.CreateTime,
 		Comment: m.Properties[meta.PropertyComment], Location: m.Location, FormatVersion: m.FormatVersion, Columns: cloneColumns(m.columns),
 		PartitionBy: m.spec().terms(fields), SortBy: sortBy, Properties: map[string]string{}, Entry: entry, Metadata: m,
+		IdentifierFields: fields.pathsOf(m.schema.IdentifierFieldIDs),
 	}
 	maps.Copy(table.Properties, m.Properties)
 	delete(table.Properties, meta.PropertyComment)
 	delete(table.Properties, PropertyNameMapping)
+	if m.served {
+		delete(table.Properties, PropertyOwner)
+	}
 	return table, nil
 }
-
-// Change is one commit. Before is nil for a new table. After has the metadata that Create or Evolve returned.
-type Change struct{ Before, After *Table }
 
 // Entry is the metastore's entry after the change. Like Iceberg's own Hive catalog it copies there what has changed, for
 // tools that read only the metastore.
 func (c Change) Entry() (*meta.Table, error) {
+	table, previous, next := c.After, blankMetadata(0), c.After.Metadata
 	entry := &meta.Table{
 		Type: meta.ExternalTable, Storage: opaqueStorage,
-		Properties: map[string]string{meta.PropertyExternal: "TRUE", keyTableType: "ICEBERG", "snapshot-count": "0"},
+		Properties: map[string]string{meta.PropertyExternal: "TRUE", keyTableType: "ICEBERG", "snapshot-count": strconv.Itoa(next.SnapshotCount)},
 	}
-	table, previous, next := c.After, blankMetadata(0), c.After.Metadata
 	if c.Before != nil {
 		entry, previous = c.Before.Entry.Clone(), c.Before.Metadata
 	}
@@ -88,17 +100,41 @@ func (c Change) Entry() (*meta.Table, error) {
 	if next.CurrentSchemaID != previous.CurrentSchemaID {
 		entry.Columns, entry.Extras.IcebergFields = hiveColumns(next.columns), entryFields(previous.columns, next.columns)
 	}
-	if previous.File != "" {
-		entry.Properties["previous_metadata_location"] = previous.File
-	}
-	entry.Properties[meta.PropertyMetadataLocation], entry.Properties["uuid"] = next.File, next.UUID
+	point(entry, previous.File, next.File, next.UUID)
 	return entry, describe(entry, next)
+}
+
+func point(entry *meta.Table, previous, next, uuid string) {
+	if previous != "" {
+		entry.Properties["previous_metadata_location"] = previous
+	}
+	entry.Properties[meta.PropertyMetadataLocation], entry.Properties[keyUUID] = next, uuid
+}
+
+// IsEntryOf reports whether the entry points at some version of the table.
+func (t *Table) IsEntryOf(entry *meta.Table) bool {
+	return t.Metadata.UUID != "" && entry.Properties[keyUUID] == t.Metadata.UUID
+}
+
+// declareAs names the kind of object that the entry is.
+func declareAs(entry *meta.Table) finding.Remedy {
+	switch {
+	case IsView(entry):
+		return finding.DeclareAs.On("iceberg_view")
+	case entry.IsView():
+		return finding.DeclareAs.On("view")
+	case engine.KindOf(entry) == engine.Iceberg:
+		return finding.DeclareAs.On("iceberg_table")
+	default:
+		return finding.DeclareAs.On("table")
+	}
 }
 
 // CopyProperties makes in the entry the changes that lead from one set of the table's properties to another.
 func CopyProperties(entry *meta.Table, before, after map[string]string) {
 	for _, key := range engine.ChangedKeys(before, after) {
-		switch value, stays := after[key]; {
+		value, stays := after[key]
+		switch {
 		case key == meta.PropertyComment:
 			entry.Comment = value
 		case key == PropertyNameMapping:
@@ -169,7 +205,8 @@ func describe(entry *meta.Table, m *Metadata) error {
 }
 
 func copyDescription(entry *meta.Table, key, text string) {
-	if entry.Properties[key] = text; text == "" || len(text) > longestCopy {
+	entry.Properties[key] = text
+	if text == "" || len(text) > longestCopy {
 		delete(entry.Properties, key)
 	}
 }
@@ -196,7 +233,8 @@ func hiveType(c Column) string {
 	}
 	parts := make([]string, len(c.Fields))
 	for i, field := range c.Fields {
-		if parts[i] = hiveType(field); c.Type == structType {
+		parts[i] = hiveType(field)
+		if c.Type == structType {
 			parts[i] = field.Name + ":" + parts[i]
 		}
 	}

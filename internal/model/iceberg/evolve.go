@@ -13,6 +13,7 @@ import (
 // The codes of findings, beside those of package evolve.
 const (
 	CodeColumnRequired = "column_required"
+	CodeStrayColumnKey = "stray_column_key"
 	// No setting allows this.
 	CodeIcebergRule = "iceberg_rule"
 )
@@ -26,7 +27,8 @@ type Options struct {
 
 // Create returns the first metadata of a table that Spec.New made.
 func Create(table *Table) (*Metadata, error) {
-	next, report := Evolve(&Table{FormatVersion: table.FormatVersion, Metadata: blankMetadata(table.FormatVersion)}, table, Options{Allowed: evolve.AllowIf(true)})
+	blank := &Table{FormatVersion: table.FormatVersion, Metadata: blankMetadata(table.FormatVersion)}
+	next, report := Evolve(blank, table, Options{Allowed: evolve.AllowIf(true)})
 	return next, report.Err()
 }
 
@@ -36,6 +38,7 @@ func Evolve(before, after *Table, options Options) (*Metadata, evolve.Report) {
 	e := &evolution{Options: options, before: before, after: after, next: before.Metadata.draft(), old: indexFields(before.Columns)}
 	e.identity()
 	entryChanges := len(e.Summary)
+	ownerIsProperty := e.servedOwner()
 	e.formatVersion()
 	e.location()
 	e.properties()
@@ -50,10 +53,11 @@ func Evolve(before, after *Table, options Options) (*Metadata, evolve.Report) {
 	switch {
 	case e.failed():
 		return nil, e.Report
-	case len(e.Summary) == entryChanges && !e.isNew():
+	case len(e.Summary) == entryChanges && !e.isNew() && !ownerIsProperty:
 		return before.Metadata, e.Report
 	case before.Properties[propertyEncryption] != "":
-		e.impossible("properties", "The table is encrypted, and engines check its metadata against a hash that only they compute. Change it in an engine.")
+		e.impossible("properties", "The table is encrypted, and engines check its metadata against a hash that only they compute. "+
+			"Change it in an engine.")
 		return nil, e.Report
 	}
 	e.next.follow(before.Metadata)
@@ -69,8 +73,13 @@ type evolution struct {
 	old, now fieldIndex
 }
 
-func (e *evolution) isNew() bool   { return e.before.Metadata.File == "" }
-func (e *evolution) hasData() bool { return e.before.Metadata.SnapshotCount > 0 }
+func (e *evolution) isNew() bool { return e.before.Metadata.File == "" }
+
+// hasData is asked only where the answer decides, so a no becomes a requirement of the commit.
+func (e *evolution) hasData() bool {
+	e.next.assumesEmpty = e.before.Metadata.SnapshotCount == 0
+	return !e.next.assumesEmpty
+}
 
 func (e *evolution) impossible(attribute, format string, args ...any) {
 	e.Impossible(CodeIcebergRule, attribute, format, args...)
@@ -91,18 +100,30 @@ func (e *evolution) identity() {
 	}
 }
 
+// servedOwner stores a new owner as a property where the catalog has no other place for it, and reports that.
+func (e *evolution) servedOwner() bool {
+	if !e.next.served || e.before.Owner == e.after.Owner {
+		return false
+	}
+	e.next.Properties[PropertyOwner] = e.after.Owner
+	return true
+}
+
 func (e *evolution) formatVersion() {
 	from, to := e.before.FormatVersion, e.after.FormatVersion
-	switch e.next.FormatVersion = to; {
+	e.next.FormatVersion = to
+	switch {
 	case to < from:
-		e.impossible("format_version", "The table has format version %d, and Iceberg never goes back to %d. Declare the version that it has.", from, to)
+		e.impossible("format_version",
+			"The table has format version %d, and Iceberg never goes back to %d. Declare the version that it has.", from, to)
 	case to > from:
 		e.Note("raise the format version from %d to %d for good; every engine must support it", from, to)
 	}
 }
 
 func (e *evolution) location() {
-	if e.next.Location = e.after.Location; e.before.Location != e.after.Location {
+	e.next.Location = e.after.Location
+	if e.before.Location != e.after.Location {
 		e.Note("change the location from %s to %s", e.before.Location, e.after.Location)
 		e.Breaking(evolve.CodeLocationChanged, "location", "",
 			"Changing the location moves no file: the table would go on needing those in %s, "+
@@ -113,7 +134,8 @@ func (e *evolution) location() {
 func (e *evolution) properties() {
 	if e.before.Comment != e.after.Comment {
 		e.Note("change the comment")
-		if e.next.Properties[meta.PropertyComment] = e.after.Comment; e.after.Comment == "" {
+		e.next.Properties[meta.PropertyComment] = e.after.Comment
+		if e.after.Comment == "" {
 			delete(e.next.Properties, meta.PropertyComment)
 		}
 	}
@@ -121,16 +143,18 @@ func (e *evolution) properties() {
 		value, stays := e.after.Properties[key]
 		if !stays {
 			e.Note("remove properties[%q]", key)
-			if delete(e.next.Properties, key); key == propertyCollection && strings.EqualFold(e.before.Properties[key], "false") {
-				e.Breaking(evolve.CodePurgeEnabled, "properties", "",
+			delete(e.next.Properties, key)
+			if key == propertyCollection && strings.EqualFold(e.before.Properties[key], "false") {
+				e.Breaking(evolve.CodePurgeEnabled, "properties", key,
 					"Without %s = false, engines delete the files of expired snapshots, "+
 						"which another table may share.", key)
 			}
 			continue
 		}
 		e.Note("set properties[%q] to %.80q", key, value)
-		if e.next.Properties[key] = value; entryKey(key) == meta.PropertyPurge && strings.EqualFold(value, "true") {
-			e.Breaking(evolve.CodePurgeEnabled, "properties", "",
+		e.next.Properties[key] = value
+		if entryKey(key) == meta.PropertyPurge && strings.EqualFold(value, "true") {
+			e.Breaking(evolve.CodePurgeEnabled, "properties", key,
 				"With %s on, a drop of the table in Hive or Impala deletes its files.", key)
 		}
 	}
@@ -171,7 +195,8 @@ func (e *evolution) sorting() {
 		if !ok {
 			return
 		}
-		if e.next.sortBy(terms); e.next.DefaultSortOrderID != e.before.Metadata.DefaultSortOrderID {
+		e.next.sortBy(terms)
+		if e.next.DefaultSortOrderID != e.before.Metadata.DefaultSortOrderID {
 			e.Note("sort new files by %s instead of %s", listed(e.after.SortBy), listed(e.before.SortBy))
 		}
 	}
@@ -185,10 +210,12 @@ func (e *evolution) sorting() {
 // checkSpecs lets go of an earlier spec that stands in the way only if no file can have it.
 func (e *evolution) checkSpecs() {
 	e.next.Specs = slices.DeleteFunc(e.next.Specs, func(spec partitionSpec) bool {
-		switch err := spec.conflict(e.old, e.next.schema); {
+		err := spec.conflict(e.old, e.next.schema)
+		switch {
 		case err == nil:
 		case spec.ID == e.next.DefaultSpecID && e.next.FormatVersion == 1:
-			e.impossible("columns", "In this table, %v. Format version 1 never lets go of a partition field: raise the format version, and change the partitioning.", err)
+			e.impossible("columns", "In this table, %v. Format version 1 never lets go of a partition field: "+
+				"raise the format version, and change the partitioning.", err)
 		case spec.ID == e.next.DefaultSpecID:
 			e.impossible("columns", "In this table, %v. Change partition_by first.", err)
 		case e.hasData():

@@ -1,7 +1,7 @@
 package iceberg
 
 import (
-	"encoding/json"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,12 +17,13 @@ var typesOfVersion3 = []string{"timestamp_ns", "timestamptz_ns", "variant", "unk
 // that is dropped and added again does not get its old values back.
 func (e *evolution) schema() {
 	columns, unchanged := cloneColumns(e.after.Columns), len(e.Summary)
-	e.assignIDs(columns)
+	assignIDs(columns, &e.next.LastColumnID)
 	e.now = indexFields(columns)
 	e.checkRenames()
 	e.order("the columns", e.before.Columns, columns)
 	for _, field := range e.now.all {
-		switch old := e.old.byID[field.ID]; {
+		old := e.old.byID[field.ID]
+		switch {
 		case old != nil:
 			e.changed(old, field)
 		case field.parent == nil || e.keeps(field.parent):
@@ -31,6 +32,9 @@ func (e *evolution) schema() {
 		isNewer := slices.ContainsFunc(typesOfVersion3, func(name string) bool { return strings.HasPrefix(field.Type, name) })
 		if isNewer && e.next.FormatVersion < 3 {
 			e.impossible("columns", "Column %s is of type %s, which needs format version 3.", field.path, field.Type)
+		}
+		if field.writeDefault != nil && e.next.FormatVersion < 3 {
+			e.impossible("columns", "Column %s has a default, which needs format version 3.", field.path)
 		}
 		if field.Type == "unknown" && field.Required {
 			e.impossible("columns", "Column %s is of type unknown, which is always null, so it cannot be required.", field.path)
@@ -41,24 +45,11 @@ func (e *evolution) schema() {
 			e.dropped(old)
 		}
 	}
-	e.checkIdentifiers()
+	identifiers := e.identifiers()
 	if len(e.Summary) > unchanged && !e.failed() {
-		if err := e.addSchema(columns); err != nil {
+		if err := e.addSchema(columns, identifiers); err != nil {
 			e.impossible("columns", "Cannot build the schema: %v.", err)
 		}
-	}
-}
-
-// assignIDs numbers a struct's fields before those nested in them, as Iceberg does.
-func (e *evolution) assignIDs(columns []Column) {
-	for i := range columns {
-		if columns[i].ID == 0 {
-			e.next.LastColumnID++
-			columns[i].ID = e.next.LastColumnID
-		}
-	}
-	for _, c := range columns {
-		e.assignIDs(c.Fields)
 	}
 }
 
@@ -77,10 +68,12 @@ func (e *evolution) checkRenames() {
 		var parent fieldPath
 		if !isRenamed || old.parent != nil && !e.keeps(old.parent) {
 			continue
-		} else if old.parent != nil {
+		}
+		if old.parent != nil {
 			parent = e.now.byID[old.parent.ID].path
 		}
-		switch target, stays := e.now.byPath[parent.child(to).key()], e.now.byID[old.ID] != nil; {
+		target, stays := e.now.byPath[parent.child(to).key()], e.now.byID[old.ID] != nil
+		switch {
 		case target == nil || target.ID == old.ID:
 		case stays && e.old.byID[target.ID] == nil:
 			e.impossible("renamed_columns", "Both %s and %s are declared. To rename it and use its name again, add the new %[1]s in a "+
@@ -108,9 +101,9 @@ func (e *evolution) order(what string, before, after []Column) {
 
 func (e *evolution) added(field *placed) {
 	e.Note("add column %s %s", field.path, field.TypeText())
-	if field.Required && e.hasData() {
+	if field.Required && field.initialDefault == nil && e.hasData() {
 		e.impossible("columns", "The new column %s cannot be required, since the rows that are stored have no value for it. "+
-			"Add it as optional, fill it in an engine, and then require it.", field.path)
+			"Give it a default, which needs format version 3, or add it as optional, fill it in an engine, and then require it.", field.path)
 	}
 }
 
@@ -128,6 +121,9 @@ func (e *evolution) changed(old, now *placed) {
 	if old.comment() != now.comment() {
 		e.Note("change the comment of column %s", now.path)
 	}
+	if !now.sameDefault(old.writeDefault, now.writeDefault) {
+		e.Note("change the default of column %s to %s, for new rows", now.path, cmp.Or(now.defaultLiteral(), noDefault))
+	}
 	switch {
 	case old.inMapKey() && shape(*old.Column) != shape(*now.Column):
 		e.impossible("columns", "Iceberg never changes a map's key, and %s would change. Add a column of the new type instead.", old.path)
@@ -143,7 +139,8 @@ func (e *evolution) changed(old, now *placed) {
 	case old.Required && !now.Required:
 		e.Note("make column %s optional", now.path)
 	case !old.Required && now.Required:
-		if e.Note("make column %s required", now.path); e.hasData() {
+		e.Note("make column %s required", now.path)
+		if e.hasData() {
 			e.Breaking(CodeColumnRequired, "columns", now.path.key(),
 				"Nothing checks the stored rows when column %s becomes required, and engines fail "+
 					"or return wrong rows where it is null.", now.path)
@@ -165,34 +162,14 @@ func widens(from, to string) bool {
 	return from == "int" && to == "bigint" || from == "float" && to == "double"
 }
 
-func (e *evolution) checkIdentifiers() {
-	for _, id := range e.next.schema.IdentifierFieldIDs {
-		for field := e.old.byID[id]; field != nil; field = field.parent {
-			if now := e.now.byID[field.ID]; now == nil || field.Required && !now.Required {
-				e.impossible("columns", "Column %s identifies the table's rows, so it must stay, and stay required. "+
-					"To change that, run DROP IDENTIFIER FIELDS in an engine first.", field.path)
-			}
-		}
-	}
-}
-
-func (e *evolution) addSchema(columns []Column) error {
-	fields, err := storedFields(columns)
+func (e *evolution) addSchema(columns []Column, identifiers []int) (err error) {
+	next := e.next
+	schemas, schema, err := withSchema(next.Schemas, columns, identifiers)
 	if err != nil {
 		return err
 	}
-	next, id := e.next, 0
-	for _, text := range next.Schemas {
-		id = max(id, schemaID(text)+1)
-	}
-	next.schema, next.columns = ice.NewSchemaWithIdentifiers(id, next.schema.IdentifierFieldIDs, fields...), columns
-	// A column named "a.b" beside a field b of a struct a is refused here, as engines would.
-	if _, err := ice.IndexByName(next.schema); err != nil {
-		return err
-	}
-	text, err := json.Marshal(next.schema)
-	next.Schemas, next.CurrentSchemaID = append(next.Schemas, text), id
-	if mapping, has := next.Properties[PropertyNameMapping]; has && err == nil {
+	next.Schemas, next.CurrentSchemaID, next.schema, next.columns = schemas, schema.ID, schema, columns
+	if mapping, has := next.Properties[PropertyNameMapping]; has {
 		next.Properties[PropertyNameMapping], err = updatedNameMapping(mapping, e.old, e.now)
 	}
 	return err

@@ -85,7 +85,7 @@ func changed(t tester, table *Table, spec Spec) *Table {
 
 func member(t tester, table *Table, name string) string {
 	t.Helper()
-	text, err := json.Marshal(table.Metadata.members[name])
+	text, err := json.Marshal(json.RawMessage(table.Metadata.members[name]))
 	must(t, err)
 	return string(text)
 }

@@ -1,26 +1,20 @@
 package iceberg
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"path"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	ice "github.com/apache/iceberg-go"
 	"github.com/google/uuid"
 )
 
-// MaxMetadataSize limits a metadata file, in bytes, before and after it is unzipped.
-const MaxMetadataSize = 512 << 20
+// noSnapshot is how format versions 1 and 2 say that there is no current snapshot.
+const noSnapshot = -1
 
 // Metadata is one version of a table's metadata.
 type Metadata struct {
@@ -31,8 +25,12 @@ type Metadata struct {
 	CurrentSnapshotID int64
 	SnapshotCount     int
 
+	// served is set where a catalog sent the metadata, and writes the next version itself.
+	served bool
+	// assumesEmpty is set on a new version that is right only for a table without data.
+	assumesEmpty bool
 	// members is the whole file. Those that document lacks are written back as they are.
-	members map[string]json.RawMessage
+	members members
 	schema  *ice.Schema
 	columns []Column
 }
@@ -64,30 +62,14 @@ type logEntry struct {
 func blankMetadata(version int) *Metadata {
 	return &Metadata{
 		document: document{FormatVersion: version, CurrentSchemaID: -1, DefaultSpecID: -1, LastPartitionID: ice.PartitionDataIDStart - 1},
-		members: map[string]json.RawMessage{
+		members: members{
 			"current-snapshot-id": []byte("-1"), "refs": []byte("{}"), "snapshots": []byte("[]"), "snapshot-log": []byte("[]"),
 		},
 		schema: ice.NewSchema(-1),
 	}
 }
 
-func isZipped(file string) bool {
-	return strings.HasSuffix(file, ".gz.metadata.json") || strings.HasSuffix(file, ".metadata.json.gz")
-}
-
 func (m *Metadata) decode(content []byte) error {
-	if isZipped(m.File) {
-		unzipped, err := gzip.NewReader(bytes.NewReader(content))
-		if err != nil {
-			return err
-		}
-		if content, err = io.ReadAll(io.LimitReader(unzipped, MaxMetadataSize+1)); err != nil {
-			return err
-		}
-	}
-	if len(content) > MaxMetadataSize {
-		return fmt.Errorf("it is larger than the limit of %d MiB", MaxMetadataSize>>20)
-	}
 	whole := struct {
 		*document
 		CurrentSnapshotID int64      `json:"current-snapshot-id"`
@@ -106,7 +88,11 @@ func (m *Metadata) decode(content []byte) error {
 	if err != nil {
 		return err
 	}
-	m.CurrentSnapshotID, m.SnapshotCount = max(whole.CurrentSnapshotID, 0), len(whole.Snapshots)
+	// Any other negative number is an id: some writers draw them from the whole range.
+	if whole.CurrentSnapshotID != noSnapshot {
+		m.CurrentSnapshotID = whole.CurrentSnapshotID
+	}
+	m.SnapshotCount = len(whole.Snapshots)
 	if m.FormatVersion == 1 {
 		if err := m.completeVersion1(whole.Schema, whole.Spec); err != nil {
 			return err
@@ -115,13 +101,8 @@ func (m *Metadata) decode(content []byte) error {
 	if m.specByID(m.DefaultSpecID) == nil || m.DefaultSortOrderID != unsorted && m.sortOrder().ID != m.DefaultSortOrderID {
 		return errors.New("it lacks its default partition spec or sort order")
 	}
-	for _, text := range slices.Backward(m.Schemas) {
-		if schemaID(text) == m.CurrentSchemaID {
-			m.schema, m.columns, err = decodeSchema(text)
-			return err
-		}
-	}
-	return errors.New("it lacks its current schema")
+	m.schema, m.columns, err = findSchema(m.Schemas, m.CurrentSchemaID)
+	return err
 }
 
 // completeVersion1 fills in what is optional in that version alone.
@@ -146,15 +127,6 @@ func (m *Metadata) completeVersion1(schema *ice.Schema, spec []ice.PartitionFiel
 	return nil
 }
 
-// schemaID is 0 for a schema that states none.
-func schemaID(text json.RawMessage) int {
-	var schema struct {
-		ID int `json:"schema-id"`
-	}
-	_ = json.Unmarshal(text, &schema)
-	return schema.ID
-}
-
 // Includes reports whether the file is this version or one of those before it that the log still lists.
 func (m *Metadata) Includes(file string) bool {
 	return m.File == file || slices.ContainsFunc(m.Log, func(entry logEntry) bool { return entry.File == file })
@@ -175,49 +147,27 @@ func (m *Metadata) follow(previous *Metadata) {
 	m.UUID, m.Log = cmp.Or(m.UUID, uuid.NewString()), []logEntry{}
 	// Readers refuse a log that runs backwards, and another writer's clock may be ahead.
 	m.LastUpdated = max(time.Now().UnixMilli(), previous.LastUpdated)
-	number := 0
 	if previous.File != "" {
 		m.Log = append(slices.Clone(previous.Log), logEntry{previous.LastUpdated, previous.File})
 		m.Log = m.Log[max(0, len(m.Log)-max(1, m.Properties.GetInt(propertyLogLength, defaultLogLength))):]
-		prefix, _, _ := strings.Cut(path.Base(previous.File), "-")
-		if last, err := strconv.Atoi(prefix); err == nil {
-			number = last + 1
-		}
 	}
-	ending := ".metadata.json"
-	if strings.EqualFold(m.Properties[propertyCodec], "gzip") {
-		ending = ".gz" + ending
-	}
-	folder := cmp.Or(m.Properties[propertyMetadataPath], MetadataFolder(m.Location))
-	m.File = fmt.Sprintf("%s/%05d-%s%s", strings.TrimRight(folder, "/"), number, uuid.NewString(), ending)
+	m.File = nextFile(previous.File, m.Location, m.Properties)
 }
-
-// MetadataFolder is where a table at the location keeps its metadata, unless a property says otherwise.
-func MetadataFolder(location string) string { return strings.TrimRight(location, "/") + "/metadata" }
 
 // Encode returns the content of the file.
 func (m *Metadata) Encode() ([]byte, error) {
-	members := maps.Clone(m.members)
-	rewritten, err := json.Marshal(m.document)
+	members, err := m.members.overlaid(m.document)
 	if err == nil {
-		err = errors.Join(json.Unmarshal(rewritten, &members), m.fitVersion(members))
+		err = m.fitVersion(members)
 	}
 	if err != nil {
 		return nil, err
 	}
-	content, err := json.Marshal(members)
-	if err != nil || !isZipped(m.File) {
-		return content, err
-	}
-	var zipped bytes.Buffer
-	writer := gzip.NewWriter(&zipped)
-	_, err = writer.Write(content)
-	err = errors.Join(err, writer.Close())
-	return zipped.Bytes(), err
+	return members.encode(m.File)
 }
 
 // fitVersion adds the members that the format version requires, and removes those that it has retired.
-func (m *Metadata) fitVersion(members map[string]json.RawMessage) error {
+func (m *Metadata) fitVersion(members members) error {
 	if m.FormatVersion == 1 {
 		var schemaErr, specErr error
 		members["schema"], schemaErr = json.Marshal(m.schema)
@@ -229,7 +179,7 @@ func (m *Metadata) fitVersion(members map[string]json.RawMessage) error {
 	counters := []string{"last-sequence-number"}
 	if m.FormatVersion >= 3 {
 		counters = append(counters, "next-row-id")
-		if m.CurrentSnapshotID == 0 {
+		if string(members["current-snapshot-id"]) == "-1" {
 			delete(members, "current-snapshot-id")
 		}
 	}

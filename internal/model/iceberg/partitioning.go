@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	ice "github.com/apache/iceberg-go"
 )
@@ -66,13 +67,15 @@ func (m *Metadata) partitionBy(terms []boundTerm) error {
 	if m.FormatVersion == 1 {
 		// Version 1 knows a partition field by its position, so each keeps its place and new ones go last.
 		for _, field := range current.Fields {
-			switch i := slices.IndexFunc(terms, func(t boundTerm) bool { return t.defines(field) }); {
+			i := slices.IndexFunc(terms, func(t boundTerm) bool { return t.defines(field) })
+			switch {
 			case i < 0:
 				field.Transform = ice.VoidTransform{}
 			case i == 0:
 				terms = terms[1:]
 			default:
-				return errors.New("format version 1 can only remove partition fields and add new ones last. Keep that order, or raise the format version")
+				return errors.New("format version 1 can only remove partition fields and add new ones last. " +
+					"Keep that order, or raise the format version")
 			}
 			next.Fields = append(next.Fields, field)
 		}
@@ -109,7 +112,15 @@ func (m *Metadata) partitionField(t boundTerm, next partitionSpec) (ice.Partitio
 	m.LastPartitionID++
 	field := ice.PartitionField{SourceIDs: []int{t.column.ID}, FieldID: m.LastPartitionID, Transform: t.transform}
 	name, err := ice.GeneratePartitionFieldName(m.schema, field)
-	if column, exists := m.schema.FindFieldByName(name); taken[name] || exists && column.ID != t.column.ID {
+	if len(m.Specs) == 0 {
+		// Iceberg's Java library puts the number into the name only when it changes a spec, not in a table's first.
+		switch t.transform.(type) {
+		case ice.BucketTransform, ice.TruncateTransform:
+			name = strings.TrimRight(strings.TrimRight(name, "0123456789"), "_")
+		}
+	}
+	column, exists := m.schema.FindFieldByName(name)
+	if taken[name] || exists && column.ID != t.column.ID {
 		name = fmt.Sprintf("%s_%d", name, field.FieldID)
 	}
 	field.Name = name

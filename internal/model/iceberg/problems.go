@@ -16,40 +16,6 @@ import (
 // NewestFormatVersion is the last that can be read and written.
 const NewestFormatVersion = 3
 
-// Properties with a meaning of their own.
-const (
-	// PropertyHiveEngine gives the metastore's entry the classes that Hive needs to query the table.
-	PropertyHiveEngine = "engine.hive.enabled"
-	// PropertyNameMapping gives field ids to the columns of data files that were written outside Iceberg.
-	PropertyNameMapping = "schema.name-mapping.default"
-
-	propertyCollection   = "gc.enabled"
-	propertyMetadataPath = "write.metadata.path"
-	propertyCodec        = "write.metadata.compression-codec"
-	propertyLogLength    = "write.metadata.previous-versions-max"
-	propertyEncryption   = "encryption.key-id"
-)
-
-// refusedProperties cannot be declared, beside those that no table can.
-var refusedProperties = map[string]string{
-	meta.PropertyComment:       "is set through the comment attribute",
-	"format-version":           "is set through the format_version attribute",
-	keyTableType:               "is set on every Iceberg table: remove it",
-	keyStorageHandler:          `is set through the property "` + PropertyHiveEngine + `"`,
-	meta.PropertyExternal:      "is set on every Iceberg table: remove it",
-	meta.PropertyTransactional: "belongs to Hive's ACID tables: remove it",
-	PropertyNameMapping:        "follows the columns by itself: remove it",
-	propertyEncryption:         "makes an encrypted table, which only an engine can create and change",
-}
-
-// checkPropertyKey refuses a key that cannot be declared.
-func checkPropertyKey(key string) error {
-	if reason, refused := refusedProperties[key]; refused {
-		return fmt.Errorf("%q %s", key, reason)
-	}
-	return meta.CheckPropertyKey(key)
-}
-
 // Problems checks the declarations against each other. It leaves out the names of the table and its database.
 func (s Spec) Problems() finding.List {
 	found := s.Renames.problems()
@@ -59,27 +25,18 @@ func (s Spec) Problems() finding.List {
 	if s.FormatVersion < 0 || s.FormatVersion > NewestFormatVersion {
 		found.Add(fmt.Errorf("the format version must be from 1 to %d", NewestFormatVersion), "format_version")
 	}
-	for _, key := range slices.Sorted(maps.Keys(s.Properties)) {
-		found.Add(errors.Join(checkPropertyKey(key), checkPropertyValue(key, s.Properties[key])), "properties", key)
+	if s.RegisterFrom != "" {
+		found.Add(checkMetadataFile(s.RegisterFrom), "register_from")
 	}
-	if s.Columns != nil && len(s.Columns) == 0 {
-		found.Add(errors.New("a table needs at least one column"), "columns")
-	}
-	sound, seen := len(found), map[string]bool{}
-	for i, c := range s.Columns {
-		found.Add(meta.CheckColumnName(c.Name), "columns", i, "name")
-		if seen[strings.ToLower(c.Name)] {
-			found.Add(fmt.Errorf("duplicate column %q: names must differ in more than letter case", c.Name), "columns", i, "name")
-		}
-		seen[strings.ToLower(c.Name)] = true
-		if _, err := ParseType(c.Type); err != nil {
-			found.Add(fmt.Errorf("column %q: %w", c.Name, err), "columns", i, "type")
-		}
-	}
-	if len(found) > sound || s.Columns == nil {
+	checkProperties(&found, s.Properties)
+	if !checkColumns(&found, s.Columns) || s.Columns == nil {
 		return found
 	}
 	fields, partitioned := indexFields(declaredColumns(s.Columns)), map[string]string{}
+	for i, text := range s.IdentifierFields {
+		_, err := fields.identifier(text)
+		found.Add(err, "identifier_fields", i)
+	}
 	for i, text := range s.PartitionBy {
 		bound, err := partitionSyntax.bind(text, fields)
 		if err == nil {
@@ -94,6 +51,55 @@ func (s Spec) Problems() finding.List {
 	return found
 }
 
+// Warnings finds what is legal, but cannot be meant.
+func (s Spec) Warnings() finding.List {
+	var found finding.List
+	for _, key := range strayColumnKeys(s.Properties, indexFields(declaredColumns(s.Columns))) {
+		found = append(found, finding.Finding{
+			Code: CodeStrayColumnKey, Level: finding.Warning, Subject: key, Path: finding.Path{"properties", key},
+			Message: fmt.Sprintf("The key %q names no column, in that letter case. It has no effect, and may make engines refuse "+
+				"changes to the table. If the column was renamed, rename the key too.", key),
+		})
+	}
+	return found
+}
+
+func checkMetadataFile(file string) error {
+	if !strings.HasSuffix(file, ".json") && !isZipped(file) {
+		return fmt.Errorf("%q is not a metadata file. Name the newest one, such as <table's folder>/metadata/00012-<id>.metadata.json", file)
+	}
+	return checkLocation(file)
+}
+
+func checkProperties(found *finding.List, properties map[string]string) {
+	for _, key := range slices.Sorted(maps.Keys(properties)) {
+		found.Add(errors.Join(checkPropertyKey(key), checkPropertyValue(key, properties[key])), "properties", key)
+	}
+}
+
+// checkColumns reports whether they are sound.
+func checkColumns(found *finding.List, columns []ColumnSpec) bool {
+	before, seen := len(*found), map[string]bool{}
+	if columns != nil && len(columns) == 0 {
+		found.Add(errors.New("a table needs at least one column"), "columns")
+	}
+	for i, c := range columns {
+		found.Add(meta.CheckColumnName(c.Name), "columns", i, "name")
+		if seen[strings.ToLower(c.Name)] {
+			found.Add(fmt.Errorf("duplicate column %q: names must differ in more than letter case", c.Name), "columns", i, "name")
+		}
+		seen[strings.ToLower(c.Name)] = true
+		parsed, err := ParseType(c.Type)
+		if err != nil {
+			found.Add(fmt.Errorf("column %q: %w", c.Name, err), "columns", i, "type")
+		} else if c.Default != nil {
+			_, err := parseDefault(*c.Default, parsed.Type)
+			found.Add(err, "columns", i, "default")
+		}
+	}
+	return len(*found) == before
+}
+
 // checkRedundant refuses what Iceberg does: a field twice, or two grains of time on one column. It adds the term to seen.
 func checkRedundant(t term, seen map[string]string) error {
 	kind := t.transform.String()
@@ -105,22 +111,5 @@ func checkRedundant(t term, seen map[string]string) error {
 		return fmt.Errorf("%s is redundant beside %s: keep one of the two", t, earlier)
 	}
 	seen[key] = t.String()
-	return nil
-}
-
-// checkPropertyValue covers the properties that decide how the next metadata file is written, by anyone.
-func checkPropertyValue(key, value string) error {
-	switch key {
-	case propertyMetadataPath:
-		return checkLocation(value)
-	case propertyCodec:
-		if !strings.EqualFold(value, "none") && !strings.EqualFold(value, "gzip") {
-			return fmt.Errorf(`%s is "none" or "gzip", not %q`, key, value)
-		}
-	case propertyLogLength:
-		if (ice.Properties{key: value}).GetInt(key, -1) < 0 {
-			return fmt.Errorf("%s is a whole number, not %q", key, value)
-		}
-	}
 	return nil
 }

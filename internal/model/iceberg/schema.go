@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	ice "github.com/apache/iceberg-go"
@@ -71,7 +73,9 @@ func storedFields(columns []Column) ([]ice.NestedField, error) {
 		if err != nil {
 			return nil, err
 		}
-		f := ice.NestedField{ID: c.ID, Name: c.Name, Required: c.Required, Doc: c.comment(), InitialDefault: c.initialDefault, WriteDefault: c.writeDefault}
+		f := ice.NestedField{
+			ID: c.ID, Name: c.Name, Required: c.Required, Doc: c.comment(), InitialDefault: c.initialDefault, WriteDefault: c.writeDefault,
+		}
 		switch c.Type {
 		case structType:
 			f.Type = &ice.StructType{FieldList: inner}
@@ -87,6 +91,70 @@ func storedFields(columns []Column) ([]ice.NestedField, error) {
 		fields[i] = f
 	}
 	return fields, nil
+}
+
+// schemaID is 0 for a schema that states none.
+func schemaID(text json.RawMessage) int {
+	var schema struct {
+		ID int `json:"schema-id"`
+	}
+	_ = json.Unmarshal(text, &schema)
+	return schema.ID
+}
+
+// findSchema decodes the one with the id.
+func findSchema(schemas []json.RawMessage, id int) (*ice.Schema, []Column, error) {
+	for _, text := range slices.Backward(schemas) {
+		if schemaID(text) == id {
+			return decodeSchema(text)
+		}
+	}
+	return nil, nil, errors.New("it lacks its current schema")
+}
+
+// withSchema returns a list that has a schema of the columns, and that schema. An earlier one that says the same is used
+// again, since a REST catalog would refuse to add it.
+func withSchema(schemas []json.RawMessage, columns []Column, identifiers []int) ([]json.RawMessage, *ice.Schema, error) {
+	fields, err := storedFields(columns)
+	if err != nil {
+		return nil, nil, err
+	}
+	id := 0
+	for _, text := range schemas {
+		earlier, earlierColumns, err := decodeSchema(text)
+		if err == nil && sameIDs(earlier.IdentifierFieldIDs, identifiers) && slices.EqualFunc(earlierColumns, columns, sameField) {
+			return schemas, ice.NewSchemaWithIdentifiers(earlier.ID, identifiers, fields...), nil
+		}
+		id = max(id, schemaID(text)+1)
+	}
+	schema := ice.NewSchemaWithIdentifiers(id, identifiers, fields...)
+	// A column named "a.b" beside a field b of a struct a is refused here, as engines would.
+	if _, err := ice.IndexByName(schema); err != nil {
+		return nil, nil, err
+	}
+	text, err := json.Marshal(schema)
+	return append(slices.Clip(schemas), text), schema, err
+}
+
+// sameField compares all that a schema stores.
+func sameField(a, b Column) bool {
+	return a.ID == b.ID && a.Name == b.Name && a.Type == b.Type && a.Required == b.Required && a.comment() == b.comment() &&
+		a.sameDefault(a.initialDefault, b.initialDefault) && a.sameDefault(a.writeDefault, b.writeDefault) &&
+		slices.EqualFunc(a.Fields, b.Fields, sameField)
+}
+
+// assignIDs numbers the fields that have no id, a struct's before those nested in them, as Iceberg does.
+func assignIDs(columns []Column, last *int) {
+	for i := range columns {
+		if columns[i].ID == 0 {
+			*last++
+			// The rows that are older than a column read as its first default.
+			columns[i].ID, columns[i].initialDefault = *last, columns[i].writeDefault
+		}
+	}
+	for _, c := range columns {
+		assignIDs(c.Fields, last)
+	}
 }
 
 // decodeSchema takes the default values from the text itself, since iceberg-go would round a large bigint.

@@ -22,8 +22,12 @@ type Spec struct {
 	Columns       []ColumnSpec
 	PartitionBy   []string
 	SortBy        []string
-	Properties    map[string]string
-	Renames       Renames
+	// IdentifierFields are the paths of the fields that identify a row.
+	IdentifierFields []string
+	Properties       map[string]string
+	Renames          Renames
+	// RegisterFrom is a metadata file. If it is set, a create points at that table, with its history, and does not make an empty one.
+	RegisterFrom string
 }
 
 // ColumnSpec is a declared column. Type is as ParseType reads it.
@@ -32,6 +36,8 @@ type ColumnSpec struct {
 	Type     string
 	Required bool
 	Comment  *string
+	// Default is a SQL literal.
+	Default *string
 }
 
 // column keeps a type that cannot be parsed as its text.
@@ -41,6 +47,9 @@ func (s ColumnSpec) column() Column {
 		column = Column{Type: strconv.Quote(s.Type)}
 	}
 	column.Name, column.Required, column.Comment = s.Name, s.Required, s.Comment
+	if s.Default != nil {
+		column.writeDefault, _ = parseDefault(*s.Default, column.Type)
+	}
 	return column
 }
 
@@ -67,6 +76,9 @@ func columnSpecs(columns []Column) []ColumnSpec {
 	specs := make([]ColumnSpec, len(columns))
 	for i, c := range columns {
 		specs[i] = ColumnSpec{Name: c.Name, Type: c.TypeText(), Required: c.Required, Comment: c.Comment}
+		if literal := c.defaultLiteral(); literal != "" {
+			specs[i].Default = &literal
+		}
 	}
 	return specs
 }
@@ -76,7 +88,9 @@ func (s Spec) FullName() meta.Name { return meta.NewName(s.Database, s.Name) }
 
 // New returns the table to create for the user. Its location is empty unless one is declared.
 func (s Spec) New(user string) *Table {
-	return s.Fields().WriteTo(&Table{Owner: user, FormatVersion: DefaultFormatVersion})
+	// Iceberg's Java library gives every new table this codec. Without the property, writers take gzip.
+	properties := map[string]string{PropertyParquetCodec: "zstd"}
+	return s.Fields().WriteTo(&Table{Owner: user, FormatVersion: DefaultFormatVersion, Properties: properties})
 }
 
 // Fields lists the declarations.
@@ -86,14 +100,44 @@ func (s Spec) Fields() meta.Fields[Table] {
 		meta.TextField("database", &name.Database, func(t *Table) *string { return &t.Database }),
 		meta.TextField("name", &name.Object, func(t *Table) *string { return &t.Name }),
 		meta.CommentField(s.Comment, func(t *Table) *string { return &t.Comment }),
-		meta.TextField("owner", s.Owner, func(t *Table) *string { return &t.Owner }),
+		s.ownerField(),
 		meta.LocationField("location", s.Location, func(t *Table) *string { return &t.Location }),
 		formatVersionField(s.FormatVersion),
-		columnFields(s.Columns, s.Renames),
+		s.columnFields(),
+		defaultFields(s.Columns),
+		identifierField(s.IdentifierFields),
 		termsField("partition_by", s.PartitionBy, partitionSyntax, func(t *Table) *[]string { return &t.PartitionBy }),
 		termsField("sort_by", s.SortBy, sortSyntax, func(t *Table) *[]string { return &t.SortBy }),
 		meta.EntryFields("properties", s.Properties, func(t *Table) *map[string]string { return &t.Properties }),
 	)
+}
+
+// ownerField also changes the property in which Spark keeps the owner, unless that is declared itself.
+func (s Spec) ownerField() meta.Fields[Table] {
+	fields := meta.TextField("owner", s.Owner, func(t *Table) *string { return &t.Owner })
+	if _, isDeclared := s.Properties[PropertyOwner]; s.Owner != nil && !isDeclared {
+		fields[0].Write = func(t *Table) {
+			t.Owner = *s.Owner
+			if _, has := t.Properties[PropertyOwner]; has {
+				t.Properties[PropertyOwner] = *s.Owner
+			}
+		}
+	}
+	return fields
+}
+
+// columnFields lets the properties that name a column follow it.
+func (s Spec) columnFields() meta.Fields[Table] {
+	fields := columnFields(s.Columns, s.Renames, func(t *Table) *[]Column { return &t.Columns })
+	if s.Columns != nil {
+		write := fields[0].Write
+		fields[0].Write = func(t *Table) {
+			before := t.Columns
+			write(t)
+			followColumns(t.Properties, s.Properties, before, t.Columns)
+		}
+	}
+	return fields
 }
 
 func formatVersionField(version int) meta.Fields[Table] {
@@ -122,41 +166,41 @@ func termsField(id meta.FieldID, terms []string, syntax termSyntax, slot func(*T
 }
 
 // columnFields declares the shape as one field, and each declared comment, at any depth, as a field of its own.
-func columnFields(specs []ColumnSpec, renames Renames) meta.Fields[Table] {
+func columnFields[T any](specs []ColumnSpec, renames Renames, slot func(*T) *[]Column) meta.Fields[T] {
 	if specs == nil {
 		return nil
 	}
 	declared := declaredColumns(specs)
-	fields := meta.Fields[Table]{{
+	fields := meta.Fields[T]{{
 		ID:    "columns",
 		Value: shape(declared...),
-		Read:  func(t *Table) string { return shape(t.Columns...) },
-		Write: func(t *Table) { t.Columns = renames.byPath().merge(nil, t.Columns, declared) },
+		Read:  func(t *T) string { return shape(*slot(t)...) },
+		Write: func(t *T) { *slot(t) = renames.byPath().merge(nil, *slot(t), declared) },
 	}}
 	for _, column := range flatten(declared) {
 		if column.Comment != nil {
-			fields = append(fields, commentField(column))
+			fields = append(fields, commentField(column, slot))
 		}
 	}
 	return fields
 }
 
-func commentField(declared *placed) meta.Field[Table] {
-	set := func(t *Table, comment *string) {
-		if column := declared.in(t.Columns); column != nil {
+func commentField[T any](declared *placed, slot func(*T) *[]Column) meta.Field[T] {
+	set := func(t *T, comment *string) {
+		if column := declared.in(*slot(t)); column != nil {
 			column.Comment = comment
 		}
 	}
-	return meta.Field[Table]{
+	return meta.Field[T]{
 		ID:    meta.EntryID("columns", declared.path.key()) + ".comment",
 		Value: *declared.Comment,
-		Read: func(t *Table) string {
-			if column := declared.in(t.Columns); column != nil {
+		Read: func(t *T) string {
+			if column := declared.in(*slot(t)); column != nil {
 				return column.comment()
 			}
 			return ""
 		},
-		Write: func(t *Table) { set(t, declared.Comment) },
-		Clear: func(t *Table) { set(t, nil) },
+		Write: func(t *T) { set(t, declared.Comment) },
+		Clear: func(t *T) { set(t, nil) },
 	}
 }

@@ -18,7 +18,7 @@ type Table struct {
 	Database string
 	Name     string
 	Owner    string
-	// CreateTime is in Unix seconds.
+	// CreateTime is in Unix seconds, or negative where the catalog keeps none; see ServedEntry.
 	CreateTime int64
 
 	Comment       string
@@ -28,6 +28,8 @@ type Table struct {
 	// PartitionBy and SortBy hold terms such as "day(placed_at)" and "id desc".
 	PartitionBy []string
 	SortBy      []string
+	// IdentifierFields are the paths of the fields that identify a row.
+	IdentifierFields []string
 	// Properties lacks the comment and the name mapping, which follows the schema.
 	Properties map[string]string
 
@@ -44,6 +46,7 @@ func (t *Table) Clone() *Table {
 	clone := *t
 	clone.Columns, clone.Properties = cloneColumns(t.Columns), maps.Clone(t.Properties)
 	clone.PartitionBy, clone.SortBy = slices.Clone(t.PartitionBy), slices.Clone(t.SortBy)
+	clone.IdentifierFields = slices.Clone(t.IdentifierFields)
 	return &clone
 }
 
@@ -53,7 +56,7 @@ func (t *Table) Spec() Spec {
 	spec := Spec{
 		Database: t.Database, Name: t.Name, Comment: &clone.Comment, Location: &clone.Location, FormatVersion: t.FormatVersion,
 		Columns: columnSpecs(t.Columns), PartitionBy: append([]string{}, t.PartitionBy...), SortBy: append([]string{}, t.SortBy...),
-		Properties: clone.Properties,
+		IdentifierFields: append([]string{}, t.IdentifierFields...), Properties: clone.Properties,
 	}
 	if t.Owner != "" {
 		spec.Owner = &clone.Owner
@@ -65,6 +68,8 @@ func (t *Table) Spec() Spec {
 func (t *Table) Adopt(ignore meta.IgnorePatterns) Spec {
 	spec := t.Spec()
 	spec.Properties = ignore.Adoptable(t.Properties)
-	maps.DeleteFunc(spec.Properties, func(key, _ string) bool { return checkPropertyKey(key) != nil })
+	maps.DeleteFunc(spec.Properties, func(key, value string) bool {
+		return checkPropertyKey(key) != nil || checkPropertyValue(key, value) != nil || key == PropertyOwner && value == t.Owner
+	})
 	return spec
 }

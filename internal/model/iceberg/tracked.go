@@ -32,11 +32,14 @@ func (s Spec) Tracked(table *Table) Spec {
 	if s.SortBy == nil {
 		actual.SortBy = nil
 	}
+	if s.IdentifierFields == nil {
+		actual.IdentifierFields = nil
+	}
 	return actual
 }
 
-// TrackedColumns cuts the actual columns down to what the recorded ones track: a comment stays only where they have one.
-// What has not changed keeps its recorded spelling.
+// TrackedColumns cuts the actual columns down to what the recorded ones track: a comment or a default stays only where
+// they have one. What has not changed keeps its recorded spelling.
 func TrackedColumns(recorded, actual []ColumnSpec) []ColumnSpec {
 	known := make(map[string]ColumnSpec, len(recorded))
 	for _, spec := range recorded {
@@ -54,6 +57,14 @@ func TrackedColumns(recorded, actual []ColumnSpec) []ColumnSpec {
 			}
 		}
 		tracked[i] = columnSpecs(now)[0]
+		switch {
+		case prior.Default == nil:
+			tracked[i].Default = nil
+		case was[0].defaultLiteral() == now[0].defaultLiteral():
+			tracked[i].Default = prior.Default
+		case tracked[i].Default == nil:
+			tracked[i].Default = new(noDefault)
+		}
 		if isKnown {
 			tracked[i].Name = prior.Name
 		}

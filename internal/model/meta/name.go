@@ -1,6 +1,7 @@
 package meta
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -20,10 +21,10 @@ func NewName(database, object string) Name {
 	return Name{Database: strings.ToLower(database), Object: strings.ToLower(object)}
 }
 
-// ParseName reads "database.object". The first dot separates the two.
+// ParseName reads "database.object". The last dot separates the two, since a database may be nested in another.
 func ParseName(text string) (Name, error) {
-	database, object, _ := strings.Cut(text, ".")
-	name := NewName(strings.TrimSpace(database), strings.TrimSpace(object))
+	dot := strings.LastIndex(text, ".")
+	name := NewName(strings.TrimSpace(text[:max(dot, 0)]), strings.TrimSpace(text[dot+1:]))
 	if name.Database == "" || name.Object == "" {
 		return Name{}, fmt.Errorf("%q is not of the form database.name", text)
 	}
@@ -45,11 +46,21 @@ const (
 )
 
 // Hive 4 takes more punctuation than this, but older lines paste lock names into SQL, "*" and "|" are wildcards in some
-// reads, and a dot would make import ids ambiguous.
+// reads, and a dot separates the parts of an import id.
 var legalName = regexp.MustCompile(`^[A-Za-z0-9_/$-]+$`)
 
-// CheckDatabaseName refuses a name that cannot be managed safely.
-func CheckDatabaseName(name string) error { return checkName(name, maxDatabaseName) }
+// CheckDatabaseName refuses a name that cannot be managed safely. Dots separate the levels of a nested namespace.
+func CheckDatabaseName(name string) error {
+	for level := range strings.SplitSeq(name, ".") {
+		if err := checkName(cmp.Or(level, name), maxDatabaseName); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckCatalogName refuses such a name for a catalog or a data connector.
+func CheckCatalogName(name string) error { return checkName(name, maxDatabaseName) }
 
 // CheckObjectName refuses a table, view or function name that cannot be managed safely.
 func CheckObjectName(name string) error { return checkName(name, maxObjectName) }

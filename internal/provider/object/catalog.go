@@ -15,7 +15,7 @@ func catalogSchema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The name, in lower case."},
 			"name": attribute.RequiredString("The catalog's name, in any letter case. The metastore cannot rename a catalog, so changing it "+
-				"replaces the catalog, which needs `force_destroy`.", attribute.Checked(meta.CheckDatabaseName)),
+				"replaces the catalog, which needs `force_destroy`.", attribute.Checked(meta.CheckCatalogName)),
 			"location": attribute.RequiredString("The default parent folder of new databases. Changing it moves no database and no file.", attribute.Checked(meta.CheckLocation)),
 			"comment":  attribute.OptionalString("A description. The metastore cannot clear it, so if omitted it is left as the server has it."),
 			"force_destroy": attribute.Switch(false, "Allow dropping the catalog together with its databases and all their objects, whose files stay. "+

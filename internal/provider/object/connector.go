@@ -21,7 +21,7 @@ func connectorSchema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The name, in lower case."},
 			"name": attribute.RequiredString("The connector's name, in any letter case. Changing it replaces the connector, which needs `force_destroy`.",
-				attribute.Checked(meta.CheckDatabaseName)),
+				attribute.Checked(meta.CheckCatalogName)),
 			"type": attribute.RequiredString("The kind of source, such as `mysql`, `postgres` or `impalaDataSource`. Changing it replaces the connector, "+
 				"which needs `force_destroy`.", attribute.NotEmpty),
 			"url":     attribute.RequiredString("The source's JDBC URL, or for Impala the location of its jar.", attribute.NotEmpty),

@@ -42,9 +42,22 @@ func newIcebergTableDataSource() datasource.DataSource {
 		"snapshot_count":      lookup.Int("The number of snapshots that have not expired."),
 	}, icebergFacts)
 	source.Description = "Reads one Iceberg table from its current metadata file. A missing one is an error."
-	source.Attributes["create_time"] = lookup.Int("The creation time in Unix seconds.")
 	source.Attributes["properties"] = lookup.Map("Iceberg's table properties, by key.")
 	delete(source.Attributes, "renamed_columns")
+	delete(source.Attributes, "register_from")
+	return source
+}
+
+func newIcebergViewDataSource() datasource.DataSource {
+	source := icebergViewType.dataSource(map[string]schema.Attribute{
+		"uuid":              lookup.String("Iceberg's id of the view."),
+		"metadata_location": lookup.String("The current metadata file, which changes with every commit."),
+		"version_id":        lookup.Int("The number of the current version."),
+	}, func(view *iceberg.View) attrs.Values {
+		m := view.Metadata
+		return attrs.Values{"uuid": m.UUID, "metadata_location": m.File, "version_id": m.CurrentVersionID}
+	})
+	source.Attributes["properties"] = lookup.Map("Iceberg's view properties, by key.")
 	return source
 }
 
@@ -83,7 +96,7 @@ func (t Type[T]) dataSource(more map[string]schema.Attribute, moreValues func(*T
 			if err != nil {
 				return nil, err
 			}
-			values := attrs.Merged(t.kind.Values(object), attrs.Values{"id": name.String(), "create_time": t.kind.Created(object)})
+			values := attrs.Merged(t.kind.Values(object), attrs.Values{"id": name.String(), "create_time": max(t.kind.Created(object), 0)})
 			if moreValues != nil {
 				values = attrs.Merged(values, moreValues(object))
 			}

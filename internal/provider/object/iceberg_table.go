@@ -26,10 +26,13 @@ func icebergSchema() schema.Schema {
 				Required: true,
 				MarkdownDescription: "The columns, in order. Adding, widening and reordering apply in place, at any depth. Renaming needs " +
 					"`renamed_columns`, and dropping needs `allow_breaking_changes`. Terraform silently drops a misspelt key inside a column, such as `coment`.",
-				NestedObject: schema.NestedAttributeObject{Attributes: attrs.Merged(columnAttributes(), map[string]schema.Attribute{
-					"type": attribute.RequiredString("A Hive type such as `decimal(12,2)` or `struct<zip:int not null comment 'Postal code'>`, or one that only " +
-						"Iceberg has, such as `uuid`. `timestamp` has no time zone; Spark's `TIMESTAMP` is `timestamp with local time zone`, or `timestamptz`."),
-					"required": schema.BoolAttribute{Optional: true, MarkdownDescription: "Whether the column refuses null. Omitting it means that it does not."},
+				NestedObject: schema.NestedAttributeObject{Attributes: attrs.Merged(icebergColumnAttributes(), map[string]schema.Attribute{
+					"default": schema.StringAttribute{
+						Optional: true,
+						MarkdownDescription: "The value that writers store when they are given none, as a SQL literal: `'new'`, `0` or " +
+							"`DATE '2024-01-31'`. It needs `format_version = 3`. In a column that is added with one, the older rows read as it " +
+							"too. Removing a declared default clears it; one that was never declared is left alone.",
+					},
 				})},
 			},
 			"renamed_columns": schema.MapAttribute{
@@ -39,6 +42,16 @@ func icebergSchema() schema.Schema {
 			},
 			"partition_by": terms("The partition fields: a column, or `year(c)`, `month(c)`, `day(c)`, `hour(c)`, `bucket(16, c)` or `truncate(4, c)`."),
 			"sort_by":      terms("The order of rows, with entries such as `id` or `day(placed_at) desc nulls first`."),
+			"identifier_fields": schema.ListAttribute{
+				Optional: true, Computed: true, ElementType: types.StringType,
+				MarkdownDescription: "The required columns or nested fields that together identify a row, in any order. Flink upserts by them; " +
+					"nothing checks that they are unique. Removing a declared list clears it; one that was never declared is left alone.",
+			},
+			"register_from": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{attribute.NotEmpty},
+				MarkdownDescription: "The newest metadata file of a table that exists in storage. The new entry then points at that table, with " +
+					"its data and history, instead of an empty one. It counts only when the table is created, and can be removed afterwards.",
+			},
 			"format_version": schema.Int64Attribute{
 				Optional: true, Computed: true, Validators: []validator.Int64{int64validator.Between(1, iceberg.NewestFormatVersion)},
 				MarkdownDescription: "Iceberg's format version: 1, 2 or 3. It can only rise. If omitted, a new table has 2 and an existing one is left alone.",
@@ -50,8 +63,16 @@ func icebergSchema() schema.Schema {
 			"allow_breaking_changes": attribute.Switch(false, "Allow changes that can hide stored data: dropping a column, requiring one that may hold nulls, "+
 				"changing `location`, and switching `gc.enabled` on."),
 			"force_destroy": attribute.Switch(false, "Allow the drop, after which only the metadata files tell what the table was. It must be applied before the destroy."),
-			"delete_data": attribute.Switch(false, "Delete the table's folder when it is dropped. Only Hive 4 does so, and only with the property "+
+			"delete_data": attribute.Switch(false, "Delete the table's files when it is dropped. Only Hive 4 and REST catalogs do so, and only with the property "+
 				"`gc.enabled = \"true\"`; otherwise it is a plan error. It must be applied before the destroy."),
 		}),
 	}
+}
+
+func icebergColumnAttributes() map[string]schema.Attribute {
+	return attrs.Merged(columnAttributes(), map[string]schema.Attribute{
+		"type": attribute.RequiredString("A Hive type such as `decimal(12,2)` or `struct<zip:int not null comment 'Postal code'>`, or one that only " +
+			"Iceberg has, such as `uuid`. `timestamp` has no time zone; Spark's `TIMESTAMP` is `timestamp with local time zone`, or `timestamptz`."),
+		"required": schema.BoolAttribute{Optional: true, MarkdownDescription: "Whether the column refuses null. Omitting it means that it does not."},
+	})
 }

@@ -28,18 +28,19 @@ var (
 	viewType         = Type[meta.View]{reconcile.View, viewSchema}
 	tableType        = Type[meta.Table]{reconcile.Table, tableSchema}
 	icebergTableType = Type[iceberg.Table]{reconcile.IcebergTable, icebergSchema}
+	icebergViewType  = Type[iceberg.View]{reconcile.IcebergView, icebergViewSchema}
 )
 
 // Resources lists the package's resources.
 var Resources = []func() resource.Resource{
 	catalogType.resource, connectorType.resource, databaseType.resource, functionType.resource, viewType.resource,
-	tableType.resource, icebergTableType.resource,
+	tableType.resource, icebergTableType.resource, icebergViewType.resource,
 }
 
 // DataSources lists the package's data sources.
 var DataSources = []func() datasource.DataSource{
 	catalogType.plainDataSource, newDataConnectorDataSource, databaseType.plainDataSource, functionType.plainDataSource,
-	viewType.plainDataSource, newTableDataSource, newIcebergTableDataSource,
+	viewType.plainDataSource, newTableDataSource, newIcebergTableDataSource, newIcebergViewDataSource,
 }
 
 // Lists serves `terraform query`.

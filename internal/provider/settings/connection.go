@@ -28,7 +28,7 @@ func connectionAttributes() map[string]schema.Attribute {
 		"user": connectionText("The user to act as, who also owns new objects. Defaults to `METASTORE_USER`, then the name in the " +
 			"Kerberos principal or token, then `HADOOP_USER_NAME`, then the system's user."),
 		"catalog": connectionText("The catalog that holds the databases, on Hive 3.1 and later. Defaults to `METASTORE_CATALOG`, then `hive`.",
-			attribute.Checked(meta.CheckDatabaseName)),
+			attribute.Checked(meta.CheckCatalogName)),
 		"hive_site": connectionText("The path of a `hive-site.xml` or `metastore-site.xml`, which supplies what neither this block nor " +
 			"the environment sets. Defaults to `METASTORE_HIVE_SITE`."),
 		"timeout": connectionText("The limit on each call, such as `30s`. Defaults to `METASTORE_TIMEOUT`, then `60s`.", attribute.Checked(attribute.CheckPositiveDuration)),
@@ -40,7 +40,7 @@ func connectionAttributes() map[string]schema.Attribute {
 func connectionBlocks() map[string]schema.Block {
 	return map[string]schema.Block{
 		"tls": schema.SingleNestedBlock{
-			MarkdownDescription: "Encrypts the connection to the metastore and verifies its certificate. An empty block trusts the system's authorities.",
+			MarkdownDescription: "Encrypts the connection to the metastore or REST catalog, and verifies its certificate. An empty block trusts the system's authorities.",
 			Attributes: map[string]schema.Attribute{
 				"enabled":     connectionSwitch("Set to `false` to override the environment or `hive_site`. Defaults to `true`."),
 				"ca_file":     connectionText("The path of the PEM certificates to trust in place of the system's. Defaults to `METASTORE_TLS_CA_FILE`."),
@@ -83,7 +83,8 @@ func connectionBlocks() map[string]schema.Block {
 					notWith("password", "token")),
 			},
 		},
-		"glue": glueBlock(),
+		"glue":         glueBlock(),
+		"iceberg_rest": icebergRESTBlock(),
 		"waggle_dance": schema.SingleNestedBlock{
 			MarkdownDescription: "The admin API of the Waggle Dance that `uris` points at. `metastore_federation` needs it, and it lets a plan " +
 				"tell a store that is down from databases that were deleted.",
@@ -137,6 +138,7 @@ func connectionSettings(config attrs.Object) connection.Settings {
 		Auth:        connection.Auth{Password: auth.Text("password"), Token: auth.Text("token"), TokenFile: auth.Text("token_file")},
 		WaggleDance: connection.WaggleDance{URL: waggle.Text("url"), CAFile: waggle.Text("ca_file")},
 		Glue:        glueSettings(config.Nested("glue")),
+		IcebergREST: icebergRESTSettings(config.Nested("iceberg_rest")),
 	}
 }
 

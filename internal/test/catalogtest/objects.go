@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
@@ -30,37 +29,67 @@ func databases(f *fixture) {
 	f.fails("a read after the drop", err, driver.ErrNotFound)
 }
 
+func (f *fixture) absentNames() []meta.Name {
+	return []meta.Name{f.name("absent"), {Database: f.db + "_absent", Object: "absent"}}
+}
+
 func missingObjects(f *fixture) {
-	for _, name := range []meta.Name{f.name("absent"), {Database: f.db + "_absent", Object: "absent"}} {
+	for _, name := range f.absentNames() {
 		_, err := f.backend.Table(f.ctx, name)
 		f.fails("reading the table "+name.String(), err, driver.ErrNotFound)
-		_, err = f.backend.Function(f.ctx, name)
-		f.fails("reading the function "+name.String(), err, driver.ErrNotFound)
 		f.fails("dropping the table "+name.String(), f.backend.DropTable(f.ctx, name, false), driver.ErrNotFound)
 		f.lists(f.backend.TableNames, name.Database)
 		f.lists(f.backend.ViewNames, name.Database)
-		f.lists(f.backend.FunctionNames, name.Database)
+		f.lists(f.client().FunctionNames, name.Database)
+	}
+}
+
+func missingHiveObjects(f *fixture) {
+	for _, name := range f.absentNames() {
+		_, err := f.backend.Function(f.ctx, name)
+		f.fails("reading the function "+name.String(), err, driver.ErrNotFound)
 	}
 	spec := f.spec("orders")
 	spec.Database += "_absent"
 	f.fails("a create in a missing database", f.backend.CreateTable(f.ctx, spec.New(user)), driver.ErrRefused)
 }
 
-func fullDatabaseStays(f *fixture) {
-	refused := func() {
-		guard, _ := errors.AsType[finding.Finding](f.client().DropDatabase(f.ctx, f.db, false, meta.PrivateState{}))
-		f.equal("the client asks for force_destroy", guard.Code, catalog.CodeNeedsForce)
-		f.equal("the backend refuses too", f.backend.DropDatabase(f.ctx, f.db, false) != nil, true)
-	}
+func (f *fixture) databaseStays() {
+	f.Helper()
+	refusal, _ := errors.AsType[finding.Finding](f.client().DropDatabase(f.ctx, f.db, false, meta.PrivateState{}))
+	f.equal("the client asks for force", refusal.Remedy.Action, finding.Force)
+	f.equal("the backend refuses too", f.backend.DropDatabase(f.ctx, f.db, false) != nil, true)
+}
+
+func functionFillsDatabase(f *fixture) {
 	f.must(f.backend.CreateFunction(f.ctx, meta.FunctionSpec{Database: f.db, Name: "clean", ClassName: "a.B"}.New(user)))
-	refused()
-	f.must(f.backend.DropFunction(f.ctx, f.name("clean")))
-	f.create(f.spec("orders"))
-	refused()
+	f.databaseStays()
+}
+
+func fullDatabaseStays(f *fixture) {
+	f.createIceberg(f.icebergSpec("orders"))
+	f.databaseStays()
 	f.lists(f.backend.TableNames, f.db, "orders")
 	f.must(f.client().DropDatabase(f.ctx, f.db, true, meta.PrivateState{}))
 	_, err := f.backend.Table(f.ctx, f.name("orders"))
 	f.fails("a read after the forced drop", err, driver.ErrNotFound)
+}
+
+// lacksAreRefused wants each refusal twice: in the plan, and from a write that nothing has checked.
+func lacksAreRefused(f *fixture) {
+	client, table := f.client(), f.spec("orders")
+	view := meta.ViewSpec{Database: f.db, Name: "v", SQL: "SELECT 1", Columns: table.Columns}
+	function := meta.FunctionSpec{Database: f.db, Name: "clean", ClassName: "a.B"}
+	f.equal("the refusals of a table", len(client.CheckLimits(&meta.Table{}, table.New(user))), 1)
+	f.equal("the refusals of a view", len(client.CheckLimits(&meta.View{}, view.New(user))), 1)
+	f.equal("the refusals of a function", len(client.CheckLimits(&meta.Function{}, function.New(user))), 1)
+	_, err := client.CreateTable(f.ctx, table)
+	f.fails("a table", err, driver.ErrUnsupported)
+	_, err = client.CreateView(f.ctx, view)
+	f.fails("a view", err, driver.ErrUnsupported)
+	_, err = client.CreateFunction(f.ctx, function)
+	f.fails("a function", err, driver.ErrUnsupported)
+	f.lists(f.backend.TableNames, f.db)
 }
 
 func views(f *fixture) {

@@ -55,10 +55,7 @@ func partitions(f *fixture) {
 
 func partitionsAreAllOrNone(f *fixture) {
 	table := f.create(f.spec("orders"))
-	store, ok := f.backend.(driver.PartitionStore)
-	if !ok {
-		f.Fatal("the backend keeps no partitions")
-	}
+	store := f.backend
 	f.must(store.AddPartitions(f.ctx, table, []*meta.Partition{{Values: []string{"2"}}}))
 	err := store.AddPartitions(f.ctx, table, []*meta.Partition{{Values: []string{"1"}}, {Values: []string{"2"}}, {Values: []string{"3"}}})
 	f.fails("adding one that exists", err, driver.ErrExists)

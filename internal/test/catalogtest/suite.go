@@ -5,6 +5,7 @@ package catalogtest
 import (
 	"context"
 	"errors"
+	"maps"
 	"reflect"
 	"slices"
 	"testing"
@@ -17,36 +18,62 @@ import (
 
 const user = "tester"
 
-// Backend is one that has all that a metastore has.
-type Backend interface {
-	driver.Backend
+// hive is a backend that has all that a metastore has.
+type hive interface {
 	driver.EntryStore
 	driver.FunctionStore
 	driver.PartitionStore
 }
 
-// Run runs the suite. The backend needs a default location for databases; the suite makes and drops its own.
-func Run(t *testing.T, backend Backend) {
-	for name, test := range map[string]func(*fixture){
-		"databases":                  databases,
-		"missing objects":            missingObjects,
-		"a full database stays":      fullDatabaseStays,
-		"tables":                     tables,
-		"an alter changes no more":   alterChangesNoMore,
-		"renames":                    renames,
-		"lists and bulk reads":       listsAndBulkReads,
-		"views":                      views,
-		"functions":                  functions,
-		"partitions":                 partitions,
-		"partitions are all or none": partitionsAreAllOrNone,
-		"cascade":                    cascade,
-		"a stale plan":               stalePlan,
-		"racing writers":             racingWriters,
-	} {
+// everyBackend has the tests that need nothing optional.
+var everyBackend = map[string]func(*fixture){
+	"databases":              databases,
+	"missing objects":        missingObjects,
+	"a full database stays":  fullDatabaseStays,
+	"Iceberg tables":         icebergTables,
+	"Iceberg renames":        icebergRenames,
+	"Iceberg registration":   icebergRegistration,
+	"Iceberg views":          icebergViews,
+	"Iceberg bulk reads":     icebergBulkReads,
+	"a stale Iceberg plan":   staleIcebergPlan,
+	"racing Iceberg writers": racingIcebergWriters,
+}
+
+var withHive = map[string]func(*fixture){
+	"missing Hive objects":        missingHiveObjects,
+	"a function fills a database": functionFillsDatabase,
+	"tables":                      tables,
+	"an alter changes no more":    alterChangesNoMore,
+	"renames":                     renames,
+	"lists and bulk reads":        listsAndBulkReads,
+	"views":                       views,
+	"functions":                   functions,
+	"partitions":                  partitions,
+	"partitions are all or none":  partitionsAreAllOrNone,
+	"cascade":                     cascade,
+	"a stale plan":                stalePlan,
+	"racing writers":              racingWriters,
+}
+
+var withoutHive = map[string]func(*fixture){"what it lacks is refused": lacksAreRefused}
+
+// Run runs the suite. The backend needs a default location for databases, and must take file: locations for Iceberg
+// tables. The suite makes and drops its own databases.
+func Run(t *testing.T, backend driver.Backend) {
+	tests := maps.Clone(everyBackend)
+	whole, hasHive := backend.(hive)
+	if hasHive {
+		maps.Copy(tests, withHive)
+	} else {
+		maps.Copy(tests, withoutHive)
+	}
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			f := &fixture{T: t, ctx: t.Context(), backend: backend, db: testenv.UniqueName("conform")}
-			f.must(backend.CreateDatabase(f.ctx, meta.DatabaseSpec{Name: f.db, Comment: new("Orders"), Properties: map[string]string{"a": "1"}}.New(user)))
+			f := &fixture{T: t, ctx: t.Context(), db: testenv.UniqueName("conform")}
+			f.backend.Backend, f.backend.hive = backend, whole
+			database := meta.DatabaseSpec{Name: f.db, Comment: new("Orders"), Properties: map[string]string{"a": "1"}}
+			f.must(backend.CreateDatabase(f.ctx, database.New(user)))
 			t.Cleanup(func() { _ = backend.DropDatabase(context.WithoutCancel(f.ctx), f.db, true) })
 			test(f)
 		})
@@ -56,13 +83,19 @@ func Run(t *testing.T, backend Backend) {
 // fixture is one test, with a database of its own.
 type fixture struct {
 	*testing.T
-	ctx     context.Context
-	backend Backend
-	db      string
+	ctx context.Context
+	// backend has a nil hive where the backend lacks that.
+	backend struct {
+		driver.Backend
+		hive
+	}
+	db string
 }
 
 // client has an empty cache, as in a new run of Terraform.
-func (f *fixture) client() *catalog.Client { return catalog.New(f.backend, catalog.Config{User: user}) }
+func (f *fixture) client() *catalog.Client {
+	return catalog.New(f.backend.Backend, catalog.Config{User: user})
+}
 
 func (f *fixture) name(object string) meta.Name { return meta.NewName(f.db, object) }
 

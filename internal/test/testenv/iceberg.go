@@ -26,17 +26,17 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// NewIcebergSpark is [NewSpark] with Iceberg's runtime, whose catalog "lake" is the shared metastore.
-func NewIcebergSpark(t testing.TB) *Spark {
+// NewIcebergSpark is [NewSpark] with Iceberg's runtime, whose catalog "lake" is the shared metastore. Flags go to its JVM.
+func NewIcebergSpark(t testing.TB, flags ...string) *Spark {
 	t.Helper()
 	metastore := SharedMetastore(t)
 	jars, err := MavenArtifacts(t.Context(), icebergRuntime)
 	must(t, err)
 	const catalog = "-Dspark.sql.catalog.lake"
-	spark, err := startSparkWith(t.Context(), metastore, jars, []string{
+	spark, err := startSparkWith(t.Context(), metastore, jars, append([]string{
 		"-Dspark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
 		catalog + "=org.apache.iceberg.spark.SparkCatalog", catalog + ".type=hive", catalog + ".uri=" + metastore.URI, catalog + ".cache-enabled=false",
-	})
+	}, flags...))
 	must(t, err)
 	t.Cleanup(spark.Stop)
 	return spark
@@ -55,21 +55,28 @@ type IcebergAppender struct {
 // NewIcebergAppender returns once the first file is committed to the table, which is on the shared metastore.
 func NewIcebergAppender(t testing.TB, database, table string) *IcebergAppender {
 	t.Helper()
-	ctx, metastore, dir := t.Context(), SharedMetastore(t), t.TempDir()
+	metastore := SharedMetastore(t)
+	// Iceberg does not link against Hive 4's client, and 3.1's can use that server.
+	hive, err := MetastoreClasspath(t.Context(), min(metastore.Line, Line31))
+	must(t, err)
+	return startAppender(t, hive, "hive", metastore.URI, database, table)
+}
+
+// startAppender takes the jars that the catalog needs, and the client's arguments.
+func startAppender(t testing.TB, catalogJars []string, args ...string) *IcebergAppender {
+	t.Helper()
+	ctx, dir := t.Context(), t.TempDir()
 	jdk, err := Java(ctx, sparkJava)
 	must(t, err)
 	runtime, err := MavenArtifacts(ctx, icebergRuntime)
 	must(t, err)
-	// Iceberg does not link against Hive 4's client, and 3.1's can use that server.
-	hive, err := MetastoreClasspath(ctx, min(metastore.Line, Line31))
-	must(t, err)
-	jars := slices.Concat(runtime, hive)
+	jars := slices.Concat(runtime, catalogJars)
 	classes, err := jdk.Compile(ctx, map[string]string{"IcebergAppender.java": appenderSource}, jars...)
 	must(t, err)
 	must(t, WriteFiles(dir, map[string]string{"log4j2.properties": logConfig}))
 
 	classpath := Classpath(append([]string{dir, classes}, jars...)...)
-	cmd := exec.Command(jdk.Tool("java"), append(LightJVM(), "-cp", classpath, "IcebergAppender", metastore.URI, database, table)...)
+	cmd := exec.Command(jdk.Tool("java"), slices.Concat(LightJVM(), []string{"-cp", classpath, "IcebergAppender"}, args)...)
 	cmd.Dir = dir
 	a := &IcebergAppender{t: t, scanned: make(chan string, 1)}
 	a.input, err = cmd.StdinPipe()

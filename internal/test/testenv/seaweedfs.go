@@ -24,6 +24,9 @@ type S3 struct {
 	// Endpoint is the URL of its S3 interface.
 	Endpoint string
 	filer    string
+	// catalog is the URL of its Iceberg REST catalog, and shell runs its admin commands.
+	catalog string
+	shell   []string
 }
 
 // NewS3 starts a server with an empty bucket, and stops it when the test ends.
@@ -34,9 +37,10 @@ func NewS3(t testing.TB) *S3 {
 	must(t, err)
 	account := fmt.Sprintf(`{"identities": [{"name": "tester", "credentials": [{"accessKey": %q, "secretKey": %q}], "actions": ["Admin"]}]}`, S3AccessKey, S3SecretKey)
 	must(t, WriteFiles(dir, map[string]string{"s3.json": account}))
+	catalogPort := freePort(t)
 	args := []string{
 		"server", "-dir=.", "-ip=" + loopback, "-ip.bind=" + loopback, "-master.telemetry=false", "-master.volumeSizeLimitMB=16", "-volume.max=50",
-		"-volume.minFreeSpace=0", "-s3", "-s3.ip.bind=" + loopback, "-s3.config=s3.json", "-s3.port.iceberg=0",
+		"-volume.minFreeSpace=0", "-s3", "-s3.ip.bind=" + loopback, "-s3.config=s3.json", "-s3.port.iceberg=" + strconv.Itoa(catalogPort),
 		"-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock",
 	}
 	addr := map[string]string{}
@@ -53,6 +57,11 @@ func NewS3(t testing.TB) *S3 {
 	must(t, err)
 	t.Cleanup(process.Kill)
 	s := &S3{Endpoint: "http://" + addr["s3.port"], filer: "http://" + addr["filer.port"] + "/buckets/"}
+	s.catalog = "http://" + LoopbackAddr(catalogPort)
+	withGRPC := func(port string) string {
+		return addr[port] + "." + strings.TrimPrefix(addr[port+".grpc"], loopback+":")
+	}
+	s.shell = []string{cmd.Path, "shell", "-master=" + withGRPC("master.port"), "-filer=" + withGRPC("filer.port")}
 	must(t, process.WaitReady(ctx, Listening(addr["s3.port"])))
 	// A bucket is a folder of the filer's.
 	must(t, process.WaitReady(ctx, func(ctx context.Context) error {
@@ -62,9 +71,26 @@ func NewS3(t testing.TB) *S3 {
 	return s
 }
 
+// IcebergCatalog creates a table bucket, and returns the URL of the server's Iceberg REST catalog. That wants SigV4.
+func (s *S3) IcebergCatalog(t testing.TB, bucket string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), s.shell[0], s.shell[1:]...)
+	cmd.Dir, cmd.Stdin = t.TempDir(), strings.NewReader("s3tables.bucket -create -name "+bucket+" -account admin\n")
+	output, err := cmd.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "arn:") {
+		t.Fatalf("creating a table bucket: %v\n%s", err, output)
+	}
+	return s.catalog
+}
+
 // Read returns an object of the bucket, through SeaweedFS's own interface rather than S3's.
 func (s *S3) Read(ctx context.Context, key string) ([]byte, error) {
-	return s.call(ctx, http.MethodGet, S3Bucket+"/"+key, nil)
+	return s.ReadFrom(ctx, S3Bucket, key)
+}
+
+// ReadFrom is Read for any bucket.
+func (s *S3) ReadFrom(ctx context.Context, bucket, key string) ([]byte, error) {
+	return s.call(ctx, http.MethodGet, bucket+"/"+key, nil)
 }
 
 func (s *S3) call(ctx context.Context, method, path string, body io.Reader) ([]byte, error) {

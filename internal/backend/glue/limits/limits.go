@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/iceberg"
@@ -99,6 +100,11 @@ func inspect(object any) (name meta.Name, found problems) {
 		// The schema and the comments are in the metadata file.
 		name = meta.NewName(o.Database, o.Name)
 		found.table(&meta.Table{Name: o.Name, Owner: o.Owner, Location: o.Location, Properties: o.Properties})
+	case *iceberg.View:
+		if o.Name != "" {
+			unsupported := fmt.Errorf("Iceberg views are %w: Iceberg's Glue catalog cannot read one", driver.ErrUnsupported)
+			found.add(unsupported, "Declare a plain view instead", "sql")
+		}
 	case *meta.Function:
 		name = o.FullName()
 		found.function(o)

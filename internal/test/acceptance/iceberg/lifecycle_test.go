@@ -143,7 +143,7 @@ func TestDeleteDataNeedsAServerThatDeletes(t *testing.T) {
 	t.Parallel()
 	lake := New(t).WithDatabase()
 	steps := []resource.TestStep{
-		{Config: lake.Config(table("orders", "id int", force, "delete_data = true")), ExpectError: Says("only on Hive 4", "gc.enabled")},
+		{Config: lake.Config(table("orders", "id int", force, "delete_data = true")), ExpectError: Says("Only Hive 4", "gc.enabled")},
 		{Config: lake.Config(table("orders", "id int", force, "delete_data = true", `properties = { "gc.enabled" = "true" }`))},
 	}
 	if !testenv.IsHive4(lake.Server.Line) {

@@ -1,0 +1,1 @@
+terraform import metastore_iceberg_view.daily_events shop.daily_events

@@ -1,0 +1,157 @@
+package icebergrest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// TableNames implements driver.Backend.
+func (c *Client) TableNames(ctx context.Context, database string) ([]string, error) {
+	tableNames, err := c.list(ctx, listing{tables.list, database})
+	if err != nil {
+		return nil, err
+	}
+	viewNames, err := c.ViewNames(ctx, database)
+	return slices.Compact(slices.Sorted(slices.Values(append(tableNames, viewNames...)))), err
+}
+
+// ViewNames implements driver.Backend.
+func (c *Client) ViewNames(ctx context.Context, database string) ([]string, error) {
+	names, err := c.list(ctx, listing{views.list, database})
+	if errors.Is(err, driver.ErrUnsupported) {
+		return nil, nil
+	}
+	return names, err
+}
+
+// tableOrView makes a call about a table, and then about a view if there is no such table.
+func tableOrView(call func(family) error) error {
+	missing := call(tables)
+	if !errors.Is(missing, driver.ErrNotFound) {
+		return missing
+	}
+	if err := call(views); !errors.Is(err, driver.ErrUnsupported) {
+		return err
+	}
+	return missing
+}
+
+// Table implements driver.Backend.
+func (c *Client) Table(ctx context.Context, name meta.Name) (entry *meta.Table, err error) {
+	err = tableOrView(func(f family) error {
+		// The reply's config may hold credentials for the files, and is not read.
+		var reply struct {
+			File     string          `json:"metadata-location"`
+			Metadata json.RawMessage `json:"metadata"`
+		}
+		err := c.respelt(ctx, f.load, f, name, func(r request) error { return c.call(ctx, r, &reply) })
+		switch {
+		case err != nil:
+		case reply.File == "":
+			err = fmt.Errorf("the REST catalog names no metadata file for %s, so its creation has not been committed", name)
+		case f == views:
+			entry, err = iceberg.ServedViewEntry(name, reply.File, reply.Metadata)
+		default:
+			entry, err = iceberg.ServedEntry(name, reply.File, reply.Metadata)
+		}
+		return err
+	})
+	return entry, err
+}
+
+// Tables implements driver.Backend.
+func (c *Client) Tables(ctx context.Context, database string, names []string) ([]*meta.Table, error) {
+	found := make([]*meta.Table, len(names))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelLoads)
+	for i, name := range names {
+		group.Go(func() error {
+			entry, err := c.Table(ctx, meta.NewName(database, name))
+			if err == nil {
+				found[i] = entry
+			}
+			// A table with a fault of its own is left out, and the caller asks for it alone. An outage ends the read.
+			failure, failed := errors.AsType[*callError](err)
+			if failed && failure.concernsAll() {
+				return err
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(found, func(entry *meta.Table) bool { return entry == nil }), nil
+}
+
+// DropTable implements driver.Backend.
+func (c *Client) DropTable(ctx context.Context, name meta.Name, deleteData bool) error {
+	return tableOrView(func(f family) error {
+		defer c.spellings.forget(listing{f.list, name.Database}, name.Object)
+		return c.respelt(ctx, f.drop, f, name, func(r request) error {
+			if f == tables {
+				// It is always said, since some catalogs purge by default.
+				r.query = url.Values{"purgeRequested": {strconv.FormatBool(deleteData)}}
+			}
+			return c.call(ctx, r, nil)
+		})
+	})
+}
+
+// CommitTable implements driver.IcebergCatalog.
+func (c *Client) CommitTable(ctx context.Context, change iceberg.Change) error {
+	switch {
+	case change.Registers:
+		body := map[string]string{"name": change.After.Name, "metadata-location": change.After.Metadata.File}
+		return c.inDatabase(ctx, registerTable, change.After.Database, body, nil)
+	case change.Before == nil:
+		return c.inDatabase(ctx, tables.create, change.After.Database, change.Definition(), nil)
+	default:
+		return c.commit(ctx, tables, change.Before.FullName(), change.Requirements(), change.Updates())
+	}
+}
+
+// CommitView implements driver.IcebergCatalog.
+func (c *Client) CommitView(ctx context.Context, change iceberg.ViewChange) error {
+	if change.Before == nil {
+		return c.inDatabase(ctx, views.create, change.After.Database, change.Definition(), nil)
+	}
+	return c.commit(ctx, views, change.Before.FullName(), change.Requirements(), change.Updates())
+}
+
+func (c *Client) commit(ctx context.Context, f family, name meta.Name, requirements, updates []iceberg.Step) error {
+	call, err := c.address(f.commit, f, name)
+	if err != nil || len(updates) == 0 {
+		return err
+	}
+	call.body = map[string]any{"identifier": identifier{call.namespace, call.object}, "requirements": requirements, "updates": updates}
+	return c.call(ctx, call, nil)
+}
+
+// Rename implements driver.IcebergCatalog.
+func (c *Client) Rename(ctx context.Context, entry *meta.Table, to meta.Name) error {
+	f := tables
+	if entry.IsView() {
+		f = views
+	}
+	source, err := c.address(f.rename, f, entry.FullName())
+	if err != nil {
+		return err
+	}
+	defer c.spellings.forget(listing{f.list, entry.Database}, entry.Name)
+	return c.respelt(ctx, f.rename, family{}, meta.Name{Database: to.Database}, func(r request) error {
+		r.body = map[string]identifier{"source": {source.namespace, source.object}, "destination": {r.namespace, to.Object}}
+		return c.call(ctx, r, nil)
+	})
+}

@@ -1,0 +1,200 @@
+package icebergrest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// The provider's names are in lower case, and most REST catalogs keep the case that an engine typed. So a name that is not
+// found as it is gets looked up in its parent's listing.
+
+// listing is one list that the server gave: the namespaces under a database, or its tables, or its views.
+type listing struct {
+	route  route
+	parent string
+}
+
+// spellings remembers the latest result of each listing: by lower-case name, the names that the server has.
+type spellings struct{ listings sync.Map }
+
+func (s *spellings) remember(l listing, names []string) (lowered []string) {
+	spelt := map[string][]string{}
+	for _, name := range names {
+		lower := strings.ToLower(name)
+		spelt[lower] = append(spelt[lower], name)
+	}
+	s.listings.Store(l, spelt)
+	return slices.Sorted(maps.Keys(spelt))
+}
+
+// of returns the server's spelling of a name as far as it is known, and whether the listing has been made.
+func (s *spellings) of(l listing, name string) (spelling string, listed bool, err error) {
+	stored, listed := s.listings.Load(l)
+	spelt, _ := stored.(map[string][]string)
+	switch len(spelt[name]) {
+	case 0:
+		return name, listed, nil
+	case 1:
+		return spelt[name][0], true, nil
+	default:
+		return "", true, fmt.Errorf("%w: the catalog has %s, which differ only in letter case. Rename one in an engine",
+			driver.ErrRefused, strings.Join(spelt[name], " and "))
+	}
+}
+
+// forget stops spelling a name as the object did that had it.
+func (s *spellings) forget(l listing, name string) {
+	if spelling, _, _ := s.of(l, name); spelling != name {
+		s.listings.Delete(l)
+	}
+}
+
+// splitDatabase returns the database that holds a nested one, and the last level.
+func splitDatabase(database string) (parent, level string) {
+	dot := strings.LastIndex(database, ".")
+	return database[:max(dot, 0)], database[dot+1:]
+}
+
+// namespace spells a database's levels as the listings so far have them.
+func (c *Client) namespace(database string) ([]string, error) {
+	if database == "" {
+		return nil, nil
+	}
+	parent, level := splitDatabase(database)
+	levels, err := c.namespace(parent)
+	if err != nil {
+		return nil, err
+	}
+	level, _, err = c.spellings.of(listing{listNamespaces, parent}, level)
+	return append(levels, level), err
+}
+
+// learnNamespace makes the listings above a database that have not been made.
+func (c *Client) learnNamespace(ctx context.Context, database string) error {
+	if database == "" {
+		return nil
+	}
+	parent, level := splitDatabase(database)
+	return c.learn(ctx, listing{listNamespaces, parent}, level)
+}
+
+func (c *Client) learn(ctx context.Context, l listing, name string) error {
+	if _, listed, _ := c.spellings.of(l, name); listed {
+		return nil
+	}
+	_, err := c.list(ctx, l)
+	// A login may be allowed to read an object without being allowed to list its neighbours.
+	if errors.Is(err, driver.ErrRefused) || errors.Is(err, driver.ErrUnsupported) {
+		c.spellings.remember(l, nil)
+		return nil
+	}
+	return err
+}
+
+// address is the request for an object of the family, or for the database if the name has no object.
+func (c *Client) address(r route, f family, name meta.Name) (request, error) {
+	namespace, err := c.namespace(name.Database)
+	if err != nil {
+		return request{}, err
+	}
+	object, _, err := c.spellings.of(listing{f.list, name.Database}, name.Object)
+	return request{route: r, namespace: namespace, object: object}, err
+}
+
+// respelt makes a call about a name, and again if that was not found and the server turns out to spell it otherwise.
+func (c *Client) respelt(ctx context.Context, r route, f family, name meta.Name, call func(request) error) error {
+	first, err := c.address(r, f, name)
+	if err != nil {
+		return err
+	}
+	missing := call(first)
+	if !errors.Is(missing, driver.ErrNotFound) {
+		return missing
+	}
+	err = c.learnNamespace(ctx, name.Database)
+	if err == nil && name.Object != "" {
+		err = c.learn(ctx, listing{f.list, name.Database}, name.Object)
+	}
+	if err != nil {
+		return errors.New(err.Error())
+	}
+	second, err := c.address(r, f, name)
+	if err != nil {
+		return err
+	}
+	if second.object == first.object && slices.Equal(second.namespace, first.namespace) {
+		return missing
+	}
+	return call(second)
+}
+
+// list returns lower-case names. A missing parent has none.
+func (c *Client) list(ctx context.Context, l listing) ([]string, error) {
+	var names []string
+	err := c.respelt(ctx, l.route, family{}, meta.Name{Database: l.parent}, func(r request) (err error) {
+		names, err = c.readPages(ctx, r)
+		return err
+	})
+	if err != nil && (l.parent == "" || !errors.Is(err, driver.ErrNotFound)) {
+		return nil, err
+	}
+	return c.spellings.remember(l, names), nil
+}
+
+// readPages sends no token at first, which by the specification gets the whole list. Some catalogs page all the same.
+func (c *Client) readPages(ctx context.Context, r request) ([]string, error) {
+	config, err := c.configuration(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.query = url.Values{}
+	if r.route == listNamespaces && len(r.namespace) > 0 {
+		separator, _ := url.QueryUnescape(config.separator)
+		r.query.Set("parent", strings.Join(r.namespace, separator))
+	}
+	var names []string
+	seen := map[string]bool{}
+	for {
+		var page struct {
+			Namespaces  [][]string
+			Identifiers []identifier
+			Next        string `json:"next-page-token"`
+		}
+		if err := c.call(ctx, r, &page); err != nil {
+			return nil, err
+		}
+		for _, levels := range page.Namespaces {
+			// A catalog without nesting ignores the parent, and lists the top level again.
+			if len(levels) == len(r.namespace)+1 && slices.Equal(levels[:len(r.namespace)], r.namespace) {
+				names = append(names, levels[len(r.namespace)])
+			}
+		}
+		for _, object := range page.Identifiers {
+			names = append(names, object.Name)
+		}
+		if page.Next == "" {
+			slices.Sort(names)
+			return slices.Compact(names), nil
+		}
+		if seen[page.Next] {
+			return nil, errors.New("the REST catalog answered with the same page twice, so the list is incomplete")
+		}
+		seen[page.Next] = true
+		r.query.Set("pageToken", page.Next)
+	}
+}
+
+// identifier names a table or a view.
+type identifier struct {
+	Namespace []string `json:"namespace"`
+	Name      string   `json:"name"`
+}

@@ -1,0 +1,86 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// CodeRegisteredTwice warns of two entries for one Iceberg table.
+const CodeRegisteredTwice = "registered_twice"
+
+// registration leads from the table in a metadata file to the one that is declared. It allows no breaking change.
+func registration(spec iceberg.Spec) IcebergUpdate {
+	name := spec.FullName()
+	return IcebergUpdate{From: name, To: name, Edit: meta.Edit[iceberg.Table]{Changes: spec.Fields()}, Options: iceberg.Options{Renames: spec.Renames}}
+}
+
+// readRegistered reads the table that the spec registers, and judges what the spec would change in it.
+func (t IcebergTables) readRegistered(ctx context.Context, spec iceberg.Spec) (*iceberg.Table, evolve.Report, error) {
+	content, err := t.files.Read(ctx, spec.RegisterFrom, iceberg.MaxMetadataSize+1)
+	if err != nil {
+		return nil, evolve.Report{}, finding.Errorf(finding.Remedy{}, "%w", err).At("register_from")
+	}
+	name := spec.FullName()
+	entry := &meta.Table{Database: name.Database, Name: name.Object, Owner: spec.New(t.client.User()).Owner}
+	table, err := iceberg.Read(entry, spec.RegisterFrom, content)
+	if err != nil {
+		return nil, evolve.Report{}, finding.Errorf(finding.Remedy{}, "%w", err).At("register_from")
+	}
+	_, report := registration(spec).evolve(table)
+	for i, f := range report.Findings {
+		if f.Remedy.Action == finding.Allow {
+			report.Findings[i].Message += " Register the table as its metadata file has it, and make this change afterwards."
+			report.Findings[i].Remedy = finding.Remedy{}
+		}
+	}
+	return table, report, nil
+}
+
+// PreviewRegistration judges a create from the spec's metadata file. It writes and locks nothing.
+func (t IcebergTables) PreviewRegistration(ctx context.Context, spec iceberg.Spec) (evolve.Report, error) {
+	table, report, err := t.readRegistered(ctx, spec)
+	if err != nil {
+		return report, err
+	}
+	registers := fmt.Sprintf("register the table at %s, with its %d snapshots", table.Location, table.Metadata.SnapshotCount)
+	report.Summary = append([]string{registers}, report.Summary...)
+	report.Findings = append(report.Findings, t.client.CheckLimits(&iceberg.Change{}, &iceberg.Change{Registers: true})...)
+
+	names, err := t.client.TableNames(ctx, table.Database)
+	if err != nil {
+		return report, err
+	}
+	for _, other := range t.client.Tables(ctx, table.Database, names) {
+		if other.Err == nil && other.Table.Name != table.Name && table.IsEntryOf(other.Table) {
+			report.Findings = append(report.Findings, finding.Finding{
+				Code: CodeRegisteredTwice, Level: finding.Warning, Path: finding.Path{"register_from"},
+				Message: fmt.Sprintf("%s is the same table. Neither name will see the other's commits, and expiring snapshots or removing "+
+					"orphan files through one deletes files that the other needs. Drop one of the two, and keep its files.", other.Table.FullName()),
+			})
+		}
+	}
+	return report, nil
+}
+
+// register points a new entry at the file, and then commits what the spec declares differently.
+func (t IcebergTables) register(ctx context.Context, w *Write, spec iceberg.Spec) (*iceberg.Table, error) {
+	table, report, err := t.readRegistered(ctx, spec)
+	if err == nil {
+		err = report.Err()
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = t.commit(ctx, w, iceberg.Change{After: table, Registers: true}, func(found *iceberg.Table) bool {
+		return found.Metadata.Includes(spec.RegisterFrom)
+	})
+	if err != nil {
+		return nil, t.client.failedCreate(ctx, spec.FullName(), err)
+	}
+	return leftBehind(t.update(context.WithoutCancel(ctx), w, registration(spec)))
+}

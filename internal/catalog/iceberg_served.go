@@ -1,0 +1,107 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// served is the keeper for a catalog that holds the metadata itself: a commit sends it updates and requirements.
+type served struct{ catalog driver.IcebergCatalog }
+
+func (served) load(_ context.Context, entry *meta.Table) (*iceberg.Table, error) {
+	if _, err := iceberg.Pointer(entry); err != nil {
+		return nil, err
+	}
+	return iceberg.TableOf(entry, entry.Origin.(*iceberg.Metadata))
+}
+
+func (served) loadView(_ context.Context, entry *meta.Table) (*iceberg.View, error) {
+	if _, err := iceberg.ViewPointer(entry); err != nil {
+		return nil, err
+	}
+	return iceberg.ViewOf(entry, entry.Origin.(*iceberg.ViewMetadata)), nil
+}
+
+func (served) place(context.Context, meta.Name) (string, error) { return "", nil }
+
+func (s served) commit(ctx context.Context, w *Write, change iceberg.Change, landed func() (bool, error)) error {
+	return s.send(ctx, w, change.Before == nil, func(ctx context.Context) error { return s.catalog.CommitTable(ctx, change) }, landed)
+}
+
+func (s served) commitView(ctx context.Context, w *Write, change iceberg.ViewChange, landed func() (bool, error)) error {
+	return s.send(ctx, w, change.Before == nil, func(ctx context.Context) error { return s.catalog.CommitView(ctx, change) }, landed)
+}
+
+// send takes the refusal of a create at its word. The catalog chooses the UUID, so reading back cannot tell our object
+// from an equal one that someone else has just made.
+func (served) send(ctx context.Context, w *Write, creates bool, call func(context.Context) error, landed func() (bool, error)) error {
+	if !creates {
+		_, err := w.sendCommit(ctx, call, landed)
+		return err
+	}
+	ctx, err := w.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	return w.Send(ctx, func() error { return call(ctx) }, landed)
+}
+
+// updateIceberg repeats a commit until no other comes first. A metastore renames in the same call. A catalog that holds
+// the metadata has a call of its own for that, which goes last.
+func updateIceberg[T any](
+	ctx context.Context, o object[T], to meta.Name, edit meta.Edit[T], try func(to meta.Name, edit meta.Edit[T]) (*T, error),
+) (*T, error) {
+	if err := o.write.table(o.name, false).checkRename(ctx, to); err != nil {
+		return nil, err
+	}
+	backend := o.write.client.backend
+	catalog, renamesApart := backend.(driver.IcebergCatalog)
+	if !renamesApart || to == o.name {
+		return untilSwapped(ctx, func() (*T, error) { return try(to, edit) })
+	}
+	edit.Changes = slices.DeleteFunc(slices.Clone(edit.Changes), func(f meta.Field[T]) bool { return f.ID == "name" || f.ID == "database" })
+	changed, err := untilSwapped(ctx, func() (*T, error) { return try(o.name, edit) })
+	if err != nil {
+		return changed, err
+	}
+	entry, err := backend.Table(ctx, o.name)
+	if err != nil {
+		return changed, err
+	}
+	_, err = o.write.sendCommit(ctx, func(ctx context.Context) error { return catalog.Rename(ctx, entry, to) }, func() (bool, error) {
+		found, err := backend.Table(context.WithoutCancel(ctx), to)
+		if err != nil {
+			return driver.Exists(found, err)
+		}
+		return found.CreateTime == entry.CreateTime, nil
+	})
+	if err != nil {
+		return changed, err
+	}
+	return o.renamed(to).readBack(context.WithoutCancel(ctx), nil)
+}
+
+// checkNesting refuses a dot in a database's name where it would not separate the levels of a namespace.
+func (c *Client) checkNesting(database string) error {
+	if _, nests := c.backend.(driver.IcebergCatalog); nests || !strings.Contains(database, ".") {
+		return nil
+	}
+	return fmt.Errorf("%q is not a legal name here: a dot nests databases, which only an Iceberg REST catalog can do", database)
+}
+
+// databaseOf names the database that an object is, or is in, and the attribute that says so.
+func databaseOf(object any) (database, attribute string) {
+	switch o := object.(type) {
+	case *meta.Database:
+		return o.Name, "name"
+	case interface{ FullName() meta.Name }:
+		return o.FullName().Database, "database"
+	}
+	return "", ""
+}

@@ -1,0 +1,107 @@
+package iceberg
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+)
+
+// MaxMetadataSize limits a metadata file, in bytes, before and after it is unzipped.
+const MaxMetadataSize = 512 << 20
+
+// MetadataFolder is where a table or view at the location keeps its metadata, unless a property says otherwise.
+func MetadataFolder(location string) string { return strings.TrimRight(location, "/") + "/metadata" }
+
+// nextFile names the metadata file after previous, which is empty for the first, as Iceberg's own writers do.
+func nextFile(previous, location string, properties map[string]string) string {
+	number := 0
+	prefix, _, _ := strings.Cut(path.Base(previous), "-")
+	if last, err := strconv.Atoi(prefix); err == nil {
+		number = last + 1
+	}
+	ending := ".metadata.json"
+	if strings.EqualFold(properties[propertyCodec], "gzip") {
+		ending = ".gz" + ending
+	}
+	folder := cmp.Or(properties[propertyMetadataPath], MetadataFolder(location))
+	return fmt.Sprintf("%s/%05d-%s%s", strings.TrimRight(folder, "/"), number, uuid.NewString(), ending)
+}
+
+func isZipped(file string) bool {
+	return strings.HasSuffix(file, ".gz.metadata.json") || strings.HasSuffix(file, ".metadata.json.gz")
+}
+
+// decodeFile hands the JSON of a metadata file to decode.
+func decodeFile(file string, content []byte, decode func([]byte) error) error {
+	if isZipped(file) {
+		unzipped, err := gzip.NewReader(bytes.NewReader(content))
+		if err != nil {
+			return err
+		}
+		content, err = io.ReadAll(io.LimitReader(unzipped, MaxMetadataSize+1))
+		if err != nil {
+			return err
+		}
+	}
+	if len(content) > MaxMetadataSize {
+		return fmt.Errorf("it is larger than the limit of %d MiB", MaxMetadataSize>>20)
+	}
+	return decode(content)
+}
+
+// members are the top-level values of a metadata file.
+type members map[string]jsonText
+
+// jsonText is json.RawMessage without the copy: it points into what json.Unmarshal was given, which must not change. The
+// snapshots of a busy table take many megabytes.
+type jsonText []byte
+
+func (t *jsonText) UnmarshalJSON(text []byte) error {
+	*t = text
+	return nil
+}
+
+// overlaid returns a copy that has the document's members in place of its own.
+func (m members) overlaid(document any) (members, error) {
+	all := members{}
+	maps.Copy(all, m)
+	rewritten, err := json.Marshal(document)
+	if err != nil {
+		return nil, err
+	}
+	return all, json.Unmarshal(rewritten, &all)
+}
+
+// encode returns the content of a file of that name. Each value goes back byte for byte.
+func (m members) encode(file string) ([]byte, error) {
+	var parts [][]byte
+	opening := "{"
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		quoted, err := json.Marshal(name)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, []byte(opening), quoted, []byte(":"), m[name])
+		opening = ","
+	}
+	content := bytes.Join(append(parts, []byte("}")), nil)
+	if !isZipped(file) {
+		return content, nil
+	}
+	var zipped bytes.Buffer
+	writer := gzip.NewWriter(&zipped)
+	_, err := writer.Write(content)
+	err = errors.Join(err, writer.Close())
+	return zipped.Bytes(), err
+}

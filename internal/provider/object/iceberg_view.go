@@ -1,0 +1,39 @@
+package object
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/provider/attribute"
+)
+
+func icebergViewSchema() schema.Schema {
+	attributes := attrs.Merged(objectAttributes("view"), describedAttributes(), map[string]schema.Attribute{
+		"sql": schema.MapAttribute{
+			Required: true, ElementType: types.StringType, Validators: []validator.Map{mapvalidator.NoNullValues()},
+			MarkdownDescription: "The query, without `CREATE VIEW`, by dialect, such as `spark` or `trino`. Spacing, letter case outside quotes " +
+				"and a final semicolon make no difference. A dialect that was never declared is left alone. Removing one needs the property " +
+				"`\"replace.drop-dialect.allowed\" = \"true\"`.",
+		},
+		"columns": schema.ListNestedAttribute{
+			Required: true, NestedObject: schema.NestedAttributeObject{Attributes: icebergColumnAttributes()},
+			MarkdownDescription: "The result columns, in order. The query of every dialect must return them.",
+		},
+		"default_database": attribute.OptionalString("The database of the tables that a query names without one. If omitted, a new view " +
+			"has its own database, and an existing one is left alone."),
+		"default_catalog": attribute.OptionalString("The catalog of the tables that a query names without one, as engines call it. " +
+			"If omitted, it is the catalog that holds the view."),
+		"location": attribute.OptionalString("The folder for the view's metadata files. If omitted, it is a folder in the database's."),
+		"properties": attribute.OptionalMap("Iceberg's view properties, by key. Only the declared keys are managed: one that is removed here " +
+			"is deleted, and all others are left alone."),
+	})
+	delete(attributes, "owner")
+	return schema.Schema{
+		MarkdownDescription: "An Apache Iceberg view, in a REST catalog or a Hive Metastore: one list of columns, and the query in the dialect " +
+			"of each engine that reads it. It is changed and renamed in place. Neither the catalog nor this provider checks the SQL.",
+		Attributes: attributes,
+	}
+}

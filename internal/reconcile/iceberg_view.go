@@ -1,0 +1,67 @@
+package reconcile
+
+import (
+	"context"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// IcebergView is the kind of Iceberg views.
+var IcebergView = &Kind[iceberg.View]{
+	Noun:   "iceberg_view",
+	Fields: func(values attrs.Object) meta.Fields[iceberg.View] { return IcebergViewSpec(values).Fields() },
+	Values: func(v *iceberg.View) attrs.Values {
+		return attrs.Values{
+			"database": v.Database, "name": v.Name, "comment": v.Comment, "location": v.Location, "sql": attrs.Merged(v.SQL),
+			"columns": attrs.Convert(v.Spec().Columns, icebergViewColumnValues), "properties": attrs.Merged(v.Properties),
+			"default_catalog": v.DefaultCatalog, "default_database": v.DefaultDatabase,
+		}
+	},
+	Actual:       func(object *iceberg.View) meta.Fields[iceberg.View] { return object.Spec().Fields() },
+	Created:      func(object *iceberg.View) int64 { return object.CreateTime },
+	ServerChosen: map[string][]string{"location": nil, "default_database": nil},
+	InTableList:  true,
+	Problems:     func(config attrs.Object) finding.List { return IcebergViewSpec(config).Problems() },
+	Properties:   func(object *iceberg.View) *map[string]string { return &object.Properties },
+	KeptProperty: iceberg.IsSparkViewProperty,
+	Tracked:      map[string]func(recorded, actual []attrs.Object) any{"columns": trackedIcebergColumns(icebergViewColumnValues)},
+	Read: func(ctx context.Context, lake Lake, name meta.Name, _ bool) (*iceberg.View, error) {
+		return lake.Client.IcebergViews(lake.Files).View(ctx, name)
+	},
+	Create: func(ctx context.Context, lake Lake, config attrs.Object) (*iceberg.View, error) {
+		return lake.Client.IcebergViews(lake.Files).Create(ctx, IcebergViewSpec(config))
+	},
+	Update: func(ctx context.Context, lake Lake, c Change[iceberg.View]) (*iceberg.View, error) {
+		return lake.Client.IcebergViews(lake.Files).Update(ctx, c.From, c.To, c.Edit)
+	},
+	Drop: func(ctx context.Context, lake Lake, state attrs.Object, private meta.PrivateState) error {
+		return lake.Client.IcebergViews(lake.Files).Drop(ctx, NameOf(state), private)
+	},
+	Guard: guardIcebergView,
+}
+
+// IcebergViewSpec reads the declarations of an Iceberg view.
+func IcebergViewSpec(values attrs.Object) iceberg.ViewSpec {
+	return iceberg.ViewSpec{
+		Database: values.Text("database"), Name: values.Text("name"), Comment: values.String("comment"), Location: values.String("location"),
+		Columns: attrs.Each(values, "columns", icebergColumnSpec), SQL: values.Map("sql"), Properties: values.Map("properties"),
+		DefaultCatalog: values.String("default_catalog"), DefaultDatabase: values.String("default_database"),
+	}
+}
+
+func icebergViewColumnValues(c iceberg.ColumnSpec) attrs.Values {
+	return attrs.Values{"name": c.Name, "type": c.Type, "required": c.Required, "comment": c.Comment}
+}
+
+// guardIcebergView leaves the verdict to the apply while a query or a property is not known.
+func guardIcebergView(ctx context.Context, lake Lake, c Change[iceberg.View]) (v Verdict) {
+	if lake.Client == nil || c.Edit.Empty() || !c.Plan.Known("sql") || !c.Plan.Known("properties") {
+		return v
+	}
+	found, err := lake.Client.IcebergViews(lake.Files).Preview(ctx, c.From, c.Edit)
+	v.Findings = append(found, Refusal(err)...)
+	return v
+}
