@@ -4,7 +4,7 @@ GO_TEST := go test -count=1 -timeout 30m
 RACE_TEST := env CGO_ENABLED=1 $(GO_TEST) -race
 
 # The packages whose tests depend on the metastore's version, or on Terraform's. CI has time for the short list.
-SHORT_MATRIX := $(addprefix ./internal/test/acceptance/,core catalogs engines soak tablesets) \
+SHORT_MATRIX := $(addprefix ./internal/test/acceptance/,core catalogs engines guards soak tablesets) \
 	./internal/test/catalogtest ./internal/access/hmsgrant
 test-matrix-short: MATRIX := $(SHORT_MATRIX)
 test-matrix: MATRIX := $(SHORT_MATRIX) $(addprefix ./internal/test/acceptance/,access faults iceberg partitions)

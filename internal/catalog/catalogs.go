@@ -100,7 +100,7 @@ func (c *Client) DropCatalog(ctx context.Context, name string, force bool, memor
 	}
 	guard := func(*meta.Catalog) error {
 		if force {
-			return nil
+			return c.CheckCatalogKeepsRows(ctx, name)
 		}
 		return c.CheckCatalogEmpty(ctx, name)
 	}

@@ -11,11 +11,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/catalog/lock"
+	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
@@ -31,8 +33,10 @@ type Config struct {
 	LockMode lock.Mode
 	// LockWait is how long a write keeps asking for its locks.
 	LockWait *time.Duration
-	// LostReplyWait is how long a write whose reply was lost is watched for before it counts as not having happened.
+	// LostReplyWait is how long a write whose reply was lost is watched for before its outcome counts as unknown.
 	LostReplyWait time.Duration
+	// Readers are the engines that a change of type is judged for.
+	Readers []evolve.Reader
 }
 
 // Client is safe for concurrent use. What it returns is the caller's own copy. It is meant to live for one plan or
@@ -49,6 +53,9 @@ type Client struct {
 	// tableNames is keyed by database alone.
 	tableNames *cache[[]string]
 	tableReads readCounter
+	folders    folders
+	// created has a createdTable for each table that the client created, by name.
+	created sync.Map
 
 	// locks is nil when writes take none.
 	locks   *lock.Manager
@@ -70,6 +77,9 @@ func New(backend driver.Backend, config Config) *Client {
 		tables:     newCache[*meta.Table](),
 		functions:  newCache[*meta.Function](),
 		tableNames: newCache[[]string](),
+		folders: folders{
+			stored: newCache[*folderIndex](), lake: newCache[[]string](), claims: map[meta.Name]folderClaim{}, vacated: map[meta.Name]bool{},
+		},
 	}
 	client.functionStore, _ = backend.(driver.FunctionStore)
 	if locker, ok := backend.(driver.Locker); ok && config.LockMode != lock.None {
@@ -85,6 +95,9 @@ func (c *Client) Close() { c.backend.Close() }
 
 // User is who the client writes as.
 func (c *Client) User() string { return c.config.User }
+
+// Readers are those of the Config.
+func (c *Client) Readers() []evolve.Reader { return c.config.Readers }
 
 // HasWritten reports whether a write was attempted, which tells an apply from a plan.
 func (c *Client) HasWritten() bool { return c.written.Load() }

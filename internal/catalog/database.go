@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/finding"
@@ -66,12 +65,7 @@ func (c *Client) DropDatabase(ctx context.Context, database string, force bool, 
 		return err
 	}
 	return c.Write(ctx, []meta.Name{name}, func(w *Write) error {
-		guard := func(*meta.Database) error {
-			if force {
-				return nil
-			}
-			return c.CheckEmpty(ctx, name.Database)
-		}
+		guard := func(*meta.Database) error { return c.CheckDatabaseDrop(ctx, name.Database, force, nil) }
 		return w.database(name).drop(ctx, memory, guard, func(ctx context.Context) error {
 			return c.backend.DropDatabase(ctx, name.Database, force)
 		})
@@ -84,23 +78,6 @@ func CheckDroppable(database string) error {
 		return finding.Errorf(finding.Release.Remedy(), "the database %s is never dropped", database)
 	}
 	return nil
-}
-
-// CheckEmpty returns a finding if the database has tables, views or functions. It reads past the cache.
-func (c *Client) CheckEmpty(ctx context.Context, database string) error {
-	tables, err := c.backend.TableNames(ctx, database)
-	if err != nil {
-		return err
-	}
-	functions, err := c.FunctionNames(ctx, database)
-	if err != nil {
-		return err
-	}
-	names := slices.Sorted(slices.Values(slices.Concat(tables, functions)))
-	if len(names) == 0 {
-		return nil
-	}
-	return needsForce("the database is not empty: it holds "+SomeNames(names), true)
 }
 
 // blameMissingDatabase replaces a failed create's error if the database is the cause, which servers seldom say.

@@ -11,8 +11,9 @@ import (
 
 // The codes of the drops that are refused.
 const (
-	CodeNeedsForce = "needs_force"
-	CodeKeepsFiles = "keeps_files"
+	CodeNeedsForce  = "needs_force"
+	CodeKeepsFiles  = "keeps_files"
+	CodeDeletesRows = "deletes_rows"
 )
 
 // needsForce refuses a drop that could not be undone. It is provisional if the cause is what the object contains.
@@ -20,6 +21,14 @@ func needsForce(reason string, provisional bool) error {
 	return finding.Finding{
 		Code: CodeNeedsForce, Path: finding.Path{"force_destroy"}, Provisional: provisional,
 		Message: reason + ". This drop could not be undone", Remedy: finding.Force.Remedy(),
+	}
+}
+
+// deletesRows refuses a drop that would delete rows although nobody asked for that.
+func deletesRows(reason string, provisional bool) error {
+	return finding.Finding{
+		Code: CodeDeletesRows, Provisional: provisional, Remedy: finding.DeleteData.Remedy(),
+		Message: reason + ". Kudu deletes the rows of such a table when it sees the drop, even one that asks to keep them",
 	}
 }
 
@@ -35,6 +44,9 @@ type DropOptions struct {
 	// Location is where the plan saw the table. Files are deleted only if it is still there.
 	Location string
 	Memory   meta.PrivateState
+
+	// check is one more guard, which sees the table under its lock.
+	check func(*meta.Table) error
 }
 
 // CheckDrop returns a finding if the table may not be dropped under the options.
@@ -43,6 +55,11 @@ func (c *Client) CheckDrop(ctx context.Context, table *meta.Table, options DropO
 		if err := c.CheckDeletesData(ctx, table); err != nil {
 			return err
 		}
+		if err := c.checkDeletesOwnFiles(ctx, table); err != nil {
+			return err
+		}
+	} else if engine.DropDeletesRows(table) {
+		return deletesRows("this is a managed or purging Kudu table", false)
 	}
 	switch {
 	case options.Force:
@@ -65,7 +82,7 @@ func (c *Client) CheckDrop(ctx context.Context, table *meta.Table, options DropO
 
 // CheckDeletesData returns a finding if dropping the table cannot delete its files.
 func (c *Client) CheckDeletesData(ctx context.Context, table *meta.Table) error {
-	if err := CheckOwnsData(table); err != nil || table.Type != meta.ExternalTable {
+	if err := CheckOwnsData(table); err != nil || table.Type != meta.ExternalTable || engine.DropDeletesRows(table) {
 		return err
 	}
 	server, err := c.backend.Server(ctx)

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
@@ -51,14 +52,16 @@ func followPointer[T any](
 				continue
 			}
 		}
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, iceberg.ErrUnsupportedStorage) {
 			return nil, err
+		} else if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrStorageDown, err)
 		}
 		return read(entry, file, content)
 	}
 }
 
-// place returns the folder that engines would choose, unless a table that was renamed or dropped has its metadata there.
+// place returns the folder that engines would choose, unless it is in use, or holds the files of a dropped table.
 // Cleaning up after one table would delete the other's files.
 func (p pointers) place(ctx context.Context, name meta.Name) (string, error) {
 	database, err := p.client.backend.Database(ctx, name.Database)
@@ -77,7 +80,12 @@ func (p pointers) place(ctx context.Context, name meta.Name) (string, error) {
 		return "", fmt.Errorf("the folder of the database %s: %w. Mount it, or set location", name.Database, err)
 	}
 	location := strings.TrimRight(database.Location, "/") + "/" + name.Object
-	used, err := p.files.HoldsFiles(ctx, iceberg.MetadataFolder(location))
+	used, err := p.files.HoldsFiles(ctx, location)
+	if !used && err == nil {
+		var others []string
+		others, err = p.client.tablesInside(ctx, evolve.Folder{Table: name, Location: location, Default: true})
+		used = len(others) > 0
+	}
 	if used {
 		location += "-" + uuid.NewString()[:8]
 	}
@@ -134,7 +142,9 @@ func (p pointers) run(ctx context.Context, w *Write, c pointerCommit) (err error
 	}
 	var void bool
 	if c.stored == nil {
-		void, err = w.sendCommit(ctx, func(ctx context.Context) error { return p.client.createEntry(ctx, c.entry) }, c.landed)
+		void, err = w.sendCommit(ctx, func(ctx context.Context) error {
+			return w.SendCreate(ctx, func() error { return p.client.createEntry(ctx, c.entry) }, c.landed)
+		}, c.landed)
 	} else {
 		void, err = p.swap(ctx, w, c.stored, c.entry, c.landed)
 	}

@@ -27,7 +27,7 @@ func (t IcebergTables) Create(ctx context.Context, spec iceberg.Spec) (*iceberg.
 			})
 		}
 		if err != nil {
-			return nil, t.client.failedCreate(ctx, name, err)
+			return nil, t.client.failedCreate(ctx, name, hideValues(err, spec.Fields()))
 		}
 		// An engine may have committed already, so the table is not dropped again if this fails.
 		return leftBehind(t.object(w, name).readBack(context.WithoutCancel(ctx), spec.Fields()))
@@ -123,7 +123,7 @@ func (t IcebergTables) tryUpdate(ctx context.Context, w *Write, change IcebergUp
 		return edited.Metadata != current.Metadata && found.Metadata.Includes(edited.Metadata.File) || len(changed.Differing(found)) == 0
 	})
 	if err != nil {
-		return nil, err
+		return nil, hideValues(err, changed)
 	}
 	return t.object(w, change.To).readBackAlter(context.WithoutCancel(ctx), changed, edited)
 }

@@ -34,11 +34,12 @@ func (o object[T]) checkAbsent(ctx context.Context) error {
 // may be another client's, and is neither adopted nor dropped.
 func (o object[T]) sendCreate(ctx context.Context, sent meta.Fields[T], call func() error) error {
 	var foreign bool
-	err := o.write.Send(ctx, call, func() (bool, error) {
+	err := o.write.SendCreate(ctx, call, func() (bool, error) {
 		found, err := o.read(ctx, o.name)
 		foreign = err == nil && len(sent.Differing(found)) > 0
 		return driver.Exists(found, err)
 	})
+	err = hideValues(err, sent)
 	switch {
 	case foreign:
 		return fmt.Errorf("no reply came, and an object of this name that differs from the one sent %w", driver.ErrExists)
@@ -103,23 +104,29 @@ func (o object[T]) alter(ctx context.Context, to meta.Name, edit meta.Edit[T], c
 	if ctx, err = o.write.Begin(ctx); err != nil {
 		return nil, err
 	}
+	var original *T
+	if copyable, ok := any(current).(interface{ Clone() *T }); ok && to == o.name {
+		original = copyable.Clone()
+	}
 	edited := changed.WriteTo(current)
 	if err := o.renamed(to).sendAlter(ctx, changed, func() error { return call(ctx, edited) }); err != nil {
 		return nil, err
 	}
-	return o.renamed(to).readBackAlter(ctx, changed, edited)
+	written, err := o.renamed(to).readBackAlter(ctx, changed, edited)
+	return o.putBackIfDamaged(ctx, changed, original, written, err, func() error { return call(ctx, original) })
 }
 
 // sendAlter makes a call that changes the object, which then has this object's name. The call happened if any of the
 // changed fields has its new value; the read-back judges the others.
 func (o object[T]) sendAlter(ctx context.Context, changed meta.Fields[T], call func() error) error {
-	return o.write.Send(ctx, call, func() (bool, error) {
+	err := o.write.Send(ctx, call, func() (bool, error) {
 		found, err := o.read(ctx, o.name)
 		if err != nil {
 			return driver.Exists(found, err)
 		}
 		return len(changed.Differing(found)) < len(changed), nil
 	})
+	return hideValues(err, changed)
 }
 
 // readBack returns the object whenever it could be read, also with the error that it lacks a written value.
@@ -140,6 +147,25 @@ func readBackFailed(cause error) error {
 func (o object[T]) readBackAlter(ctx context.Context, changed meta.Fields[T], sent *T) (*T, error) {
 	stored, err := o.readBack(ctx, changed)
 	return cmp.Or(stored, sent), err
+}
+
+// putBackIfDamaged takes the result of an alter's read-back. If the server mangled a value, it calls putBack, since a view
+// or a location with "??" in it would go on giving wrong results. The object is then the one under its old name.
+func (o object[T]) putBackIfDamaged(
+	ctx context.Context, changed meta.Fields[T], before, stored *T, cause error, putBack func() error,
+) (*T, error) {
+	if cause == nil || before == nil || !isDamaged(changed, before, stored) {
+		return stored, cause
+	}
+	mended := func() (bool, error) {
+		found, err := o.read(ctx, o.name)
+		return err == nil && !isDamaged(changed, before, found), err
+	}
+	if err := o.write.Send(ctx, putBack, mended); err != nil {
+		return stored, fmt.Errorf("%w\n\nThe damaged text may still be there, because putting the old one back failed: %s", cause, err.Error())
+	}
+	restored, _ := o.read(ctx, o.name)
+	return restored, fmt.Errorf("%w\n\nThe old definition was put back", cause)
 }
 
 // drop is the whole protocol for a drop. An object that is already gone is a success. guard sees the object as it is now.

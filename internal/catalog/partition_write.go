@@ -163,7 +163,7 @@ func (p *partitionWrite) add(ctx context.Context, names []string) error {
 	for i, values := range p.values(names) {
 		partitions[i] = &meta.Partition{Values: values, Location: p.change.Planned[names[i]]}
 	}
-	return p.place(ctx, names, func() error { return p.store.AddPartitions(ctx, p.table, partitions) })
+	return p.place(ctx, names, p.write.SendCreate, func() error { return p.store.AddPartitions(ctx, p.table, partitions) })
 }
 
 func (p *partitionWrite) move(ctx context.Context, names []string) error {
@@ -173,11 +173,11 @@ func (p *partitionWrite) move(ctx context.Context, names []string) error {
 		// Unlike an add, an alter stores the text as it is. A bare path stays bare: only the server knows its file system.
 		partitions[i].Location = meta.CleanLocation(p.location(name, p.change.Planned[name]))
 	}
-	return p.place(ctx, names, func() error { return p.store.AlterPartitions(ctx, p.table, partitions) })
+	return p.place(ctx, names, p.write.Send, func() error { return p.store.AlterPartitions(ctx, p.table, partitions) })
 }
 
 // place makes a call that leaves the named partitions at their planned locations, and reads them back.
-func (p *partitionWrite) place(ctx context.Context, names []string, call func() error) error {
+func (p *partitionWrite) place(ctx context.Context, names []string, send sender, call func() error) error {
 	misplaced := func() ([]string, error) {
 		found, err := p.read(ctx, names)
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
@@ -185,7 +185,7 @@ func (p *partitionWrite) place(ctx context.Context, names []string, call func() 
 			return found[name] != nil && p.change.Planned[name] == "" && p.plan.found[name] == nil || p.isAt(name, p.change.Planned[name], found[name])
 		}), err
 	}
-	if err := p.write.Send(ctx, call, func() (bool, error) {
+	if err := send(ctx, call, func() (bool, error) {
 		wrong, err := misplaced()
 		return len(wrong) == 0, err
 	}); err != nil {

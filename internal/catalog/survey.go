@@ -42,11 +42,10 @@ func (c *Client) MatchDatabases(ctx context.Context, patterns []string) ([]strin
 func (c *Client) SurveyTables(ctx context.Context, database string, names []string) ([]TableResult, error) {
 	results := c.ScanTables(ctx, database, names)
 	for i := range results {
-		if results[i].Err == nil || errors.Is(results[i].Err, driver.ErrRefused) {
-			continue
+		if results[i].Err != nil && !errors.Is(results[i].Err, driver.ErrRefused) {
+			// A server that cannot serialize one table breaks off its reply, which fails the whole batch.
+			results[i] = c.Tables(ctx, database, names[i:i+1])[0]
 		}
-		// A server that cannot serialize one table breaks off its reply, which fails the whole batch.
-		results[i] = c.Tables(ctx, database, names[i:i+1])[0]
 		if err := c.ErrIfServerDown(ctx, results[i].Err); err != nil {
 			return nil, err
 		}
@@ -54,10 +53,13 @@ func (c *Client) SurveyTables(ctx context.Context, database string, names []stri
 	return results, nil
 }
 
-// ErrIfServerDown returns the error of a read unless it concerns only what was read: the server refused, or it still answers
-// other calls.
+// ErrIfServerDown returns the error of a read unless it concerns only what was read, because the server and the storage
+// still work. A refusal does not prove that: a metastore whose backing database is down refuses every call.
 func (c *Client) ErrIfServerDown(ctx context.Context, err error) error {
-	if err == nil || errors.Is(err, driver.ErrRefused) {
+	if errors.Is(err, ErrStorageDown) {
+		return err
+	}
+	if err == nil || errors.Is(err, driver.ErrNotFound) || errors.Is(err, driver.ErrExists) {
 		return nil
 	}
 	if _, probe := c.backend.DatabaseNames(ctx); probe != nil || ctx.Err() != nil {

@@ -2,11 +2,11 @@ package catalog
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
-	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -81,7 +81,7 @@ func inBatches[T any](ctx context.Context, c *Client, items []T, namesOf func(T)
 				batchResults[i].Err = err
 			}
 			if last := batchResults[len(batchResults)-1].Err; end < len(items) && ctx.Err() == nil && c.ErrIfServerDown(ctx, last) != nil {
-				giveUp(finding.Errorf(finding.Retry.Remedy(), "the server stopped answering, so nothing was written to this table"))
+				giveUp(fmt.Errorf("%w, so nothing was written to this table", ErrServerDown))
 			}
 			return nil
 		})

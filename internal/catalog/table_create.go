@@ -98,7 +98,8 @@ func (w *Write) sendTable(ctx context.Context, spec meta.TableSpec) error {
 	return client.blameMissingDatabase(ctx, spec.FullName(), err)
 }
 
-// finishTable adds a new table's constraints and checks what was stored. On any failure it drops the table again.
+// finishTable adds a new table's constraints and checks what was stored. On any failure it drops the table again,
+// unless an engine has been quick to use it.
 func (w *Write) finishTable(ctx context.Context, spec meta.TableSpec, stored TableResult) (*meta.Table, error) {
 	o := w.table(spec.FullName(), len(spec.Constraints) > 0)
 	var table *meta.Table
@@ -110,7 +111,13 @@ func (w *Write) finishTable(ctx context.Context, spec meta.TableSpec, stored Tab
 		table, err = o.readBack(ctx, spec.Fields())
 	}
 	if err != nil {
-		return nil, o.undoCreate(ctx, err, func() error { return w.client.backend.DropTable(ctx, o.name, false) })
+		return nil, o.undoCreate(ctx, err, func() error {
+			if err := w.checkUnused(ctx, o.name, stored.Table); err != nil {
+				return err
+			}
+			return w.client.backend.DropTable(ctx, o.name, false)
+		})
 	}
+	w.client.created.Store(o.name, createdTable{digest: entryDigest(table), hasOwnFolder: spec.Location == nil})
 	return table, nil
 }

@@ -19,6 +19,11 @@ func (w *Write) dropTable(ctx context.Context, name meta.Name, options DropOptio
 		case options.DeleteData && options.Location != "" && !meta.SameLocation(options.Location, table.Location):
 			return &ConflictError{Attribute: "location", Reason: "someone else changed location to " + shown(table.Location)}
 		}
+		if options.check != nil {
+			if err := options.check(table); err != nil {
+				return err
+			}
+		}
 		return w.client.CheckDrop(ctx, table, options)
 	}
 	return w.table(name, false).drop(ctx, options.Memory, guard, func(ctx context.Context) error {

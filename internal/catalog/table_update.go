@@ -45,10 +45,31 @@ func (c *Client) PreviewTable(ctx context.Context, change TableUpdate) (evolve.R
 		return evolve.Report{}, err
 	}
 	edited := change.Edit.Changes.Differing(current).WriteTo(current.Clone())
+	report := evolve.Judge(current, edited, c.config.Readers...).Allow(change.Allowed)
+	if change.Cascade && len(current.PartitionKeys) > 0 && !slices.Equal(current.Columns, edited.Columns) && report.Err() == nil {
+		c.warnOfCascade(ctx, current, &report)
+	}
 	if current.Extras.RegistrySchema {
 		err = c.CheckLimits(current, edited).Err()
 	}
-	return evolve.Judge(current, edited).Allow(change.Allowed), err
+	return report, err
+}
+
+// manyPartitions is where a cascade starts to near the default timeout. The server rewrites partitions one by one.
+const manyPartitions = 1000
+
+// warnOfCascade leaves a count that cannot be read unsaid, since the change does not depend on it.
+func (c *Client) warnOfCascade(ctx context.Context, table *meta.Table, report *evolve.Report) {
+	store, ok := c.backend.(driver.PartitionStore)
+	if !ok {
+		return
+	}
+	names, err := store.PartitionNames(ctx, table)
+	if err == nil && len(names) >= manyPartitions {
+		report.Warn(evolve.CodeManyPartitions, "columns", "", "With cascade, the new columns are copied to %d partitions. That can take "+
+			"minutes, during which the table is locked.", len(names))
+		report.Findings[len(report.Findings)-1].Remedy = finding.AllowTime.Remedy()
+	}
 }
 
 func (w *Write) updateTable(ctx context.Context, change TableUpdate) (*meta.Table, error) {
@@ -72,7 +93,7 @@ func (w *Write) updateTable(ctx context.Context, change TableUpdate) (*meta.Tabl
 			return current, nil
 		}
 		edited := changed.WriteTo(current.Clone())
-		if err := evolve.Judge(current, edited).Allow(change.Allowed).Err(); err != nil {
+		if err := evolve.Judge(current, edited, w.client.config.Readers...).Allow(change.Allowed).Err(); err != nil {
 			return nil, err
 		}
 		after, err := engine.Stored(stored, edited)
@@ -94,8 +115,18 @@ func (w *Write) updateTable(ctx context.Context, change TableUpdate) (*meta.Tabl
 		if err := RunSteps(steps...); err != nil {
 			return locate(ctx, old, change.To, current.CreateTime), err
 		}
-		return old.renamed(change.To).readBackAlter(ctx, changed, edited)
+		written, err := old.renamed(change.To).readBackAlter(ctx, changed, edited)
+		return old.putBackIfDamaged(ctx, changed, current, written, err, func() error { return undoSteps(steps) })
 	})
+}
+
+// undoSteps reverses a change whose steps all succeeded.
+func undoSteps(steps []Step) error {
+	var errs []error
+	for _, step := range slices.Backward(steps) {
+		errs = append(errs, step.Undo())
+	}
+	return errors.Join(errs...)
 }
 
 // alterSteps is the one call that changes all but constraints, or nothing if only those change.
@@ -155,7 +186,7 @@ func untilSwapped[T any](ctx context.Context, attempt func() (*T, error)) (*T, e
 	pauses := retry.Backoff{First: 25 * time.Millisecond, Longest: 400 * time.Millisecond}
 	for tries := 1; ; tries++ {
 		result, err := attempt()
-		if !errors.Is(err, driver.ErrModified) {
+		if !errors.Is(err, driver.ErrModified) || errors.Is(err, errHalfMade) {
 			return result, err
 		}
 		if tries == swapAttempts {

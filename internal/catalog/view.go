@@ -69,6 +69,10 @@ func (w *Write) updateView(ctx context.Context, from, to meta.Name, edit meta.Ed
 	if len(changed) == 0 {
 		return current, nil
 	}
+	original, err := asView(before, nil)
+	if err != nil {
+		return nil, err
+	}
 	edited := changed.WriteTo(current)
 	after, err := engine.EncodeView(edited, before)
 	if err != nil {
@@ -80,11 +84,15 @@ func (w *Write) updateView(ctx context.Context, from, to meta.Name, edit meta.Ed
 	if ctx, err = w.Begin(ctx); err != nil {
 		return nil, err
 	}
-	renamed := w.view(to, new(*meta.Table))
+	var now *meta.Table
+	renamed := w.view(to, &now)
 	if err := renamed.sendAlter(ctx, changed, func() error { return w.client.alterEntry(ctx, before, after, driver.AlterOptions{}) }); err != nil {
 		return nil, err
 	}
-	return renamed.readBackAlter(ctx, changed, edited)
+	written, err := renamed.readBackAlter(ctx, changed, edited)
+	return w.view(from, new(*meta.Table)).putBackIfDamaged(ctx, changed, original, written, err, func() error {
+		return w.client.alterEntry(ctx, now, before, driver.AlterOptions{})
+	})
 }
 
 // DropView drops a view. One that is already gone is a success.

@@ -2,16 +2,12 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"time"
 
-	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/catalog/lock"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
-	"terraform-provider-metastore/internal/transport/retry"
 )
 
 // Write is a stretch of work under locks. It is for one goroutine, and ends with the function that it was given to.
@@ -19,6 +15,8 @@ type Write struct {
 	client *Client
 	// hold is nil when the client takes no locks.
 	hold *lock.Hold
+	// interrupted is closed when the caller gives up.
+	interrupted <-chan struct{}
 }
 
 // Write locks the named objects, or whole databases, runs body and frees the locks, whatever happens. Body must read
@@ -36,7 +34,7 @@ func (c *Client) Write(ctx context.Context, names []meta.Name, body func(*Write)
 	forget()
 	defer forget()
 
-	write := &Write{client: c}
+	write := &Write{client: c, interrupted: ctx.Done()}
 	if c.locks != nil && len(names) > 0 {
 		hold, err := c.locks.Acquire(ctx, names)
 		if err != nil {
@@ -98,34 +96,6 @@ func (w *Write) lockError() error {
 	return w.hold.Lost()
 }
 
-// Send makes one write call, once. If no reply comes, it asks happened, which reads the server, until that says yes or
-// the settling time is over. The error then matches ErrReplyLost, and ErrOutcomeUnknown too if the server could not be read.
-func (w *Write) Send(ctx context.Context, call func() error, happened func() (bool, error)) error {
-	if err := w.lockError(); err != nil {
-		return err
-	}
-	err := call()
-	if !errors.Is(err, driver.ErrReplyLost) {
-		return err
-	}
-	deadline := time.Now().Add(w.client.config.LostReplyWait)
-	pauses := retry.Backoff{First: 50 * time.Millisecond, Longest: time.Second}
-	for {
-		done, readErr := happened()
-		switch {
-		case readErr != nil:
-			return finding.Errorf(finding.Replan.Remedy(), "%w: %w, and reading back failed: %v", ErrOutcomeUnknown, err, readErr.Error())
-		case done:
-			return nil
-		case time.Now().After(deadline):
-			return finding.Errorf(finding.Retry.Remedy(), "%w. Reading back shows that the write has not happened, and it was not sent again", err)
-		}
-		if err := pauses.Wait(ctx); err != nil {
-			return errors.Join(ErrOutcomeUnknown, err)
-		}
-	}
-}
-
 // Step is one call of a change that takes several.
 type Step struct {
 	Do func() error
@@ -134,7 +104,7 @@ type Step struct {
 }
 
 // RunSteps does the steps in order. The metastore has no rollback, so after a failure it undoes those that succeeded,
-// last first.
+// last first. If one cannot be undone, the error matches errHalfMade.
 func RunSteps(steps ...Step) error {
 	for i, step := range steps {
 		err := step.Do()
@@ -143,7 +113,7 @@ func RunSteps(steps ...Step) error {
 		}
 		for _, done := range slices.Backward(steps[:i]) {
 			if undoErr := done.Undo(); undoErr != nil {
-				err = fmt.Errorf("%w\n\nAn earlier step could not be undone: %s", err, undoErr.Error())
+				err = fmt.Errorf("%w\n\n%w: %s", err, errHalfMade, undoErr.Error())
 			}
 		}
 		return err

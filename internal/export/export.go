@@ -3,6 +3,7 @@ package export
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -107,7 +108,9 @@ func (e *exporter) readTables(ctx context.Context) error {
 			return err
 		}
 		for i, result := range results {
-			e.addEntry(ctx, meta.NewName(e.database.Name, step[i]), result)
+			if err := e.addEntry(ctx, meta.NewName(e.database.Name, step[i]), result); err != nil {
+				return err
+			}
 		}
 		if done += len(step); e.Progress != nil {
 			e.Progress(done, len(names))
@@ -142,7 +145,8 @@ func (e *exporter) readConstraints(ctx context.Context, results []catalog.TableR
 	return group.Wait()
 }
 
-func (e *exporter) addEntry(ctx context.Context, name meta.Name, result catalog.TableResult) {
+// addEntry skips a table that it cannot add, and returns an error only for an outage.
+func (e *exporter) addEntry(ctx context.Context, name meta.Name, result catalog.TableResult) error {
 	noun, err := "table", result.Err
 	var owner Expression
 	switch {
@@ -158,11 +162,15 @@ func (e *exporter) addEntry(ctx context.Context, name meta.Name, result catalog.
 	default:
 		owner, err = e.addTable(ctx, result.Table)
 	}
+	if errors.Is(err, catalog.ErrStorageDown) {
+		return fmt.Errorf("%s: %w", name, err)
+	}
 	if err != nil {
 		e.folder.Skip(noun+" "+name.String(), err)
-		return
+		return nil
 	}
 	e.folder.Tables, e.folder.owners[name] = append(e.folder.Tables, name.Object), owner
+	return nil
 }
 
 func (e *exporter) readFunctions(ctx context.Context) error {

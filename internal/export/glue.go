@@ -79,7 +79,7 @@ func (e *exporter) fitViewToGlue(stored *meta.Table) (*meta.Table, error) {
 
 func (e *exporter) fitTableToGlue(ctx context.Context, t *meta.Table) error {
 	// A resource would create an empty table over the files of such a table, or an entry that no engine can open.
-	if kind := engine.KindOf(t); kind == engine.Iceberg || kind == engine.Delta || kind == engine.Hudi {
+	if kind := engine.KindOf(t); kind.KeepsOwnSchema() && kind != engine.Flink {
 		return fmt.Errorf("its %s metadata is in %s. Register the table in Glue with an engine, and then import it",
 			kind, cmp.Or(t.Properties[meta.PropertyMetadataLocation], t.Location))
 	}

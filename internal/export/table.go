@@ -12,6 +12,9 @@ import (
 var ownedNotes = map[engine.Kind]string{
 	engine.Iceberg: "An Iceberg table whose metadata is out of reach: change its schema in an engine, and then copy it here.",
 	engine.Delta:   "A Delta table: change its schema in an engine, and then copy it here.",
+	engine.Paimon:  "A Paimon table: change its schema in an engine, and then copy it here.",
+	engine.Kudu:    "A Kudu table: change its schema in Impala, and then copy it here.",
+	engine.Flink:   "A Flink table: change its schema in Flink, and then copy it here.",
 	engine.Hudi:    "A Hudi table: change its schema in an engine, and then copy it here.",
 }
 

@@ -48,6 +48,8 @@ func guardCatalog(ctx context.Context, lake Lake, c Change[meta.Catalog]) (v Ver
 		return replaceFor(c, "catalog", "", "name")
 	case lake.Client != nil && !c.State.Flag("force_destroy"):
 		v.check(lake.Client.CheckCatalogEmpty(ctx, c.From.Database))
+	case lake.Client != nil:
+		v.check(lake.Client.CheckCatalogKeepsRows(ctx, c.From.Database))
 	}
 	return v
 }

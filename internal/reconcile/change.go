@@ -38,6 +38,10 @@ func (k *Kind[T]) Change(lake Lake, state, config, plan attrs.Object, private me
 	if config != nil {
 		c.Planned = k.Fields(config)
 	}
+	if config != nil && k.Judge != nil {
+		// A setting that is not known yet is judged again at the apply.
+		c.Allowed = evolve.AllowIf(plan.Flag("allow_breaking_changes") || !plan.Known("allow_breaking_changes"))
+	}
 	if state == nil || config == nil {
 		return c
 	}
@@ -47,8 +51,6 @@ func (k *Kind[T]) Change(lake Lake, state, config, plan attrs.Object, private me
 	}
 	c.Edit = meta.Diff(c.Recorded, c.Planned, private)
 	if k.Judge != nil {
-		// A setting that is not known yet is judged again at the apply.
-		c.Allowed = evolve.AllowIf(plan.Flag("allow_breaking_changes") || !plan.Known("allow_breaking_changes"))
 		c.Cascade = plan.Has("cascade") && plan.Flag("cascade")
 	}
 	if plan.Has("renamed_columns") {

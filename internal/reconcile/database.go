@@ -59,8 +59,8 @@ func guardDatabase(ctx context.Context, lake Lake, c Change[meta.Database]) (v V
 		if v.Replace != nil {
 			v.warn(CodeReplaced, "Its tables, views and functions are dropped with it. Their files stay.")
 		}
-	case lake.Client != nil && !c.State.Flag("force_destroy"):
-		v.check(lake.Client.CheckEmpty(ctx, c.From.Database))
+	case lake.Client != nil:
+		v.check(lake.Client.CheckDatabaseDrop(ctx, c.From.Database, c.State.Flag("force_destroy"), nil))
 	}
 	return v
 }

@@ -129,6 +129,10 @@ func guardIcebergTable(ctx context.Context, lake Lake, c Change[iceberg.Table]) 
 	if c.State != nil && !c.Config.IsNull("register_from") && !c.State.Same(c.Config, "register_from") {
 		v.warn(CodeAlreadyRegistered, "register_from counts only when the table is created. %s exists, and keeps its metadata.", c.From)
 	}
+	// A registered table is meant to share its folder.
+	if c.State != nil || c.Config.IsNull("register_from") {
+		v.Findings = append(v.Findings, IcebergFolder(ctx, lake, c, nil)...)
+	}
 	if lake.Client != nil && c.Plan.Flag("delete_data") && !isUnknown("properties") {
 		v.check(checkDeletesIcebergData(ctx, lake, c))
 	}

@@ -19,6 +19,8 @@ type Lake struct {
 	Client *catalog.Client
 	Files  catalog.Files
 	Ignore meta.IgnorePatterns
+	// Readers are the client's too, if there is one.
+	Readers []evolve.Reader
 }
 
 // Kind is what is particular to one kind of catalog object T.

@@ -20,7 +20,8 @@ func judgeTable(ctx context.Context, lake Lake, c Change[meta.Table]) evolve.Rep
 			return report
 		}
 	}
-	return evolve.Judge(c.Objects()).Allow(c.Allowed)
+	before, after := c.Objects()
+	return evolve.Judge(before, after, lake.Readers...).Allow(c.Allowed)
 }
 
 func guardTable(ctx context.Context, lake Lake, c Change[meta.Table]) (v Verdict) {
@@ -39,6 +40,7 @@ func guardTable(ctx context.Context, lake Lake, c Change[meta.Table]) (v Verdict
 	case !c.Edit.Empty():
 		v.Report = judgeTable(ctx, lake, c)
 	}
+	v.Findings = append(v.Findings, TableFolder(ctx, lake, c, nil)...)
 	if lake.Client != nil && c.Config.Known("constraints") {
 		v.check(lake.Client.CheckConstraintTypes(ctx, planned.Constraints))
 	}

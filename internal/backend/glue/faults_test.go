@@ -106,7 +106,7 @@ func TestNoWriteIsSentTwice(t *testing.T) {
 				if err := write(l); fault.LoseReply {
 					l.must(err)
 				} else {
-					l.says(err, "has not happened")
+					l.says(err, "may still be running")
 				}
 				l.equal("calls", len(l.Calls(operation)), 1)
 			}

@@ -97,6 +97,9 @@ func persist[T any](ctx context.Context, c *Client, m method, attempt func() (T,
 // callOn sends one request. It logs no arguments, since properties can hold secrets.
 func callOn[T any](ctx context.Context, conn thriftconn.Caller, m method, args any) (T, error) {
 	var answer reply[T]
+	if !m.repeatable {
+		ctx = thriftconn.WithReplyTimeout(ctx, driver.WriteTimeout(ctx))
+	}
 	start := time.Now()
 	err := answer.err(m, conn.Call(ctx, m.name, args, &answer))
 	tflog.Debug(ctx, "metastore call", map[string]any{"method": m.name, "duration_ms": time.Since(start).Milliseconds(), "outcome": outcome(err)})

@@ -30,9 +30,11 @@ type Client struct {
 	// reached is set once the server has answered.
 	reached atomic.Bool
 	// cannotSwap is set once the server's compare-and-swap has proved not to work.
-	cannotSwap  atomic.Bool
-	server      remembered[driver.Server]
-	lockTimeout remembered[time.Duration]
+	cannotSwap atomic.Bool
+	// catalogFound is set once the server has listed the catalog.
+	catalogFound atomic.Bool
+	server       remembered[driver.Server]
+	lockTimeout  remembered[time.Duration]
 }
 
 var (

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
@@ -50,16 +52,31 @@ func hasMethod[T any](ctx context.Context, c *Client, m method) (bool, error) {
 	return !errors.Is(err, driver.ErrUnsupported), nil
 }
 
-// checkCatalog keeps a call away from a server that would ignore the catalog, and so act on the wrong objects.
+// checkCatalog keeps a call away from a server that would ignore the catalog, and so act on the wrong objects. It also
+// keeps a catalog that does not exist from passing for an empty one, which is how servers answer for it.
 func (c *Client) checkCatalog(ctx context.Context) error {
-	if c.catalog == nil {
+	if c.catalog == nil || c.catalogFound.Load() {
 		return nil
 	}
 	server, err := c.Server(ctx)
-	if err == nil && !server.Catalogs {
+	if err != nil {
+		return err
+	}
+	if !server.Catalogs {
 		return fmt.Errorf("catalog %q is set, but this metastore has no catalogs, which came with Hive 3. Remove the setting", *c.catalog)
 	}
-	return err
+	// A missing catalog is looked for again by the next call, since the same run may create it.
+	names, err := c.CatalogNames(ctx)
+	if unanswered(err) {
+		return fmt.Errorf("listing the catalogs: %s", err.Error())
+	}
+	if err == nil && !slices.Contains(names, *c.catalog) {
+		return fmt.Errorf("no such catalog: %q is not among this metastore's, which are %s. Correct the catalog setting, or create "+
+			"that catalog first", *c.catalog, strings.Join(slices.Sorted(slices.Values(names)), ", "))
+	}
+	// A user who may not list catalogs may still use this one.
+	c.catalogFound.Store(true)
+	return nil
 }
 
 // EventID implements catalog.EventCounter.

@@ -78,7 +78,7 @@ func (m *Manager) Acquire(ctx context.Context, names []meta.Name) (*Hold, error)
 				final = explainLockFailure(err)
 			}
 		case !reclaimed && !time.Now().Before(deadline):
-			final = gaveUp(m.Wait, holders)
+			final = h.gaveUp(holders)
 		}
 		if final != nil {
 			h.Release(ctx)
@@ -169,12 +169,23 @@ func explainLockFailure(err error) error {
 	return fmt.Errorf("asking for a lock failed, so nothing was written: %w", err)
 }
 
-func gaveUp(wait time.Duration, holders []driver.Lock) error {
+// ErrBusy matches the error of a write that gave up waiting for its locks.
+var ErrBusy = errors.New("nothing was written")
+
+func (h *Hold) gaveUp(holders []driver.Lock) error {
 	var lines []string
 	for _, l := range holders[:min(len(holders), 5)] {
 		lines = append(lines, "\n  - "+l.String())
 	}
-	return finding.Errorf(finding.WaitLonger.Remedy(), "gave up after waiting %s for a lock; nothing was written. In the way:%s\n\n"+
-		"If another program left the lock behind, free it in Hive with ABORT TRANSACTIONS or UNLOCK TABLE",
-		wait, cmp.Or(strings.Join(lines, ""), " a lock that has gone since"))
+	waited := fmt.Errorf("gave up after waiting %s for a lock; %w. In the way:%s",
+		h.manager.Wait, ErrBusy, cmp.Or(strings.Join(lines, ""), " a lock that has gone since"))
+	if len(holders) == 0 || slices.ContainsFunc(holders, func(l driver.Lock) bool { return !l.Ours() || l.LastHeartbeat.IsZero() }) {
+		return finding.Errorf(finding.WaitLonger.Remedy(),
+			"%w\n\nIf another program left the lock behind, free it in Hive with ABORT TRANSACTIONS or UNLOCK TABLE", waited)
+	}
+	latest := slices.MaxFunc(holders, func(a, b driver.Lock) int { return a.LastHeartbeat.Compare(b.LastHeartbeat) })
+	left := max(latest.LastHeartbeat.Add(h.timeout).Sub(h.serverTime), 0).Truncate(time.Second) + time.Second
+	return finding.Errorf(finding.AwaitCleanup.Remedy(), "%w\n\nAnother run of this provider holds that. If it was killed, the provider "+
+		"frees its own locks once they have had no heartbeat for %s: in %s, at %s", waited, h.timeout, left,
+		time.Now().Add(left).UTC().Format(time.RFC3339))
 }

@@ -30,6 +30,8 @@ type Hold struct {
 	strays int
 	// straysDue is when the last request that got no reply counts as never having arrived.
 	straysDue time.Time
+	// serverTime is the server's clock at the hold's last look at the list of locks.
+	serverTime time.Time
 
 	stopBeating func()
 	failure     atomic.Pointer[error]

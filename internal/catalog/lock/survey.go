@@ -57,7 +57,8 @@ func (h *Hold) reclaimStaleLocks(ctx context.Context, targets []driver.LockTarge
 		tflog.Warn(ctx, "could not list the server's locks", map[string]any{"error": fmt.Sprint(err)})
 		return nil, false
 	}
-	expiry := locks[own].LastHeartbeat.Add(-h.timeout)
+	h.serverTime = locks[own].LastHeartbeat
+	expiry := h.serverTime.Add(-h.timeout)
 	stale, staleErr := h.free(ctx, locks, transactions, func(tagged string, heartbeat time.Time) bool {
 		return !h.owns(tagged, heartbeat) && !heartbeat.IsZero() && heartbeat.Before(expiry)
 	})

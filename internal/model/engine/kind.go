@@ -1,5 +1,5 @@
 // Package engine knows how query engines and table formats represent things in a metastore table: Spark's second
-// schema, the views of Hive, Spark and Trino, and the tables whose truth is in Iceberg, Delta or Hudi metadata.
+// schema, the views of Hive, Spark and Trino, and the tables whose truth is in a table format's metadata, in Kudu or in Flink.
 package engine
 
 import (
@@ -18,6 +18,9 @@ const (
 	Iceberg Kind = "iceberg"
 	Delta   Kind = "delta"
 	Hudi    Kind = "hudi"
+	Paimon  Kind = "paimon"
+	Kudu    Kind = "kudu"
+	Flink   Kind = "flink"
 	ACID    Kind = "acid"
 	View    Kind = "view"
 )
@@ -40,6 +43,13 @@ func KindOf(t *meta.Table) Kind {
 		return Delta
 	case provider == "hudi" || provider == "org.apache.hudi" || strings.HasPrefix(t.Storage.InputFormat, "org.apache.hudi."):
 		return Hudi
+	case provider == "paimon" || strings.EqualFold(tableType, "paimon") || strings.HasPrefix(handler, "org.apache.paimon.") ||
+		strings.HasPrefix(t.Storage.InputFormat, "org.apache.paimon."):
+		return Paimon
+	case strings.HasSuffix(handler, ".KuduStorageHandler"):
+		return Kudu
+	case isFlinkGeneric(t.Properties):
+		return Flink
 	case t.IsTransactional():
 		return ACID
 	case provider != "" || hasSparkSchema(t.Properties):
@@ -47,4 +57,24 @@ func KindOf(t *meta.Table) Kind {
 	default:
 		return Hive
 	}
+}
+
+// isFlinkGeneric follows Flink's HiveCatalog, which keeps tables of Kafka, JDBC and the like in the metastore too.
+func isFlinkGeneric(properties map[string]string) bool {
+	if generic, ok := properties["is_generic"]; ok {
+		return strings.EqualFold(generic, "true")
+	}
+	return properties["flink.connector"] != "" || properties["flink.connector.type"] != ""
+}
+
+// KeepsOwnSchema reports a kind of table of which the metastore has at most a copy.
+func (k Kind) KeepsOwnSchema() bool {
+	_, ok := tableFormats[k]
+	return ok
+}
+
+// DropDeletesRows reports a table that loses its rows when its entry is dropped, even if the drop asks to keep them. Kudu
+// follows the metastore's events, and deletes a managed or purging table when it sees the drop.
+func DropDeletesRows(t *meta.Table) bool {
+	return KindOf(t) == Kudu && (t.Type == meta.ManagedTable || t.Purges())
 }

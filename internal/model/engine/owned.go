@@ -31,6 +31,16 @@ var tableFormats = map[Kind]tableFormat{
 		wayOut:     "make the change in Spark or Flink, and then copy it here",
 		properties: "hoodie.*|primaryKey|preCombineField|type",
 	},
+	Paimon: {
+		name: "Paimon", metadata: "Paimon's schema file",
+		wayOut:     "make the change in Flink or Spark, and then copy it here",
+		properties: "bucket|bucket-key|primary-key|partition|merge-engine|changelog-producer",
+	},
+	Kudu: {name: "Kudu", metadata: "Kudu's master", wayOut: "make the change in Impala, and then copy it here"},
+	Flink: {
+		name: "Flink", metadata: "Flink's definition in the flink.* properties",
+		wayOut: "make the change in Flink, and then copy it here",
+	},
 }
 
 // checkOwned refuses an edit to what a table format keeps in its own metadata.
@@ -59,9 +69,9 @@ func checkOwned(before, after *meta.Table) error {
 		return owned(bucketing, "layout")
 	case before.IsExternal() && !after.IsExternal():
 		return owned("external", "files")
-	case rename == "name" && kind == Hudi:
+	case rename == "name" && kind == Hudi, rename != "" && (kind == Paimon || DropDeletesRows(before)):
 		return owned(rename, "name")
-	case rename != "" && !before.IsExternal():
+	case rename != "" && !before.IsExternal() && kind != Flink:
 		return refuse(rename, "the metastore may move a managed table's files on a rename, and %s would still name the old place: "+
 			"rename the table in an engine, or set external = true and apply that first", format.metadata)
 	}

@@ -118,7 +118,8 @@ func (j *judge) members(prefix string, before, after []member) {
 	}
 	if len(moved) > 0 {
 		j.Note("reorder columns %s", strings.Join(moved, ", "))
-		j.Breaking(CodeColumnReordered, "columns", "", "Columns %s change places. %s", strings.Join(moved, ", "), reader.onShift)
+		j.Breaking(CodeColumnReordered, "columns", strings.TrimSuffix(prefix, "."),
+			"Columns %s change places. %s", strings.Join(moved, ", "), reader.onShift)
 	}
 }
 
@@ -142,6 +143,7 @@ func (j *judge) conversion(path string, before, after hivetype.Type) {
 	reader, kind := readerOf(j.before), wideningOf(before, after)
 	if reader.widenings&kind != 0 {
 		j.Note("widen column %q from %s to %s", path, before, after)
+		j.widenedForReaders(path, before, after)
 		return
 	}
 	j.Note("change column %q from %s to %s", path, before, after)

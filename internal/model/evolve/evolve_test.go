@@ -65,7 +65,7 @@ func TestColumns(t *testing.T) {
 			if got := strings.Join(report.Summary, "; "); got != c.summary {
 				t.Errorf("the summary is %q, want %q", got, c.summary)
 			}
-			if allowed := evolve.Judge(before, after).Allow(evolve.AllowIf(true)); allowed.Err() != nil || codes(allowed.Findings.Of(finding.Warning)) != c.codes {
+			if allowed := evolve.Judge(before, after, evolve.Reader{Engine: "trino"}).Allow(evolve.AllowIf(true)); allowed.Err() != nil || codes(allowed.Findings.Of(finding.Warning)) != c.codes {
 				t.Errorf("once allowed, the report is %+v", allowed)
 			}
 		})

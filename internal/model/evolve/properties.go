@@ -1,6 +1,7 @@
 package evolve
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,15 +24,20 @@ func (j *judge) properties(attribute string, before, after map[string]string) {
 		}
 		value, kept := after[key]
 		if kept {
-			j.Note("set %s[%q] to %.80q", attribute, key, value)
+			j.NoteEntry(attribute, key, value)
 		} else {
 			j.Note("remove %s[%q]", attribute, key)
 		}
-		if j.decidesParsing(key, before[key], value) {
-			j.Breaking(CodeParsingChanged, attribute, key,
-				"%s[%q] changes from %.80q to %.80q, and it decides how files are read. No file is rewritten: "+
-					"readers of old files can see nulls or wrong values, or miss rows.", attribute, key, before[key], value)
+		if !j.decidesParsing(key, before[key], value) {
+			continue
 		}
+		change := "changes"
+		if isParsingKey(key) {
+			change = fmt.Sprintf("changes from %.80q to %.80q", before[key], value)
+		}
+		j.Breaking(CodeParsingChanged, attribute, key,
+			"%s[%q] %s, and it decides how files are read. No file is rewritten: "+
+				"readers of old files can see nulls or wrong values, or miss rows.", attribute, key, change)
 	}
 }
 

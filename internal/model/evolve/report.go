@@ -26,10 +26,16 @@ const (
 	CodePurgeEnabled         = "purge_enabled"
 	CodeRenameMovesFiles     = "rename_moves_files"
 	CodeTransactionalEnabled = "transactional_enabled"
+	CodeFolderShared         = "folder_shared"
+
+	// These are only ever warnings.
+	CodeReaderLimit    = "reader_limit"
+	CodeManyPartitions = "many_partitions"
 
 	// No setting allows these.
 	CodeTransactionalFixed   = "transactional_fixed"
 	CodePartitionKeysChanged = "partition_keys_changed"
+	CodeFolderInUse          = "folder_in_use"
 	CodeEngineOwned          = engine.CodeOwned
 )
 
@@ -53,6 +59,13 @@ func (r *Report) Breaking(code, attribute, subject, format string, args ...any) 
 	r.Impossible(code, attribute, format, args...)
 	added := &r.Findings[len(r.Findings)-1]
 	added.Subject, added.Remedy = subject, finding.Allow.Remedy()
+}
+
+// Warn records a risk that needs no permission.
+func (r *Report) Warn(code, attribute, subject, format string, args ...any) {
+	r.Impossible(code, attribute, format, args...)
+	added := &r.Findings[len(r.Findings)-1]
+	added.Subject, added.Level = subject, finding.Warning
 }
 
 // Impossible records a change that nothing can allow.
@@ -81,9 +94,10 @@ type Permission func(finding.Finding) bool
 func AllowIf(allowed bool) Permission { return func(finding.Finding) bool { return allowed } }
 
 // Judge compares two logical tables (see engine.Logical). Before may be partial: an empty type, location, owner or
-// storage is unknown, and giving it a value is not breaking.
-func Judge(before, after *meta.Table) Report {
-	j := &judge{before: before, after: after}
+// storage is unknown, and giving it a value is not breaking. A widening that one of the readers cannot convert is breaking.
+// Without readers, one that some known engine cannot convert gets a warning.
+func Judge(before, after *meta.Table, readers ...Reader) Report {
+	j := &judge{before: before, after: after, readers: readers}
 	j.name()
 	j.descriptions()
 	j.external()
@@ -92,6 +106,7 @@ func Judge(before, after *meta.Table) Report {
 	j.columns()
 	j.partitionKeys()
 	j.bucketing()
+	j.bucketTypes()
 	j.properties("properties", before.Properties, after.Properties)
 	j.properties("serde_properties", before.SerdeProperties, after.SerdeProperties)
 	j.purge()
@@ -104,6 +119,7 @@ func Judge(before, after *meta.Table) Report {
 type judge struct {
 	Report
 	before, after *meta.Table
+	readers       []Reader
 }
 
 // engine puts an engine's refusal in place of the other findings on its attribute, whose way out would not help.

@@ -49,7 +49,7 @@ func (j *judge) comment(subject, before, after string) {
 	case "":
 		j.Note("remove the comment of %s", subject)
 	default:
-		j.Note("set the comment of %s to %.80q", subject, after)
+		j.Note("set the comment of %s", subject)
 	}
 }
 

@@ -20,6 +20,8 @@ const (
 	ForceReplace Action = "force_replace"
 	// KeepFiles is to stop asking for an object's files to be deleted.
 	KeepFiles Action = "keep_files"
+	// DeleteData is to permit a drop that deletes the table's rows.
+	DeleteData Action = "delete_data"
 	// Release is to stop managing the object, and to leave it on the server.
 	Release Action = "release"
 	// OnlyRead is to read the object instead of managing it.
@@ -52,6 +54,12 @@ const (
 	Recreate Action = "recreate"
 	// AllowInIAM is to give the caller an IAM policy for the catalog.
 	AllowInIAM Action = "allow_in_iam"
+	// AwaitReply is to read the server again once it has finished, and to give the write more time in future.
+	AwaitReply Action = "await_reply"
+	// AllowTime is to give a slow write more time.
+	AllowTime Action = "allow_time"
+	// AwaitCleanup is to try again once a killed run's locks are old enough to be freed, and to take over what it created.
+	AwaitCleanup Action = "await_cleanup"
 )
 
 // On returns the action as a remedy with a target.

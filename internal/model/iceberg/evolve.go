@@ -151,7 +151,7 @@ func (e *evolution) properties() {
 			}
 			continue
 		}
-		e.Note("set properties[%q] to %.80q", key, value)
+		e.NoteEntry("properties", key, value)
 		e.next.Properties[key] = value
 		if entryKey(key) == meta.PropertyPurge && strings.EqualFold(value, "true") {
 			e.Breaking(evolve.CodePurgeEnabled, "properties", key,

@@ -89,7 +89,7 @@ func ForeignProperties[T any](recorded, planned Fields[T], memory PrivateState, 
 	var foreign Fields[T]
 	for _, id := range slices.Compact(ids) {
 		_, isDeclared := declared[id]
-		if key, ok := id.entryKey("properties"); ok && !isDeclared && !kept(key) {
+		if key, ok := id.EntryKey("properties"); ok && !isDeclared && !kept(key) {
 			foreign = append(foreign, entryField("properties", key, "", slot).absent())
 		}
 	}

@@ -18,11 +18,11 @@ func (id FieldID) Attribute() string {
 
 // EntryID names one key of a map attribute.
 func EntryID(attribute, key string) FieldID {
-	return FieldID(attribute + "[" + strconv.Quote(key) + "]")
+	return FieldID(attribute + "[" + strconv.Quote(composed(key)) + "]")
 }
 
-// entryKey returns the key of an id that EntryID made for the attribute.
-func (id FieldID) entryKey(attribute string) (string, bool) {
+// EntryKey returns the key of an id that EntryID made for the attribute.
+func (id FieldID) EntryKey(attribute string) (string, bool) {
 	quoted, ok := strings.CutPrefix(string(id), attribute+"[")
 	key, err := strconv.Unquote(strings.TrimSuffix(quoted, "]"))
 	return key, ok && err == nil
@@ -48,7 +48,8 @@ func (f Field[T]) Holds(object *T) bool {
 	if f.Match != nil {
 		return f.Match(object)
 	}
-	return f.Read(object) == f.Value
+	stored := f.Read(object)
+	return stored == f.Value || composed(stored) == composed(f.Value)
 }
 
 // absent declares that the field has no value.
@@ -151,13 +152,13 @@ func entryField[T any](attribute, key, value string, slot func(*T) *map[string]s
 		ID:    EntryID(attribute, key),
 		Value: quote(value),
 		Read: func(object *T) string {
-			if stored, ok := (*slot(object))[key]; ok {
+			if stored, ok := (*slot(object))[storedKey(*slot(object), key)]; ok {
 				return quote(stored)
 			}
 			return ""
 		},
-		Write: func(object *T) { setEntry(slot(object), key, value) },
-		Clear: func(object *T) { delete(*slot(object), key) },
+		Write: func(object *T) { setEntry(slot(object), storedKey(*slot(object), key), value) },
+		Clear: func(object *T) { delete(*slot(object), storedKey(*slot(object), key)) },
 	}
 }
 

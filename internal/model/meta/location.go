@@ -41,7 +41,7 @@ func CleanLocation(text string) string {
 func SameLocation(declared, stored string) bool {
 	d, s := parseLocation(declared), parseLocation(stored)
 	storedHost, _, _ := strings.Cut(s.authority, ":")
-	return d.path == s.path && (d.scheme == "" || d.scheme == s.scheme) &&
+	return composed(d.path) == composed(s.path) && (d.scheme == "" || d.scheme == s.scheme) &&
 		(d.authority == "" || strings.EqualFold(d.authority, s.authority) || strings.EqualFold(d.authority, storedHost))
 }
 

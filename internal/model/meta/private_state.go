@@ -49,6 +49,6 @@ func fingerprint(value string) string {
 	if value == "" {
 		return ""
 	}
-	sum := sha256.Sum256([]byte(value))
+	sum := sha256.Sum256([]byte(composed(value)))
 	return hex.EncodeToString(sum[:6])
 }

@@ -9,7 +9,7 @@ import (
 // CanonicalSQL is SQL without what no engine reads: spacing, letter case outside quotes and comments, and a final
 // semicolon or leading byte-order mark. It is for comparing, and is never sent.
 func CanonicalSQL(text string) string {
-	text = TrimSQL(text)
+	text = composed(TrimSQL(text))
 	var tokens []string
 	for token := range lex.AllTokens(text) {
 		switch {

@@ -19,8 +19,14 @@ var advice = map[finding.Action]string{
 	finding.ForceReplace: "Or set force_destroy, apply that, and then make this change, which drops the $target with all that it " +
 		"holds and creates a new one.",
 	finding.KeepFiles: "To keep the files, remove delete_data. A destroy sees only stored values, so apply that first.",
-	finding.Release:   "To stop managing it, use a removed block or `terraform state rm`.",
-	finding.OnlyRead:  "Read it through a data source instead.",
+	finding.DeleteData: "To delete the rows, manage the table as a metastore_table with delete_data = true, and apply that first. " +
+		"To keep them, use a removed block.",
+	finding.AwaitReply: "Plan again later to see what the server has. To wait longer for such a write, raise the resource's timeouts " +
+		"or the provider's timeout.",
+	finding.AllowTime:    `Give it time with timeouts { update = "1h" }, or set cascade = false.`,
+	finding.AwaitCleanup: "Apply again then. What the killed run created is not in state: import it, or list it in a table set's adopt.",
+	finding.Release:      "To stop managing it, use a removed block or `terraform state rm`.",
+	finding.OnlyRead:     "Read it through a data source instead.",
 	finding.CreateFirst: "Create it first; if this configuration does, refer to its resource, as in " +
 		"$target = metastore_$target.example.name, so that Terraform orders the two.",
 	finding.DeclareAs:   "Use metastore_$target for it.",

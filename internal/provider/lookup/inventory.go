@@ -52,7 +52,8 @@ func newInventoryDataSource() datasource.DataSource {
 				MarkdownDescription: "The tables and views that are accounted for, as `database.name` in any letter case. `*` is a wildcard, " +
 					"as in `shop.tmp_*`. If omitted, every object is unmanaged.",
 			},
-			"objects": Map("The kind of each table and view, by `database.name`: `hive`, `spark`, `iceberg`, `delta`, `hudi`, `acid` or " +
+			"objects": Map("The kind of each table and view, by `database.name`: `hive`, `spark`, `iceberg`, `delta`, `hudi`, " +
+				"`paimon`, `kudu`, `flink`, `acid` or " +
 				"`view`, or `" + unreadableKind + "` for one that the server lists but does not return."),
 			"counts":    schema.MapAttribute{Computed: true, ElementType: types.Int64Type, MarkdownDescription: "The number of objects of each kind that occurs."},
 			"unmanaged": Strings("The objects that `managed` does not cover, in order."),

@@ -9,6 +9,7 @@ import (
 
 func catalogSchema() schema.Schema {
 	return schema.Schema{
+		Blocks: attribute.Timeouts(),
 		MarkdownDescription: "A catalog: a separate set of databases in one metastore, on Hive 3.1 and later. The provider's `catalog` " +
 			"setting chooses the one that other resources are in. The server gives each catalog a database named `default`. " +
 			"Destroying a catalog never deletes files.",

@@ -27,7 +27,7 @@ func newDataConnectorDataSource() datasource.DataSource {
 
 func newTableDataSource() datasource.DataSource {
 	return tableType.dataSource(map[string]schema.Attribute{
-		"kind":       lookup.String("Who owns the table's layout, such as `hive`, `spark`, `iceberg`, `delta`, `hudi` or `acid`."),
+		"kind":       lookup.String("Who owns the table's layout, such as `hive`, `spark`, `iceberg`, `delta`, `kudu` or `acid`."),
 		"table_type": lookup.String("The metastore's own label, such as `EXTERNAL_TABLE`."),
 	}, func(t *meta.Table) attrs.Values {
 		return attrs.Values{"kind": engine.KindOf(t), "table_type": t.Type}

@@ -11,6 +11,7 @@ import (
 
 func databaseSchema() schema.Schema {
 	return schema.Schema{
+		Blocks:              attribute.Timeouts(),
 		MarkdownDescription: "A database, which Trino and Spark call a schema. Destroying it never deletes files.",
 		Attributes: attrs.Merged(describedAttributes(), map[string]schema.Attribute{
 			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The name, in lower case."},

@@ -19,6 +19,7 @@ func icebergSchema() schema.Schema {
 		}
 	}
 	return schema.Schema{
+		Blocks: attribute.Timeouts(),
 		MarkdownDescription: "An Apache Iceberg table, with its metadata on local files or S3. It is changed and renamed in place and never " +
 			"replaced, and engines may commit data at any time. Destroying it needs `force_destroy`, and keeps its files unless `delete_data` is set.",
 		Attributes: attrs.Merged(objectAttributes("table"), describedAttributes(), map[string]schema.Attribute{

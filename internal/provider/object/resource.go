@@ -12,6 +12,7 @@ import (
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/attribute"
 	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/settings"
 	"terraform-provider-metastore/internal/provider/tfvalue"
@@ -89,10 +90,11 @@ func (r *objectResource[T]) Create(ctx context.Context, req resource.CreateReque
 	lake, err := r.Data.Lake()
 	var object *T
 	if err == nil {
-		object, err = r.kind.Create(diagnose.Listen(ctx, &resp.Diagnostics), lake, config)
+		object, err = r.kind.Create(diagnose.Listen(attribute.WithTimeout(ctx, config, "create"), &resp.Diagnostics), lake, config)
 	}
 	// State must stay unset after an error: Terraform would taint the object, and the next apply would drop it.
 	if !r.about("create", name).Error(&resp.Diagnostics, diagnose.WithImportAdvice(err, r.kind.Noun, name.String())) {
+		r.Data.RememberServer(ctx, resp.Private, &resp.Diagnostics)
 		state := r.kind.Applied(tfvalue.Decode(req.Plan.Raw), config, object, meta.PrivateState{})
 		tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics).Save(ctx, state.Values, privateKey, state.Private)
 	}
@@ -108,8 +110,10 @@ func (r *objectResource[T]) Read(ctx context.Context, req resource.ReadRequest, 
 		state, err = r.kind.Refresh(ctx, lake, prior, private)
 	}
 	if errors.Is(err, driver.ErrNotFound) {
+		r.Data.WarnIfAnotherServer(ctx, req.Private, reconcile.NameOf(prior).String(), &resp.Diagnostics)
 		resp.State.RemoveResource(ctx)
 	} else if !r.about("read", reconcile.NameOf(prior)).Error(&resp.Diagnostics, err) {
+		r.Data.RememberServer(ctx, resp.Private, &resp.Diagnostics)
 		tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics).Save(ctx, state.Values, privateKey, state.Private)
 	}
 }
@@ -121,6 +125,7 @@ func (r *objectResource[T]) Update(ctx context.Context, req resource.UpdateReque
 	lake, err := r.Data.Lake()
 	var state *reconcile.State
 	if err == nil {
+		ctx := attribute.WithTimeout(ctx, config, "update")
 		state, err = r.kind.Apply(diagnose.Listen(ctx, &resp.Diagnostics), lake, prior, config, plan, private)
 	}
 	r.about("update", reconcile.NameOf(prior)).Error(&resp.Diagnostics, err)
@@ -134,7 +139,7 @@ func (r *objectResource[T]) Delete(ctx context.Context, req resource.DeleteReque
 	private := tfvalue.LoadPrivate[meta.PrivateState](ctx, req.Private, privateKey, &resp.Diagnostics)
 	lake, err := r.Data.Lake()
 	if err == nil {
-		err = r.kind.Drop(diagnose.Listen(ctx, &resp.Diagnostics), lake, state, private)
+		err = r.kind.Drop(diagnose.Listen(attribute.WithTimeout(ctx, state, "delete"), &resp.Diagnostics), lake, state, private)
 	}
 	r.about("drop", reconcile.NameOf(state)).Error(&resp.Diagnostics, err)
 }

@@ -19,6 +19,7 @@ func tableSchema() schema.Schema {
 			"are set, a new table gets those of `text` for the others."+breaking, attribute.NotEmpty)
 	}
 	return schema.Schema{
+		Blocks:              attribute.Timeouts(),
 		MarkdownDescription: "A table. It is changed and renamed in place, and destroying it keeps its files unless `delete_data` is set.",
 		Attributes: attrs.Merged(objectAttributes("table"), describedAttributes(), map[string]schema.Attribute{
 			"columns": columnsAttribute("The columns, in order, without the partition keys. They are compared by name: appending and widening " +

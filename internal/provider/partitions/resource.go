@@ -49,6 +49,7 @@ func (*partitionsResource) Schema(_ context.Context, _ resource.SchemaRequest, r
 
 func layout() schema.Schema {
 	return schema.Schema{
+		Blocks: attribute.Timeouts(),
 		MarkdownDescription: "Some partitions of one table. It is additive: it reads and writes only the partitions that it declares, however " +
 			"many engines add. It never deletes or moves a file.\n\nCreating it fails if a declared partition exists. Import it instead, which " +
 			"records no entries: from then on, declaring a partition that exists takes it over, and the plan says so. Partitions are written " +
@@ -134,6 +135,7 @@ func (r *partitionsResource) Create(ctx context.Context, req resource.CreateRequ
 	client, err := r.Data.Catalog()
 	var result *catalog.PartitionResult
 	if err == nil {
+		ctx := attribute.WithTimeout(ctx, plan, "create")
 		result, err = client.CreatePartitions(diagnose.Listen(ctx, &resp.Diagnostics), table, partitionsOf(plan).Clean())
 	}
 	if !diagnose.Error(&resp.Diagnostics, cannotPartitions("add", plan), diagnose.WithImportAdvice(err, "partitions", table.String())) {
@@ -181,6 +183,7 @@ func (r *partitionsResource) Update(ctx context.Context, req resource.UpdateRequ
 	client, err := r.Data.Catalog()
 	var result *catalog.PartitionResult
 	if err == nil {
+		ctx := attribute.WithTimeout(ctx, plan, "update")
 		result, err = client.UpdatePartitions(diagnose.Listen(ctx, &resp.Diagnostics), partitionedTableOf(state), change)
 	}
 	to := tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics)
@@ -201,6 +204,7 @@ func (r *partitionsResource) Delete(ctx context.Context, req resource.DeleteRequ
 	change := partitionChange(state, nil, tfvalue.LoadPrivate[int64](ctx, req.Private, tableCreatedKey, &resp.Diagnostics))
 	client, err := r.Data.Catalog()
 	if err == nil {
+		ctx := attribute.WithTimeout(ctx, state, "delete")
 		err = client.DropPartitions(diagnose.Listen(ctx, &resp.Diagnostics), change)
 	}
 	diagnose.Error(&resp.Diagnostics, cannotPartitions("drop", state), err)

@@ -5,17 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
-	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/attribute"
 	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/settings"
 	"terraform-provider-metastore/internal/provider/tfvalue"
@@ -60,6 +59,7 @@ func (r *tableSetResource) apply(ctx context.Context, summary string, plan func(
 
 func (r *tableSetResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	planned := tfvalue.Decode(req.Plan.Raw)
+	ctx = attribute.WithTimeout(ctx, planned, "create")
 	config := tableSetConfig(planned)
 	summary := "Cannot create table set " + config.Database
 	result := r.apply(ctx, summary, func(set tableset.Set) *tableset.Plan { return set.Plan(tableset.State{}, config) }, &resp.Diagnostics)
@@ -67,20 +67,14 @@ func (r *tableSetResource) Create(ctx context.Context, req resource.CreateReques
 		return
 	}
 	if len(result.Faults) == 0 {
+		r.Data.RememberServer(ctx, resp.Private, &resp.Diagnostics)
 		saveTableSet(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), planned, result.State, 0)
 		return
 	}
 	// State must stay unset after an error: Terraform would taint the set, and the next apply would drop its tables.
 	set, _ := r.set()
-	faults := append(result.Faults, set.Undo(diagnose.Listen(ctx, &resp.Diagnostics), result)...)
-	addFaults(&resp.Diagnostics, "Cannot create table", config, faults)
-	outcome := errors.New("the set is not in state, and none of the tables that it created remain. Their folders do")
-	for _, cause := range []error{driver.ErrExists, catalog.ErrLeftBehind} {
-		if slices.ContainsFunc(faults, func(f tableset.Fault) bool { return errors.Is(f, cause) }) {
-			outcome = diagnose.WithImportAdvice(fmt.Errorf("a table of the set: %w", cause), "table_set", config.Database)
-		}
-	}
-	diagnose.Error(&resp.Diagnostics, summary, outcome)
+	kept := set.Undo(diagnose.Listen(ctx, &resp.Diagnostics), result)
+	reportFailure(&resp.Diagnostics, "create", config, result, describeUndo(config.Database, result, kept))
 }
 
 func (r *tableSetResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -93,6 +87,11 @@ func (r *tableSetResource) Read(ctx context.Context, req resource.ReadRequest, r
 		state, err = set.Refresh(ctx, state)
 	}
 	explainFullRead(ctx, state, &resp.Diagnostics)
+	if err == nil && len(state.Tables) > 0 {
+		r.Data.RememberServer(ctx, resp.Private, &resp.Diagnostics)
+	} else if err == nil && len(prior.Nested("tables")) > 0 {
+		r.Data.WarnIfAnotherServer(ctx, req.Private, "every table of the set "+state.Database, &resp.Diagnostics)
+	}
 	if !diagnose.Error(&resp.Diagnostics, "Cannot read table set "+state.Database, err) {
 		saveTableSet(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), prior, state, max(memory.Import-1, 0))
 	}
@@ -115,13 +114,14 @@ func (r *tableSetResource) Update(ctx context.Context, req resource.UpdateReques
 	prior, planned := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Plan.Raw)
 	tfvalue.SetIdentity(ctx, resp.Identity, prior)
 	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	ctx = attribute.WithTimeout(ctx, planned, "update")
 	config := tableSetConfig(planned)
 	plan := func(set tableset.Set) *tableset.Plan { return set.Plan(state, config) }
 	result := r.apply(ctx, "Cannot update table set "+config.Database, plan, &resp.Diagnostics)
 	if result == nil {
 		return
 	}
-	addFaults(&resp.Diagnostics, "Cannot change table", config, result.Faults)
+	reportFailure(&resp.Diagnostics, "change", config, result, "")
 	if result.State.Database != config.Database {
 		return
 	}
@@ -134,9 +134,10 @@ func (r *tableSetResource) Update(ctx context.Context, req resource.UpdateReques
 func (r *tableSetResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	prior := tfvalue.Decode(req.State.Raw)
 	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	ctx = attribute.WithTimeout(ctx, prior, "delete")
 	plan := func(set tableset.Set) *tableset.Plan { return set.PlanDestroy(state) }
 	if result := r.apply(ctx, "Cannot destroy table set "+state.Database, plan, &resp.Diagnostics); result != nil && len(result.Faults) > 0 {
-		addFaults(&resp.Diagnostics, "Cannot drop table", tableset.Config{Settings: state.Settings}, result.Faults)
+		reportFailure(&resp.Diagnostics, "drop", tableset.Config{Settings: state.Settings}, result, "")
 		saveTableSet(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), prior, result.State, 0)
 	}
 }

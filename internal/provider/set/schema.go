@@ -36,6 +36,7 @@ func layout() schema.Schema {
 	}
 	checkPattern := func(pattern string) error { return meta.CheckObjectName(strings.ReplaceAll(pattern, "*", "_")) }
 	return schema.Schema{
+		Blocks: attribute.Timeouts(),
 		MarkdownDescription: "The tables of one database, declared as `CREATE TABLE` statements of Hive or Spark. It has the guards of " +
 			"`metastore_table` and plans thousands of tables in seconds. It never deletes files. See the [guide](../guides/table-sets.md).",
 		Attributes: map[string]schema.Attribute{

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -9,6 +10,7 @@ import (
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/lock"
 	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/provider/attribute"
 )
 
@@ -24,6 +26,13 @@ func behaviourAttributes() map[string]schema.Attribute {
 			Optional: true, Validators: []validator.String{stringvalidator.OneOf("full", RefreshByEvents)},
 			MarkdownDescription: "How a table set is refreshed: `full`, the default, reads every table; `events` reads only those that the " +
 				"metastore's notification log shows to have changed, and falls back on a full read when the log cannot prove that.",
+		},
+		"readers": schema.ListAttribute{
+			Optional: true, ElementType: types.StringType,
+			Validators: []validator.List{listvalidator.ValueStringsAre(attribute.Checked(checkReader))},
+			MarkdownDescription: "The engines that read the lake, such as `[\"spark:3.5\", \"trino\", \"impala\"]`. A wider column type " +
+				"that one of them cannot read in old files is a breaking change. Without this list it applies, with a warning. See " +
+				"[readers](guides/changing-tables.md#readers).",
 		},
 		"ignore_properties": schema.ListAttribute{
 			Optional: true, ElementType: types.StringType,
@@ -54,8 +63,24 @@ func behaviourBlocks() map[string]schema.Block {
 func catalogConfig(config attrs.Object) catalog.Config {
 	locking := config.Nested("locking")
 	settings := catalog.Config{ReadOnly: config.Flag("read_only"), LockMode: lock.Mode(locking.Text("mode"))}
+	settings.Readers = readersOf(config)
 	if wait := locking.String("wait"); wait != nil {
 		settings.LockWait = new(attribute.Duration(*wait))
 	}
 	return settings
+}
+
+func checkReader(text string) error {
+	_, err := evolve.ParseReader(text)
+	return err
+}
+
+// readersOf leaves out what is not known yet. Validation has refused what does not parse.
+func readersOf(config attrs.Object) (readers []evolve.Reader) {
+	for _, text := range config.Strings("readers") {
+		if reader, err := evolve.ParseReader(text); err == nil {
+			readers = append(readers, reader)
+		}
+	}
+	return readers
 }

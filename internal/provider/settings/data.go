@@ -71,7 +71,7 @@ func DataOf(configured any) *Data {
 // Lake opens the catalog. Beside an error, the result still serves to plan offline.
 func (d *Data) Lake() (reconcile.Lake, error) {
 	client, err := d.Catalog()
-	return reconcile.Lake{Client: client, Files: d.Files, Ignore: d.Ignore}, err
+	return reconcile.Lake{Client: client, Files: d.Files, Ignore: d.Ignore, Readers: readersOf(d.Config)}, err
 }
 
 // Schema is that of the provider block.

@@ -2,13 +2,13 @@ package tableset
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
-	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile"
 )
@@ -18,6 +18,8 @@ type Result struct {
 	// State describes the server, also after a failure.
 	State  State
 	Faults []Fault
+	// Planned counts the tables that were to be written, and Made those that were. Both are 0 if the apply did not start.
+	Planned, Made int
 
 	created []string
 }
@@ -52,6 +54,10 @@ func (s Set) Apply(ctx context.Context, p *Plan) (*Result, error) {
 	}
 	a.drop(ctx)
 	a.update(ctx, slices.Concat(w.updates, a.create(ctx, w.creates)))
+	written := slices.Concat(p.drops, namesOf(w.creates), namesOf(w.updates))
+	slices.Sort(written)
+	r.Planned = len(slices.Compact(written))
+	r.Made = r.Planned - len(a.failed)
 	if p.ChangesTables() {
 		a.respell()
 	}
@@ -162,23 +168,21 @@ func (a applier) respell() {
 	}
 }
 
-// Undo drops the tables that an apply created, and none that someone has since given partitions. Its faults match
-// catalog.ErrLeftBehind.
+// Undo drops the tables that an apply created, but none that an engine has written to since. It returns those that stay.
 func (s Set) Undo(ctx context.Context, r *Result) []Fault {
-	ctx = context.WithoutCancel(ctx)
 	drops := make([]catalog.TableDrop, len(r.created))
-	for i, read := range s.Client.Tables(ctx, r.State.Database, r.created) {
-		guardedWhenEmpty := read.Err == nil && (read.Table.IsTransactional() || engine.KindOf(read.Table) == engine.Iceberg)
-		drops[i] = catalog.TableDrop{
-			Name:    meta.NewName(r.State.Database, r.created[i]),
-			Options: catalog.DropOptions{Force: guardedWhenEmpty, Memory: r.State.Tables[r.created[i]].Memory},
+	for i, name := range r.created {
+		drops[i] = catalog.TableDrop{Name: meta.NewName(r.State.Database, name), Options: catalog.DropOptions{Memory: r.State.Tables[name].Memory}}
+	}
+	var kept []Fault
+	for i, result := range s.Client.UndoCreates(ctx, drops, s.Files) {
+		key := r.State.Tables[r.created[i]].Key
+		switch {
+		case errors.Is(result.Err, catalog.ErrInUse):
+			kept = append(kept, Fault{key, result.Err})
+		case result.Err != nil:
+			kept = append(kept, Fault{key, fmt.Errorf("removing it again failed, so %w: %s", catalog.ErrLeftBehind, result.Err.Error())})
 		}
 	}
-	var faults []Fault
-	for i, result := range s.Client.DropTables(ctx, drops) {
-		if result.Err != nil {
-			faults = append(faults, Fault{r.created[i], fmt.Errorf("removing it again failed, so %w: %s", catalog.ErrLeftBehind, result.Err.Error())})
-		}
-	}
-	return faults
+	return kept
 }

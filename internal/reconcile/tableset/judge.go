@@ -38,6 +38,7 @@ func (s Set) Judge(ctx context.Context, p *Plan) Verdict {
 	}
 	v.Adopted, v.Taken, v.Errors = sortedKeys(work.adopted), work.taken, append(v.Errors, work.faults...)
 	s.judgeChanges(ctx, slices.Concat(work.creates, work.updates), &v)
+	s.judgeFolders(ctx, p, slices.Concat(work.creates, work.updates), &v)
 	for _, name := range namesOf(work.creates) {
 		if _, dropped := slices.BinarySearch(p.drops, name); !dropped {
 			v.Created = append(v.Created, name)

@@ -103,7 +103,9 @@ func (s Set) adopt(ctx context.Context, table *meta.Table, database *meta.Databa
 		return nil, err
 	}
 	entry, err := s.Describe(ctx, table, database)
-	if err != nil {
+	if errors.Is(err, catalog.ErrStorageDown) {
+		return nil, Fault{table.Name, err}
+	} else if err != nil {
 		return nil, fmt.Errorf("%w: %w", errIndescribable, err)
 	}
 	return &entry, nil

@@ -18,7 +18,7 @@ func Describe(table *meta.Table, database *meta.Database, ignore meta.IgnorePatt
 		return nil, errors.New("it is a view")
 	case table.Type != meta.ManagedTable && table.Type != meta.ExternalTable:
 		return nil, fmt.Errorf("its type is %s", table.Type)
-	case kind == engine.Iceberg || kind == engine.Delta || kind == engine.Hudi:
+	case kind.KeepsOwnSchema():
 		return nil, fmt.Errorf("its %s metadata defines it, not the metastore", kind)
 	case datasource != "" && !slices.Contains(datasources, datasource):
 		return nil, fmt.Errorf("it belongs to Spark's datasource %s", datasource)

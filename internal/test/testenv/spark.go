@@ -16,7 +16,12 @@ import (
 // SparkLine is the metastore line for tests with Spark, whose built-in Hive 2.3 client needs calls that 4.0.1 removed.
 const SparkLine = Line31
 
-const sparkJava = 17
+const (
+	sparkJava    = 17
+	sparkVersion = "4.1.2"
+	// Spark3Version is the release that stands for Spark 3.5.
+	Spark3Version = "3.5.5"
+)
 
 //go:embed java/SparkSql.java
 var sparkSource string
@@ -24,6 +29,7 @@ var sparkSource string
 // Spark is a long-lived local Spark session on a metastore. It runs one statement at a time, for any number of callers.
 type Spark struct {
 	dir     string
+	version string
 	process *Process
 	// jars and flags add to the usual ones.
 	jars, flags []string
@@ -39,6 +45,15 @@ func StartSpark(ctx context.Context, metastore *Metastore) (*Spark, error) {
 }
 
 func startSparkWith(ctx context.Context, metastore *Metastore, jars, flags []string) (*Spark, error) {
+	return startSparkVersion(ctx, sparkVersion, metastore, jars, flags)
+}
+
+// StartSpark3 is StartSpark for Spark3Version.
+func StartSpark3(ctx context.Context, metastore *Metastore) (*Spark, error) {
+	return startSparkVersion(ctx, Spark3Version, metastore, nil, nil)
+}
+
+func startSparkVersion(ctx context.Context, version string, metastore *Metastore, jars, flags []string) (*Spark, error) {
 	if IsHive4(metastore.Line) {
 		return nil, fmt.Errorf("the Hive client of Spark cannot use metastore %s: set METASTORE_TEST_LINE=%s", metastore.Line, SparkLine)
 	}
@@ -46,7 +61,7 @@ func startSparkWith(ctx context.Context, metastore *Metastore, jars, flags []str
 	if err != nil {
 		return nil, err
 	}
-	s := &Spark{dir: dir, jars: jars, flags: flags}
+	s := &Spark{dir: dir, version: version, jars: jars, flags: flags}
 	if err := s.start(ctx, metastore); err != nil {
 		s.Stop()
 		return nil, fmt.Errorf("starting Spark: %w", err)
@@ -59,7 +74,7 @@ func (s *Spark) start(ctx context.Context, metastore *Metastore) error {
 	if err != nil {
 		return err
 	}
-	classpath, err := sparkClasspath(ctx, jdk)
+	classpath, err := sparkClasspath(ctx, jdk, s.version)
 	if err != nil {
 		return err
 	}
@@ -86,8 +101,8 @@ func (s *Spark) start(ctx context.Context, metastore *Metastore) error {
 	return err
 }
 
-func sparkClasspath(ctx context.Context, jdk JDK) ([]string, error) {
-	prefix, err := Conda(ctx, "pyspark=4.1.2", "--no-deps")
+func sparkClasspath(ctx context.Context, jdk JDK, version string) ([]string, error) {
+	prefix, err := Conda(ctx, "pyspark="+version, "--no-deps")
 	if err != nil {
 		return nil, err
 	}

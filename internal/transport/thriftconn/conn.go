@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
 
@@ -46,7 +47,11 @@ func (c *conn) Call(ctx context.Context, method string, args, result any) error 
 	if err != nil {
 		return notSent(misconfigured(fmt.Errorf("cannot encode the call %s: %w", method, err)))
 	}
-	ctx, cancel := c.dialer.withTimeout(ctx)
+	timeout, _ := ctx.Value(replyTimeoutKey{}).(time.Duration)
+	if timeout == 0 || c.greeting {
+		timeout = c.dialer.config.Timeout
+	}
+	ctx, cancel := withTimeout(ctx, timeout)
 	defer cancel()
 	var refusal *ApplicationError
 	err = c.link.exchange(ctx, request, func(reply io.Reader) (err error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // dialer chooses among the servers, and remembers which to try last.
@@ -118,5 +119,17 @@ func (d *dialer) summarize(failures []error) error {
 var errTimeout = errors.New("no answer")
 
 func (d *dialer) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, d.config.Timeout, fmt.Errorf("%w within the timeout of %s", errTimeout, d.config.Timeout))
+	return withTimeout(ctx, d.config.Timeout)
+}
+
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w within the timeout of %s", errTimeout, timeout))
+}
+
+type replyTimeoutKey struct{}
+
+// WithReplyTimeout returns a context whose calls wait that long for their replies, in place of Config.Timeout. Zero changes
+// nothing. Connecting, and the calls of Config.OnConnect, keep the usual timeout.
+func WithReplyTimeout(ctx context.Context, timeout time.Duration) context.Context {
+	return context.WithValue(ctx, replyTimeoutKey{}, timeout)
 }

@@ -4,7 +4,6 @@ package connections_test
 
 import (
 	"maps"
-	"strings"
 	"testing"
 	"time"
 
@@ -60,20 +59,8 @@ func TestTwoServersOnOneDatabase(t *testing.T) {
 			killedAt <- count
 		}()
 		block := example(t, "connections/failover.tf", "hms-1.example.com:9083", doomed.Addr, "hms-2.example.com:9083", survivor.Addr)
-		// A create that the kill cuts off fails, since no write is sent twice. Nothing else may, and the second apply would
-		// refuse a table that the first had made without recording it.
-		second := false
-		onlyCutOffCreates := func(err error) error {
-			text := strings.Join(strings.Fields(err.Error()), " ")
-			cutOff := strings.Count(text, "the write has not happened")
-			if second || cutOff == 0 || cutOff != strings.Count(text, " Error: ") {
-				return err
-			}
-			t.Logf("the kill cut off %d creates", cutOff)
-			return nil
-		}
-		config := block + lake.Expand(shop+manyTables)
-		RunPast(t, onlyCutOffCreates, resource.TestStep{Config: config}, resource.TestStep{Config: config, PreConfig: func() { second = true }, Check: Then(func() {
+		// A create that the kill cuts off is sent again to the survivor.
+		Run(t, resource.TestStep{Config: block + lake.Expand(shop+manyTables), Check: Then(func() {
 			Equal(t, "the kill came in mid-apply", <-killedAt < 200, true)
 			Equal(t, "the number of tables", len(must(lake.Outside.TableNames(ctx, lake.DB))), 200)
 			Equal(t, "the number of locks left", len(lake.Locks()), 0)

@@ -32,7 +32,7 @@ func TestDamagedTextIsReportedAndTheCreateUndone(t *testing.T) {
 	spec := lake.Orders().Adopt(nil)
 	spec.Comment = new("注文 ✓")
 	_, err := catalog.New(latin1{lake.Outside}, catalog.Config{User: User}).CreateTable(t.Context(), spec)
-	if !Says("comment was sent as `注文 ✓` and is `?? ?`", "character set", "removed again").MatchString(fmt.Sprint(err)) {
+	if !Says("comment differs from what was sent", "character set", "removed again").MatchString(fmt.Sprint(err)) {
 		t.Errorf("got %v", err)
 	}
 	Equal(t, "table exists", lake.HasTable("orders"), false)

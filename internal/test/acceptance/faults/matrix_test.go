@@ -131,7 +131,7 @@ func (m *matrix) check(told telling, config string, c chapter, call faultproxy.C
 	case !failed && seen != c.after:
 		fail("the apply succeeded, but the server has %q", seen)
 	// Where setMetaConf is refused, so is the alter after it, and the change takes the two calls of Hive 2.3.
-	case !failed && !slices.Equal(told.writes(), c.writes) && (call.Method != "setMetaConf" || fault != faultproxy.Refuse):
+	case !failed && !slices.Equal(told.writes(), c.writes) && !resentCreate(call, fault, told.writes(), c.writes) && (call.Method != "setMetaConf" || fault != faultproxy.Refuse):
 		fail("the writes were not %v", c.writes)
 	case !failed:
 		m.succeeded.Add(1)
@@ -159,6 +159,13 @@ func (m *matrix) check(told telling, config string, c chapter, call faultproxy.C
 			fail("the next apply left %q", told.observe())
 		}
 	}
+}
+
+// resentCreate recognizes the one write that may be made twice: a create whose request got lost.
+func resentCreate(call faultproxy.Call, fault faultproxy.Fault, writes, usual []string) bool {
+	isCreate := strings.HasPrefix(call.Method, "create_") || strings.HasPrefix(call.Method, "add_partitions")
+	isLost := fault == faultproxy.LoseRequest || fault == faultproxy.CutRequest
+	return isCreate && isLost && slices.Equal(slices.Sorted(slices.Values(writes)), slices.Sorted(slices.Values(append(slices.Clip(usual), call.Method))))
 }
 
 func TestEveryWriteSurvivesALostReplyAndARefusal(t *testing.T) {

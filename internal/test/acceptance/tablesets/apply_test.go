@@ -111,7 +111,7 @@ func TestAPartialFailureIsRecorded(t *testing.T) {
 		}
 		return faultproxy.Action{}
 	})
-	r.faults(r.try().Faults, "unlucky", "stale ... someone else changed comment to `theirs`")
+	r.faults(r.try().Faults, "unlucky", "stale ... someone else changed comment")
 	r.serverHas("fine", "new", "recalled", "stale")
 	Equal(t, "the state's keys", slices.Sorted(maps.Keys(r.state.Tables)), []string{"fine", "new", "recalled", "stale"})
 	Equal(t, "the stale statement", r.state.Tables["stale"].Text, before["stale"].Text)

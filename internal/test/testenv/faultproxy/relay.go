@@ -1,6 +1,7 @@
 package faultproxy
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"time"
@@ -60,7 +61,7 @@ func (l link) exchange(ctx context.Context, request message, action Action) bool
 		action.BeforeRequest()
 	}
 	if action.Fault == Refuse {
-		return refuse(ctx, l.client, request, thrift.INTERNAL_ERROR, "Internal error processing "+request.method) == nil
+		return refuse(ctx, l.client, request, thrift.INTERNAL_ERROR, cmp.Or(action.Message, "Internal error processing "+request.method)) == nil
 	}
 	if action.Fault == UnknownMethod {
 		return refuse(ctx, l.client, request, thrift.UNKNOWN_METHOD, "Invalid method name: '"+request.method+"'") == nil
@@ -74,6 +75,9 @@ func (l link) exchange(ctx context.Context, request message, action Action) bool
 	}
 	if action.BeforeReply != nil {
 		action.BeforeReply()
+	}
+	if action.EditReply != nil {
+		reply.raw = action.EditReply(reply.raw)
 	}
 	return action.forward(ctx, l.client, reply, LoseReply, CutReply, DelayReply)
 }

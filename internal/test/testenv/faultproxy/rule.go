@@ -54,6 +54,10 @@ type Action struct {
 	Silent bool
 	// Request takes the place of the client's, unless it is nil.
 	Request []byte
+	// EditReply, if set, returns what the client gets in place of the server's reply.
+	EditReply func([]byte) []byte
+	// Message is the text of a refusal, in place of the usual one.
+	Message string
 	// BeforeRequest runs before the server sees the request, and BeforeReply once the server has answered. They hold up
 	// this connection alone.
 	BeforeRequest, BeforeReply func()

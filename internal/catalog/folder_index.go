@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// No server can be asked who uses a folder, so tables are read until one of these limits is reached. The table's own
+// database, and any that the location names, are read whole whatever their size.
+const (
+	mostDatabasesSearched = 100
+	mostTablesSearched    = 5000
+)
+
+// folderIndex finds the tables that are in, above or below a folder. The zero value is empty.
+type folderIndex struct {
+	// at and below are keyed by meta.FolderPath.
+	at, below map[string][]evolve.Folder
+}
+
+func (x *folderIndex) add(folder evolve.Folder) {
+	if folder.Location == "" {
+		return
+	}
+	if x.at == nil {
+		x.at, x.below = map[string][]evolve.Folder{}, map[string][]evolve.Folder{}
+	}
+	own := meta.FolderPath(folder.Location)
+	x.at[own] = append(x.at[own], folder)
+	for parent := range meta.ParentPaths(folder.Location) {
+		x.below[parent] = append(x.below[parent], folder)
+	}
+}
+
+// around yields the other tables whose folders hold the given one or are held by it.
+func (x *folderIndex) around(folder evolve.Folder) iter.Seq[evolve.Folder] {
+	own := meta.FolderPath(folder.Location)
+	groups := [][]evolve.Folder{x.at[own], x.below[own]}
+	for parent := range meta.ParentPaths(folder.Location) {
+		groups = append(groups, x.at[parent])
+	}
+	return func(yield func(evolve.Folder) bool) {
+		for _, group := range groups {
+			for _, other := range group {
+				if other.Table != folder.Table && meta.SameFileSystem(folder.Location, other.Location) && !yield(other) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// storedFolders reads a database's tables once for the client's life. What the client has changed since is either among
+// its planned folders, or found out when a hit is read again.
+func (c *Client) storedFolders(ctx context.Context, database string) (*folderIndex, error) {
+	return c.folders.stored.get(ctx, meta.NewName(database, ""), func(ctx context.Context) (*folderIndex, error) {
+		index := &folderIndex{}
+		names, err := c.TableNames(ctx, database)
+		if err != nil {
+			return index, c.ErrIfServerDown(ctx, err)
+		}
+		for step := range slices.Chunk(names, tablesPerRead*parallelReads) {
+			results, err := c.SurveyTables(ctx, database, step)
+			if err != nil {
+				return nil, err
+			}
+			for _, result := range results {
+				if result.Err == nil {
+					index.add(evolve.FolderOf(result.Table))
+				}
+			}
+		}
+		return index, nil
+	})
+}
+
+// databasesToSearch starts with the table's own. It goes beyond those that the location names only if isWide is set.
+func (c *Client) databasesToSearch(ctx context.Context, folder evolve.Folder, isWide bool) ([]string, error) {
+	chosen := []string{folder.Table.Database}
+	if folder.Default {
+		return chosen, nil
+	}
+	lake, err := c.folders.lake.get(ctx, meta.Name{}, c.DatabaseNames)
+	if err != nil {
+		return nil, err
+	}
+	for part := range strings.SplitSeq(strings.ToLower(meta.FolderPath(folder.Location)), "/") {
+		name := strings.TrimSuffix(part, ".db")
+		if _, exists := slices.BinarySearch(lake, name); exists && !slices.Contains(chosen, name) {
+			chosen = append(chosen, name)
+		}
+	}
+	if !isWide {
+		return chosen, nil
+	}
+	budget := mostTablesSearched
+	for _, name := range lake[:min(len(lake), mostDatabasesSearched)] {
+		if slices.Contains(chosen, name) || isSystemDatabase(name) {
+			continue
+		}
+		tables, err := c.sharedTableNames(ctx, name)
+		if outage := c.ErrIfServerDown(ctx, err); outage != nil {
+			return nil, outage
+		}
+		if len(tables) > 0 && len(tables) <= budget {
+			chosen = append(chosen, name)
+			budget -= len(tables)
+		}
+	}
+	return chosen, nil
+}

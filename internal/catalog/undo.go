@@ -1,0 +1,104 @@
+package catalog
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// ErrInUse refuses to undo the create of a table that someone has written to since, or may have.
+var ErrInUse = errors.New("the table stays")
+
+func inUse(reason string) error { return fmt.Errorf("%w, because %s", ErrInUse, reason) }
+
+// createdTable is a table as the client created it.
+type createdTable struct {
+	digest [sha256.Size]byte
+	// hasOwnFolder is false for a declared location, which may have held files before.
+	hasOwnFolder bool
+}
+
+// entryDigest changes when an engine alters a table or records statistics, as Hive, Trino and Impala do when they insert.
+func entryDigest(t *meta.Table) [sha256.Size]byte {
+	return sha256.Sum256(fmt.Appendf(nil, "%q", []any{t.Comment, t.Owner, t.Location, t.Storage, t.Properties, t.SerdeProperties,
+		fmt.Sprint(t.Columns, t.Bucketing, t.CreateTime)}))
+}
+
+// UndoCreates drops tables that this client created. One that an engine has written to since stays, with an error that
+// matches ErrInUse. An interrupt does not stop it.
+func (c *Client) UndoCreates(ctx context.Context, drops []TableDrop, files Files) []TableResult {
+	ctx = context.WithoutCancel(ctx)
+	guarded := make([]TableDrop, len(drops))
+	for i, drop := range drops {
+		check := func(table *meta.Table) error { return c.checkUnwritten(ctx, table, files) }
+		guarded[i] = TableDrop{Name: drop.Name, Options: DropOptions{Force: true, Memory: drop.Options.Memory, check: check}}
+	}
+	return c.DropTables(ctx, guarded)
+}
+
+// checkUnwritten runs under the table's lock.
+func (c *Client) checkUnwritten(ctx context.Context, table *meta.Table, files Files) error {
+	if engine.KindOf(table) == engine.Iceberg {
+		loaded, err := c.Iceberg(files).readFresh(ctx, table.FullName())
+		if err != nil {
+			return inUse("an engine may have committed to it, and its metadata cannot be read: " + err.Error())
+		}
+		if loaded.Metadata.SnapshotCount > 0 || table.Properties["previous_metadata_location"] != "" {
+			return inUse("an engine has committed to it")
+		}
+		return nil
+	}
+	recorded, _ := c.created.Load(table.FullName())
+	made, _ := recorded.(createdTable)
+	if made.digest != entryDigest(table) {
+		return inUse("an engine has changed it or written to it")
+	}
+	if err := c.checkUnpartitioned(ctx, table); err != nil {
+		return err
+	}
+	// Other stores are not looked at, since a plain table needs no login to them. Its entry can be made again over its files.
+	isVisible := files != nil && strings.HasPrefix(table.Location, "file:") && files.CheckMounted(table.Location) == nil
+	if !isVisible && table.IsTransactional() {
+		return inUse("it is an ACID table, which an engine can write to without changing its entry")
+	}
+	if isVisible && (made.hasOwnFolder || table.IsTransactional()) {
+		if holds, err := files.HoldsFiles(ctx, table.Location); holds || err != nil && table.IsTransactional() {
+			return inUse("its folder is not empty")
+		}
+	}
+	return nil
+}
+
+func (c *Client) checkUnpartitioned(ctx context.Context, table *meta.Table) error {
+	store, ok := c.backend.(driver.PartitionStore)
+	if !ok || len(table.PartitionKeys) == 0 {
+		return nil
+	}
+	partitioned, err := store.HasPartitions(ctx, table.FullName())
+	if partitioned {
+		return inUse("an engine has given it partitions")
+	}
+	return err
+}
+
+// checkUnused guards the undo within one create, which only a client that takes no locks can get ahead of. first is the
+// table as it was read back, or nil.
+func (w *Write) checkUnused(ctx context.Context, name meta.Name, first *meta.Table) error {
+	now, err := w.client.backend.Table(ctx, name)
+	if found, err := driver.Exists(now, err); !found {
+		return err
+	}
+	switch {
+	case engine.DropDeletesRows(now):
+		return inUse("Kudu would delete its rows")
+	case first != nil && entryDigest(first) != entryDigest(now):
+		return inUse("an engine has changed it or written to it")
+	}
+	return w.client.checkUnpartitioned(ctx, now)
+}

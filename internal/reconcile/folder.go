@@ -1,0 +1,65 @@
+package reconcile
+
+import (
+	"context"
+	"slices"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+)
+
+// folderAttributes decide where a table's files are, and whether a drop deletes them.
+var folderAttributes = []string{"database", "name", "location", "external", "properties"}
+
+// TableFolder finds the tables that would share a folder with a created or changed one. dropped reports the tables that are
+// certain to be gone by then, and may be nil.
+func TableFolder(ctx context.Context, lake Lake, c Change[meta.Table], dropped func(meta.Name) bool) finding.List {
+	return judgeFolder(ctx, lake, c, dropped, func(before *meta.Table) *meta.Table {
+		if before == nil {
+			return c.Planned.WriteTo(meta.TableSpec{}.New(""))
+		}
+		return c.Edit.Changes.WriteTo(before.Clone())
+	})
+}
+
+// IcebergFolder is TableFolder for an Iceberg table.
+func IcebergFolder(ctx context.Context, lake Lake, c Change[iceberg.Table], dropped func(meta.Name) bool) finding.List {
+	return judgeFolder(ctx, lake, c, dropped, func(before *meta.Table) *meta.Table {
+		after := &meta.Table{Type: meta.ExternalTable, Properties: map[string]string{"table_type": "ICEBERG"}}
+		if before != nil {
+			after = before.Clone()
+		}
+		after.Database, after.Name = c.To.Database, c.To.Object
+		if _, planned := c.Objects(); before == nil || c.Edit.Changes.Touches("location") {
+			after.Location = planned.Location
+		}
+		return after
+	})
+}
+
+// judgeFolder takes a function from the stored entry, or nil, to the planned one. What it cannot read it leaves to the plan
+// that is made again just before the change.
+func judgeFolder[T any](
+	ctx context.Context, lake Lake, c Change[T], dropped func(meta.Name) bool, planned func(*meta.Table) *meta.Table,
+) finding.List {
+	isUpdate := c.Recorded != nil
+	if lake.Client == nil || c.To.Database == "" || isUpdate && !slices.ContainsFunc(folderAttributes, c.Edit.Changes.Touches) {
+		return nil
+	}
+	if c.Config != nil && !c.Config.Known("database", "name", "location") {
+		return nil
+	}
+	change := catalog.FolderChange{Allowed: c.Allowed, Dropped: dropped}
+	if isUpdate {
+		before, err := lake.Client.Table(ctx, c.From)
+		if err != nil {
+			return nil
+		}
+		change.Before = before
+	}
+	change.After = planned(change.Before)
+	found, _ := lake.Client.JudgeFolder(ctx, change)
+	return found
+}

@@ -1,0 +1,77 @@
+package guards_test
+
+import (
+	"strings"
+	"testing"
+
+	"terraform-provider-metastore/internal/model/meta"
+	. "terraform-provider-metastore/internal/test/acctest"
+)
+
+const (
+	managed = "external = false"
+	purging = `properties = { "external.table.purge" = "true" }`
+)
+
+func TestANewTableInALiveTablesFolder(t *testing.T) {
+	p := newProject(t)
+	folder := func(name string) string { return p.create(name, nil).Location }
+	a, b, c, d, e := folder("live_a"), folder("live_b"), folder("live_c"), folder("live_d"), folder("live_e")
+	p.Must(p.Outside.CreateDatabase(t.Context(), meta.DatabaseSpec{Name: p.DB + "_far"}.New(User)))
+	far := p.create("far", func(t *meta.Table) { t.Database += "_far" }).Location
+
+	p.declare(
+		object("iceberg_table", "ice", idColumn, at(a)),
+		object("table", "owner", idColumn, at(b+"/"), managed),
+		object("table", "purger", idColumn, at(strings.TrimPrefix(c, "file:")), purging),
+		set("", "set_ice (id int) STORED BY ICEBERG LOCATION '"+d+"'",
+			"set_purger (id int) STORED AS PARQUET LOCATION '"+e+"' TBLPROPERTIES ('external.table.purge' = 'true')"))
+	p.run(1, plan).hasErrors(5).
+		says("folder of the table $db.live_a", "remove_orphan_files", "register_from", "[folder_in_use]").
+		says("DROP TABLE $db.owner in any engine would delete the files of $db.live_b", "[folder_shared]").
+		says("DROP TABLE $db.purger in any engine would delete the files of $db.live_c").
+		says("remove_orphan_files on $db.set_ice would delete the files of $db.live_d").
+		says("DROP TABLE $db.set_purger in any engine would delete the files of $db.live_e")
+
+	// In another database it is a warning. In the same one it can be allowed, but still no drop deletes the other's files.
+	survives := p.PutFile("live_b")
+	p.declare(object("table", "owner", idColumn, at(b), managed, "allow_breaking_changes = true", "delete_data = true"),
+		object("table", "stranger", idColumn, at(far), managed))
+	p.run(0, apply).says("Warning", "would delete the files of $db_far.far")
+	p.run(1, destroy).says("also holds the files of $db.live_b", "remove delete_data")
+	Equal(t, "whether the other table's file is there", survives(), true)
+}
+
+func TestTwoNewTablesInOneFolder(t *testing.T) {
+	p := newProject(t)
+	folder := p.Database().Location + "/both"
+	p.declare(object("table", "one", idColumn, at(folder), managed), set("", "two (id int) STORED AS PARQUET LOCATION '"+folder+"'"))
+	p.run(1, apply).hasErrors(1).says("DROP TABLE $db.one in any engine would delete the files of $db.two", "[folder_shared]")
+	Equal(t, "the number of tables", len(p.tableNames()), 0)
+}
+
+func TestAMoveIntoALiveTablesFolder(t *testing.T) {
+	p := newProject(t)
+	a, b := p.create("live_a", nil).Location, p.create("live_b", nil).Location
+	p.declare(object("table", "owner", idColumn, managed), object("iceberg_table", "ice", idColumn))
+	p.run(0, apply).lacks("Warning")
+	p.declare(object("table", "owner", idColumn, managed, at(a)), object("iceberg_table", "ice", idColumn, at(b)))
+	p.run(1, plan).says("DROP TABLE $db.owner in any engine would delete the files of $db.live_a").
+		says("remove_orphan_files on $db.ice would delete the files of $db.live_b")
+}
+
+func TestADefaultFolderThatARenamedTableStillUses(t *testing.T) {
+	p := newProject(t)
+	for _, name := range []string{"orders", "lines", "events"} {
+		p.create(name, nil)
+		p.AlterTable(name, func(t *meta.Table) { t.Name += "_old" })
+	}
+	p.declare(object("table", "orders", idColumn), set("", "lines (id int) STORED AS PARQUET"))
+	p.run(1, plan).hasErrors(2).says("The default location", "is also the folder of the table $db.orders_old").says("$db.lines_old")
+
+	p.declare(object("iceberg_table", "events", idColumn))
+	p.run(0, apply)
+	if folder := p.Table("events").Location; folder == p.Table("events_old").Location {
+		t.Errorf("both tables are in %s", folder)
+	}
+}
