@@ -49,11 +49,12 @@ linters:
     depguard:
       rules:
         sql-basics:
-          files: ["**/internal/sql/lex/**", "**/internal/sql/hivetype/**", "!$test"]
+          files: ["**/internal/sql/lex/**", "**/internal/sql/hivetype/**", "**/internal/sql/query/**", "!$test"]
           list-mode: lax
           deny: &upward [{ pkg: terraform-provider-metastore/internal, desc: imports run one way; see the architecture guide }]
           allow:
             - terraform-provider-metastore/internal/sql/lex
+            - terraform-provider-metastore/internal/sql/hivetype
         model:
           files: ["**/internal/model/**", "!$test"]
           list-mode: lax
@@ -62,6 +63,7 @@ linters:
             - terraform-provider-metastore/internal/model
             - terraform-provider-metastore/internal/sql/lex
             - terraform-provider-metastore/internal/sql/hivetype
+            - terraform-provider-metastore/internal/sql/query
         sql:
           files: ["**/internal/sql/**", "!$test"]
           list-mode: lax
