@@ -50,6 +50,7 @@ var IcebergTable = &Kind[iceberg.Table]{
 	Drop:  dropTable,
 	Judge: judgeIcebergTable,
 	Guard: guardIcebergTable,
+	Shape: icebergShape,
 }
 
 // IcebergSpec reads the declarations of an Iceberg table.

@@ -11,6 +11,7 @@ import (
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/dependents"
 )
 
 // Lake is what declarations are reconciled with.
@@ -21,6 +22,8 @@ type Lake struct {
 	Ignore meta.IgnorePatterns
 	// Readers are the client's too, if there is one.
 	Readers []evolve.Reader
+	// Views may be nil.
+	Views *dependents.Run
 }
 
 // Kind is what is particular to one kind of catalog object T.
@@ -65,6 +68,8 @@ type Kind[T any] struct {
 	Judge func(ctx context.Context, lake Lake, change Change[T]) evolve.Report
 	// Guard judges a create, an update or a drop together with the settings among its attributes.
 	Guard func(ctx context.Context, lake Lake, change Change[T]) Verdict
+	// Shape adds to an effect what queries see of the object after a create or an update.
+	Shape func(change Change[T], before, after *T, effect *Effect)
 }
 
 // InDatabase reports whether objects of the kind are inside a database.

@@ -41,6 +41,7 @@ func (k *Kind[T]) Plan(ctx context.Context, lake Lake, state, config, proposed a
 	}
 	guarded := k.Guard(ctx, lake, change)
 	guarded.Findings = append(v.Findings, guarded.Findings...)
+	k.warnOfBrokenViews(ctx, lake, change, &guarded)
 	return change.Plan, guarded
 }
 

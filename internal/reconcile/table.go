@@ -43,6 +43,7 @@ var Table = &Kind[meta.Table]{
 	Drop:  dropTable,
 	Judge: judgeTable,
 	Guard: guardTable,
+	Shape: tableShape,
 }
 
 func readTable(ctx context.Context, lake Lake, name meta.Name, withConstraints bool) (*meta.Table, error) {

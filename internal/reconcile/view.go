@@ -20,7 +20,7 @@ var View = &Kind[meta.View]{
 	},
 	Actual:       func(object *meta.View) meta.Fields[meta.View] { return object.Spec().Fields() },
 	Created:      func(object *meta.View) int64 { return object.CreateTime },
-	ServerChosen: map[string][]string{"owner": nil, "dialect": nil},
+	ServerChosen: map[string][]string{"owner": nil, "dialect": nil, "columns": {"sql", "dialect"}},
 	InTableList:  true,
 	Problems:     func(config attrs.Object) finding.List { return ViewSpec(config).Problems() },
 	Properties:   func(object *meta.View) *map[string]string { return &object.Properties },
@@ -28,12 +28,10 @@ var View = &Kind[meta.View]{
 	Read: func(ctx context.Context, lake Lake, name meta.Name, _ bool) (*meta.View, error) {
 		return lake.Client.View(ctx, name)
 	},
-	Create: func(ctx context.Context, lake Lake, config attrs.Object) (*meta.View, error) {
-		return lake.Client.CreateView(ctx, ViewSpec(config))
-	},
-	Update: func(ctx context.Context, lake Lake, c Change[meta.View]) (*meta.View, error) {
-		return lake.Client.UpdateView(ctx, c.From, c.To, c.Edit)
-	},
+	Create: createView,
+	Update: updateView,
+	Guard:  guardView,
+	Shape:  viewShape,
 	Drop: func(ctx context.Context, lake Lake, state attrs.Object, private meta.PrivateState) error {
 		return lake.Client.DropView(ctx, NameOf(state), private)
 	},

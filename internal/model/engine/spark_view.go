@@ -51,6 +51,9 @@ func encodeSparkView(before, view *meta.View, table *meta.Table) error {
 // queryOutputs takes each column to be filled by the output of the same name. A view made with a column list, as in
 // CREATE VIEW v (total) AS SELECT sum(x), keeps its other name until the SQL gains "AS total".
 func queryOutputs(before, view *meta.View, recorded []string, schema sparkFields) []string {
+	if view.Outputs != nil {
+		return view.Outputs
+	}
 	otherNames := map[string]string{}
 	for i, c := range before.Columns[:min(len(before.Columns), len(recorded))] {
 		otherNames[strings.ToLower(c.Name)] = recorded[i]

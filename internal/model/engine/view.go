@@ -97,6 +97,9 @@ func encodeHiveView(before, view *meta.View, table *meta.Table) error {
 	if before.SQL != view.SQL {
 		table.ViewOriginalText, table.ViewExpandedText = view.SQL, view.SQL
 	}
+	if view.Dialect == meta.DialectHive && view.Outputs != nil {
+		table.ViewExpandedText = expandedText(view)
+	}
 	if !sameColumns(before.Columns, view.Columns) {
 		table.Columns = slices.Clone(view.Columns)
 	}

@@ -30,6 +30,10 @@ const (
 	CreateFirst Action = "create_first"
 	// DeclareAs is to manage the object as another kind. The target is "table", "view", "iceberg_table" or "iceberg_view".
 	DeclareAs Action = "declare_as"
+	// CreateSourceFirst is to have what a view reads created or changed before the view.
+	CreateSourceFirst Action = "create_source_first"
+	// DeclareColumns is to declare a view's columns, and not to derive them from its query.
+	DeclareColumns Action = "declare_columns"
 	// Replan is to read the server again, and to decide anew.
 	Replan Action = "replan"
 	// Retry is to make the same change again.

@@ -43,7 +43,7 @@ func (s ViewSpec) Problems() finding.List {
 		found.Add(errors.New("a view needs a query"), "sql")
 	}
 	if s.Columns != nil && len(s.Columns) == 0 {
-		found.Add(errors.New("a view needs its columns: the server never reads the SQL"), "columns")
+		found.Add(errors.New("a view needs at least one column; leave the list out to have it derived from the query"), "columns")
 	}
 	checkColumns(&found, "columns", s.Columns, map[string]string{})
 	checkProperties(&found, s.Properties)

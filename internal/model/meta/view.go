@@ -26,6 +26,9 @@ type View struct {
 	Owner      string
 	Columns    []Column
 	Properties map[string]string
+	// Outputs names, for each column, the result column of the query that fills it. It is only written, and only with
+	// derived columns. Without it a column is filled as before, or by the result column of its own name.
+	Outputs []string
 	// CreateTime is in Unix seconds.
 	CreateTime int64
 }
@@ -51,6 +54,8 @@ type ViewSpec struct {
 	Owner      *string
 	Columns    []ColumnSpec
 	Properties map[string]string
+	// Outputs is for a new view. See View.
+	Outputs []string
 }
 
 // FullName is the view's name with its database.
@@ -58,7 +63,7 @@ func (s ViewSpec) FullName() Name { return NewName(s.Database, s.Name) }
 
 // New returns the view to create for the user. The dialect defaults to Hive's.
 func (s ViewSpec) New(user string) *View {
-	return s.Fields().WriteTo(&View{Dialect: DialectHive, Owner: user})
+	return s.Fields().WriteTo(&View{Dialect: DialectHive, Owner: user, Outputs: s.Outputs})
 }
 
 // Fields lists the declarations. The name and database are among them, since a view can be renamed.

@@ -10,6 +10,7 @@ import (
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/reconcile"
+	"terraform-provider-metastore/internal/reconcile/dependents"
 )
 
 // About says what a resource is doing, for the summaries of its diagnostics.
@@ -54,6 +55,10 @@ func (a About) Report(diags *diag.Diagnostics, report evolve.Report) {
 
 // titles are the summaries of the warnings that stand by themselves, by code.
 var titles = map[string]string{
+	dependents.CodeBroken:           "A change to $name breaks $other",
+	dependents.CodeNotAnalysed:      "A query that concerns $name was not analysed",
+	dependents.CodeUnresolved:       "The $object reads what does not exist",
+	dependents.CodeColumnsDiffer:    "The columns of $object contradict its query",
 	reconcile.CodeNameTaken:         "$name exists already",
 	reconcile.CodeReplaced:          "The $object will be replaced",
 	reconcile.CodeValuesReleased:    "Imported values of $name stay on the server",
@@ -61,7 +66,7 @@ var titles = map[string]string{
 }
 
 func (a About) title(f finding.Finding) string {
-	return strings.NewReplacer("$name", a.Name, "$object", a.object()).Replace(titles[f.Code])
+	return strings.NewReplacer("$name", a.Name, "$object", a.object(), "$other", f.Object).Replace(titles[f.Code])
 }
 
 // Mistakes reports what validation found, each at its place.

@@ -29,18 +29,21 @@ var advice = map[finding.Action]string{
 	finding.OnlyRead:     "Read it through a data source instead.",
 	finding.CreateFirst: "Create it first; if this configuration does, refer to its resource, as in " +
 		"$target = metastore_$target.example.name, so that Terraform orders the two.",
-	finding.DeclareAs:   "Use metastore_$target for it.",
-	finding.Replan:      "Plan again to see what the server has.",
-	finding.Retry:       "Apply again.",
-	finding.AllowWrites: "The provider has read_only = true. Remove that setting to apply changes.",
-	finding.UseLocks:    `Set the provider's locking mode to "transaction" or "lock".`,
-	finding.SkipLocks:   `To write without locks, set locking { mode = "none" } in the provider block.`,
-	finding.ListLocks:   "The metastore_locks data source shows it until then.",
-	finding.WaitLonger:  "Otherwise apply again when that work has ended, or raise wait in the provider's locking block.",
-	finding.Adopt:       `Import it as "$target", and make the change there.`,
-	finding.SlowDown:    "Plan again, and apply what is left with a lower -parallelism, such as 1.",
-	finding.Recreate:    "Declare a second resource under the new name, apply, and then remove this one.",
-	finding.AllowInIAM:  "The metastore_glue_policy_document data source writes an IAM policy for that.",
+	finding.CreateSourceFirst: "If this configuration creates or changes what the view reads, refer to that resource or name it in " +
+		"depends_on, so that Terraform orders the two.",
+	finding.DeclareColumns: "Or declare the view's columns, in a metastore_view.",
+	finding.DeclareAs:      "Use metastore_$target for it.",
+	finding.Replan:         "Plan again to see what the server has.",
+	finding.Retry:          "Apply again.",
+	finding.AllowWrites:    "The provider has read_only = true. Remove that setting to apply changes.",
+	finding.UseLocks:       `Set the provider's locking mode to "transaction" or "lock".`,
+	finding.SkipLocks:      `To write without locks, set locking { mode = "none" } in the provider block.`,
+	finding.ListLocks:      "The metastore_locks data source shows it until then.",
+	finding.WaitLonger:     "Otherwise apply again when that work has ended, or raise wait in the provider's locking block.",
+	finding.Adopt:          `Import it as "$target", and make the change there.`,
+	finding.SlowDown:       "Plan again, and apply what is left with a lower -parallelism, such as 1.",
+	finding.Recreate:       "Declare a second resource under the new name, apply, and then remove this one.",
+	finding.AllowInIAM:     "The metastore_glue_policy_document data source writes an IAM policy for that.",
 }
 
 // Advice is the Adviser of a resource that manages one object.

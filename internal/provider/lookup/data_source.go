@@ -75,7 +75,7 @@ func InLake(find func(context.Context, reconcile.Lake, attrs.Object) (attrs.Valu
 
 // DataSources lists the package's data sources.
 var DataSources = []func() datasource.DataSource{
-	newServerDataSource, newLocksDataSource, newInventoryDataSource,
+	newServerDataSource, newLocksDataSource, newInventoryDataSource, newDependentsDataSource,
 	namesOf("catalogs", (*catalog.Client).CatalogNames),
 	namesOf("data_connectors", (*catalog.Client).DataConnectorNames),
 	namesOf("databases", (*catalog.Client).DatabaseNames),

@@ -11,13 +11,16 @@ import (
 
 func viewSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A view, stored as Hive, Spark or Trino stores its own. Neither the metastore nor this provider checks the SQL.",
+		MarkdownDescription: "A view, stored as Hive, Spark or Trino stores its own. A plan reads the query, derives its " +
+			"columns and warns of what does not exist. See the [guide](../guides/views.md).",
 		Attributes: attrs.Merged(objectAttributes("view"), describedAttributes(), map[string]schema.Attribute{
 			"sql": attribute.RequiredString("The query, without `CREATE VIEW`. Qualify each table with its database, since Hive resolves bare names in the " +
 				"reader's current one. Spacing, letter case outside quotes and a final semicolon make no difference."),
 			"dialect": attribute.OptionalString("The engine that the view is written for: `hive`, `spark` or `trino`. If omitted, a new view is `hive` "+
 				"and an existing one is left alone.", stringvalidator.OneOfCaseInsensitive(meta.Dialects...)),
-			"columns": columnsAttribute("The query's result columns, in order, with Hive's type names. They are required because the server never reads the SQL."),
+			"columns": attribute.OptionalObjects("The query's result columns, in order, with Hive's type names. If omitted, they are derived "+
+				"when the view is created and whenever `sql` or `dialect` changes. Declare them for a query that cannot be analysed, or "+
+				"to give them comments.", columnAttributes()),
 		}),
 	}
 }

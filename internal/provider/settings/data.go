@@ -15,6 +15,7 @@ import (
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile"
+	"terraform-provider-metastore/internal/reconcile/dependents"
 )
 
 // An unknown setting never falls back on the environment or a default, which could lead to the wrong server.
@@ -29,6 +30,7 @@ type Data struct {
 	Connection func() (connection.Settings, error)
 	Catalog    func() (*catalog.Client, error)
 	Access     accessClients
+	views      dependents.Run
 	Files      catalog.Files
 }
 
@@ -71,7 +73,7 @@ func DataOf(configured any) *Data {
 // Lake opens the catalog. Beside an error, the result still serves to plan offline.
 func (d *Data) Lake() (reconcile.Lake, error) {
 	client, err := d.Catalog()
-	return reconcile.Lake{Client: client, Files: d.Files, Ignore: d.Ignore, Readers: readersOf(d.Config)}, err
+	return reconcile.Lake{Client: client, Files: d.Files, Ignore: d.Ignore, Readers: readersOf(d.Config), Views: &d.views}, err
 }
 
 // Schema is that of the provider block.

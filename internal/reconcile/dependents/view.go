@@ -1,0 +1,182 @@
+package dependents
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/engine"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/hivetype"
+	"terraform-provider-metastore/internal/sql/query"
+)
+
+// view is a view with its parsed query.
+type view struct {
+	*meta.View
+	run engine.ViewQuery
+	// query is nil if the view is not analysed, and unread then says why.
+	query  *query.Query
+	unread error
+	// reads has the tables and views of this catalog that the query names.
+	reads []meta.Name
+}
+
+func (v *view) dialect() query.Dialect { return query.Dialect(v.Dialect) }
+
+func storedView(table *meta.Table) *view {
+	decoded, err := engine.DecodeView(table)
+	if err != nil {
+		text := cmp.Or(table.ViewExpandedText, table.ViewOriginalText)
+		return &view{View: &meta.View{Database: table.Database, Name: table.Name}, run: engine.ViewQuery{SQL: text}, unread: err}
+	}
+	return parsedView(decoded, engine.QueryOf(table, decoded))
+}
+
+// declaredView reads a view as it would be stored over what the server has under its name.
+func (l *Lake) declaredView(ctx context.Context, declared *meta.View) *view {
+	v := *declared
+	v.Database, v.Properties = strings.ToLower(v.Database), map[string]string{}
+	stored, _ := l.stored(ctx, declared.FullName())
+	if stored != nil && stored.IsView() {
+		maps.Copy(v.Properties, stored.Properties)
+		if current, err := engine.DecodeView(stored); err == nil {
+			v.Dialect = cmp.Or(v.Dialect, current.Dialect)
+		}
+	} else {
+		stored = nil
+	}
+	v.Dialect = strings.ToLower(cmp.Or(v.Dialect, meta.DialectHive))
+	maps.Copy(v.Properties, declared.Properties)
+	encodable := v
+	if IsDerived(declared) {
+		encodable.Columns = nil
+	}
+	run := engine.ViewQuery{SQL: v.SQL, Database: v.Database}
+	if table, err := engine.EncodeView(&encodable, stored); err == nil {
+		run = engine.QueryOf(table, &v)
+	}
+	if IsDerived(declared) {
+		run.SQL = v.SQL
+	}
+	return parsedView(&v, run)
+}
+
+func parsedView(decoded *meta.View, run engine.ViewQuery) *view {
+	v := &view{View: decoded, run: run}
+	parsed, err := query.Parse(run.SQL, v.dialect())
+	var tables []query.TableName
+	if err == nil {
+		tables, err = parsed.Tables(run.Database)
+	}
+	if err != nil {
+		v.unread = err
+		return v
+	}
+	v.query = parsed
+	for _, table := range tables {
+		if name, isHere := v.nameOf(table); isHere && !slices.Contains(v.reads, name) {
+			v.reads = append(v.reads, name)
+		}
+	}
+	return v
+}
+
+// nameOf reports whether a table is in this catalog. Trino's name for it is a setting of Trino, so there every catalog
+// counts but those that Trino itself provides.
+func (v *view) nameOf(table query.TableName) (name meta.Name, isHere bool) {
+	name = meta.NewName(table.Database, table.Name)
+	catalog := strings.ToLower(cmp.Or(table.Catalog, v.run.Catalog))
+	if v.dialect() == query.Trino {
+		return name, !slices.Contains([]string{"system", "jmx", "tpch", "tpcds"}, catalog) && table.Database != "information_schema"
+	}
+	// Spark reads files by path as in parquet.`/data/orders`.
+	return name, (catalog == "" || catalog == "spark_catalog") && !strings.Contains(table.Name, "/")
+}
+
+// table is the view as other queries see it.
+func (v *view) table() *Table {
+	if v.run.Follows {
+		return &Table{}
+	}
+	columns := slices.Clone(v.Columns)
+	for i := range columns {
+		if v.run.Inexact[i] {
+			columns[i].Type = ""
+		}
+	}
+	return &Table{Columns: columns}
+}
+
+// mentions reports whether the text has the name as a word. It stands in for reads where the view is not analysed.
+func (v *view) mentions(name meta.Name) bool {
+	text := strings.ToLower(v.run.SQL)
+	isWordPart := func(r rune) bool { return r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' }
+	hasWords := func(wanted string) bool {
+		words := strings.FieldsFunc(text, func(r rune) bool { return !isWordPart(r) && !strings.ContainsRune(wanted, r) })
+		return slices.Contains(words, wanted)
+	}
+	return hasWords(name.Object) && (strings.EqualFold(v.Database, name.Database) || hasWords(name.Database))
+}
+
+// mismatches says why the view's stored columns cannot be filled from the result of its query.
+func (v *view) mismatches(result *query.Result) []string {
+	if IsDerived(v.View) || v.run.Follows || result.Partial {
+		return nil
+	}
+	sources, found := v.sources(result.Columns)
+	for i, source := range sources {
+		stored, err := hivetype.Parse(v.Columns[i].Type)
+		if source == nil || err != nil || v.run.Inexact[i] || v.dialect().Fits(*source, stored) {
+			continue
+		}
+		// The cast that Spark then makes fails only for a value that does not fit.
+		if !v.run.Casts || !v.dialect().Casts(source.Type, stored) {
+			found = append(found, fmt.Sprintf("its column %s is %s, and its query gives %s", v.Columns[i].Name, stored, source.Type))
+		}
+	}
+	return found
+}
+
+// sources finds the result column that fills each stored one, or nil. Spark goes by name, and the others by position.
+func (v *view) sources(result []query.Column) (sources []*query.Column, missing []string) {
+	sources = make([]*query.Column, len(v.Columns))
+	if v.dialect() == query.Spark {
+		return sources, v.findByName(result, sources)
+	}
+	if len(result) != len(v.Columns) {
+		return nil, []string{fmt.Sprintf("it has %d columns, and its query returns %d", len(v.Columns), len(result))}
+	}
+	for i, c := range v.Columns {
+		sources[i] = &result[i]
+		if v.dialect() == query.Trino && !strings.EqualFold(result[i].Name, c.Name) {
+			missing = append(missing, fmt.Sprintf("its column %d is %s, and its query returns %s there", i+1, c.Name,
+				cmp.Or(result[i].Name, "one without a name")))
+		}
+	}
+	return sources, missing
+}
+
+func (v *view) findByName(result []query.Column, sources []*query.Column) (missing []string) {
+	byName := map[string][]*query.Column{}
+	for i := range result {
+		key := strings.ToLower(result[i].Name)
+		byName[key] = append(byName[key], &result[i])
+	}
+	for i, c := range v.Columns {
+		wanted := c.Name
+		if i < len(v.run.Outputs) {
+			wanted = v.run.Outputs[i]
+		}
+		key := strings.ToLower(wanted)
+		if candidates := byName[key]; len(candidates) > 0 {
+			sources[i], byName[key] = candidates[0], candidates[1:]
+		} else if len(byName[""]) == 0 {
+			missing = append(missing, fmt.Sprintf("its query returns no column %s", wanted))
+		}
+	}
+	return missing
+}

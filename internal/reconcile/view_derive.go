@@ -1,0 +1,187 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/dependents"
+)
+
+// Catalog is the client as the dependents package takes it, and nil offline.
+func (l Lake) Catalog() dependents.Catalog {
+	if l.Client == nil {
+		return nil
+	}
+	return l.Client
+}
+
+// derivesColumns reports whether a create or an update of a view takes its columns from its query.
+func derivesColumns(c Change[meta.View]) bool {
+	return c.Config.IsNull("columns") && (c.State == nil || slices.ContainsFunc(shapeAttributes, c.Edit.Changes.Touches))
+}
+
+// plannedView has no columns if they are derived, and no dialect if an existing view keeps its own.
+func plannedView(c Change[meta.View]) *meta.View {
+	_, planned := c.Objects()
+	if derivesColumns(c) {
+		planned.Columns = nil
+	}
+	if c.State == nil {
+		planned.Dialect = cmp.Or(planned.Dialect, meta.DialectHive)
+	}
+	return planned
+}
+
+func viewShape(c Change[meta.View], before, _ *meta.View, e *Effect) {
+	e.Views[c.To] = plannedView(c)
+	if c.Recorded == nil {
+		return
+	}
+	// Derived columns are not known here, so any new query may break a reader.
+	e.CanBreak = e.CanBreak || derivesColumns(c) || dependents.CanBreak(before.Columns, e.Views[c.To].Columns)
+}
+
+// guardView reads the query of a view that is created or changed, against the tables as this run has planned them so far.
+func guardView(ctx context.Context, lake Lake, c Change[meta.View]) (v Verdict) {
+	if c.Config == nil || c.State != nil && c.Edit.Empty() {
+		return v
+	}
+	if derivesColumns(c) {
+		c.Plan["columns"] = attrs.Unknown
+	}
+	before, after := c.Objects()
+	isKnown := NameKnown(c.Plan) && !c.leavesShapeUnknown()
+	var derived []meta.Column
+	if isKnown && (c.State == nil || slices.ContainsFunc(shapeAttributes, c.Edit.Changes.Touches)) {
+		derived, v.Findings = readQuery(ctx, lake, plannedView(c))
+	}
+	switch {
+	case c.State != nil && derived != nil:
+		after.Columns = withComments(derived, before.Columns)
+		fallthrough
+	case c.State != nil:
+		v.Summary = SummarizeView(before, after)
+	case derived != nil:
+		v.Note("derive columns %s", DescribeColumns(derived))
+	}
+	return v
+}
+
+// readQuery leaves to the apply what it cannot read from the server.
+func readQuery(ctx context.Context, lake Lake, planned *meta.View) ([]meta.Column, finding.List) {
+	derived, err := dependents.After(lake.Catalog(), lake.PlannedSoFar(dependents.Changes{})).Derive(ctx, planned)
+	if err != nil {
+		return nil, nil
+	}
+	for i := range derived.Findings {
+		derived.Findings[i] = MayYetResolve(derived.Findings[i])
+	}
+	return derived.Columns, derived.Findings
+}
+
+// PlannedSoFar adds what other objects of the run have planned. Once the run writes, the server is the better guide.
+func (l Lake) PlannedSoFar(own dependents.Changes) dependents.Changes {
+	if l.Client == nil || l.Client.HasWritten() {
+		return own
+	}
+	return l.Views.With(own)
+}
+
+// MayYetResolve makes a warning of a missing table or column, which the same run may create before it writes the view.
+func MayYetResolve(f finding.Finding) finding.Finding {
+	if f.Code == dependents.CodeUnresolved && f.Level == finding.Error {
+		f.Level, f.Remedy = finding.Warning, finding.CreateSourceFirst.Remedy()
+		f.Message += " Unless that changes first, the view's columns cannot be derived, and the apply fails."
+	}
+	return f
+}
+
+// withComments keeps the comments of columns that stay, as a write of derived columns does.
+func withComments(derived, existing []meta.Column) []meta.Column {
+	derived = slices.Clone(derived)
+	for i, c := range derived {
+		if position := meta.FindColumn(existing, c.Name); position >= 0 {
+			derived[i].Comment = existing[position].Comment
+		}
+	}
+	return derived
+}
+
+// SummarizeView has a line for each change, in the words that a table's have.
+func SummarizeView(before, after *meta.View) []string {
+	var lines []string
+	if before.Dialect != after.Dialect && before.Dialect != "" {
+		lines = append(lines, fmt.Sprintf("change dialect from %s to %s", before.Dialect, after.Dialect))
+	}
+	if meta.CanonicalSQL(before.SQL) != meta.CanonicalSQL(after.SQL) {
+		lines = append(lines, "change the query")
+	}
+	asTable := func(v *meta.View) *meta.Table {
+		return &meta.Table{
+			Type: meta.VirtualView, Database: v.Database, Name: v.Name, Comment: v.Comment, Owner: v.Owner, Columns: v.Columns, Properties: v.Properties,
+		}
+	}
+	return append(lines, evolve.Judge(asTable(before), asTable(after)).Summary...)
+}
+
+// DescribeColumns lists names and types for a summary.
+func DescribeColumns(columns []meta.Column) string {
+	return strings.Join(attrs.Convert(columns, func(c meta.Column) string { return c.Name + " " + c.Type }), ", ")
+}
+
+// Derived returns the spec with the columns that the view's query has on the server as it is now.
+func Derived(ctx context.Context, lake Lake, spec meta.ViewSpec, declared *meta.View) (meta.ViewSpec, error) {
+	derived, err := dependents.After(lake.Client, dependents.Changes{}).Derive(ctx, declared)
+	spec.Columns, spec.Outputs = meta.ColumnSpecs(derived.Columns), derived.Outputs
+	if failures := derived.Findings.Of(finding.Error); len(failures) == 1 {
+		return spec, failures[0]
+	}
+	return spec, cmp.Or(err, derived.Findings.Err())
+}
+
+// WithColumns makes an edit write the derived columns of a spec too.
+func WithColumns(edit meta.Edit[meta.View], derived meta.ViewSpec) meta.Edit[meta.View] {
+	columns := slices.DeleteFunc(derived.Fields(), func(f meta.Field[meta.View]) bool { return f.ID.Attribute() != "columns" })
+	edit.Changes = slices.Concat(edit.Changes, columns)
+	// Only the fields that differ are written, and the outputs must go with any that changes the query or its columns.
+	for i, field := range edit.Changes {
+		if slices.Contains(shapeAttributes, field.ID.Attribute()) {
+			edit.Changes[i].Write = func(view *meta.View) {
+				field.Write(view)
+				view.Outputs = derived.Outputs
+			}
+		}
+	}
+	return edit
+}
+
+func createView(ctx context.Context, lake Lake, config attrs.Object) (_ *meta.View, err error) {
+	spec := ViewSpec(config)
+	if config.IsNull("columns") {
+		if spec, err = Derived(ctx, lake, spec, spec.New("")); err != nil {
+			return nil, err
+		}
+	}
+	return lake.Client.CreateView(ctx, spec)
+}
+
+func updateView(ctx context.Context, lake Lake, c Change[meta.View]) (*meta.View, error) {
+	if derivesColumns(c) {
+		// Under its old name, the view is read with what the server has recorded for it.
+		planned := plannedView(c)
+		planned.Database, planned.Name = c.From.Database, c.From.Object
+		spec, err := Derived(ctx, lake, ViewSpec(c.Config), planned)
+		if err != nil {
+			return nil, err
+		}
+		c.Edit = WithColumns(c.Edit, spec)
+	}
+	return lake.Client.UpdateView(ctx, c.From, c.To, c.Edit)
+}

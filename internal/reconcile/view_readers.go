@@ -1,0 +1,124 @@
+package reconcile
+
+import (
+	"context"
+	"slices"
+
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/dependents"
+)
+
+// Effect is what the change of one object means to the views that read it.
+type Effect struct {
+	dependents.Changes
+	// CanBreak is set for a drop, a rename or a retype, of the object or of a column.
+	CanBreak bool
+}
+
+// Effect makes no call for a change that leaves the object's name and columns alone.
+func (k *Kind[T]) Effect(ctx context.Context, lake Lake, c Change[T]) Effect {
+	e := Effect{Changes: dependents.Changes{Tables: map[meta.Name]*dependents.Table{}, Views: map[meta.Name]*meta.View{}}}
+	isKnown := c.Plan == nil || NameKnown(c.Plan)
+	switch {
+	case k.Noun == "database" && c.Planned == nil && lake.Client != nil:
+		// Whatever keeps the list from being read also fails the drop.
+		names, _ := lake.Client.TableNames(ctx, c.From.Database)
+		for _, name := range names {
+			e.Tables[meta.NewName(c.From.Database, name)], e.CanBreak = nil, c.State.Flag("force_destroy")
+		}
+		return e
+	case !isKnown || !k.InTableList:
+		return e
+	case c.Planned == nil:
+		e.Tables[c.From], e.CanBreak = nil, true
+		return e
+	case c.Recorded != nil && c.From != c.To:
+		e.Tables[c.From], e.CanBreak = nil, true
+	}
+	isReshaped := c.Recorded == nil || e.CanBreak || slices.ContainsFunc(shapeAttributes, c.Edit.Changes.Touches)
+	switch {
+	case c.leavesShapeUnknown() || isReshaped && k.Shape == nil:
+		e.Tables[c.To] = &dependents.Table{Pending: true}
+	case isReshaped:
+		before, after := k.wholeObjects(ctx, lake, c)
+		k.Shape(c, before, after, &e)
+	}
+	return e
+}
+
+// shapeAttributes decide what a query sees of a table or a view.
+var shapeAttributes = []string{"columns", "partition_keys", "sql", "dialect"}
+
+// leavesShapeUnknown reports whether one of the shapeAttributes is declared with a value that is not known yet.
+func (c Change[T]) leavesShapeUnknown() bool {
+	return slices.ContainsFunc(shapeAttributes, func(attribute string) bool {
+		return c.Plan.Has(attribute) && !c.Plan.Known(attribute) && !c.Config.IsNull(attribute)
+	})
+}
+
+// wholeObjects is Change.Objects with what the server has beyond the declarations, such as undeclared partition keys.
+func (k *Kind[T]) wholeObjects(ctx context.Context, lake Lake, c Change[T]) (before, after *T) {
+	if c.Recorded == nil || lake.Client == nil {
+		return c.Objects()
+	}
+	// Each read returns a copy.
+	before, err := k.Read(ctx, lake, c.From, false)
+	if err == nil {
+		after, err = k.Read(ctx, lake, c.From, false)
+	}
+	if err != nil {
+		return c.Objects()
+	}
+	return before, c.Edit.Changes.WriteTo(after)
+}
+
+func tableShape(c Change[meta.Table], before, after *meta.Table, e *Effect) {
+	e.Tables[c.To] = dependents.TableOf(after)
+	e.CanBreak = e.CanBreak || dependents.CanBreak(dependents.TableOf(before).Columns, e.Tables[c.To].Columns)
+}
+
+func icebergShape(c Change[iceberg.Table], before, after *iceberg.Table, e *Effect) {
+	e.Tables[c.To] = &dependents.Table{Iceberg: true, Pending: len(after.Columns) == 0}
+	if len(after.Columns) > 0 {
+		e.Tables[c.To].Columns = after.HiveColumns()
+	}
+	e.CanBreak = e.CanBreak || dependents.CanBreak(before.HiveColumns(), after.HiveColumns())
+}
+
+// warnOfBrokenViews only warns, since a resource cannot see whether the same run mends a view later.
+func (k *Kind[T]) warnOfBrokenViews(ctx context.Context, lake Lake, c Change[T], v *Verdict) {
+	// Once a run writes, it only plans again what it has warned of.
+	if lake.Client == nil || lake.Client.HasWritten() || v.Err() != nil {
+		return
+	}
+	effect := k.Effect(ctx, lake, c)
+	lake.Views.Record(effect.Changes)
+	if !effect.CanBreak {
+		return
+	}
+	broken, unchecked := lake.Views.Check(ctx, lake.Client, effect.Changes)
+	v.Findings = slices.Concat(v.Findings, BrokenViews(broken), unchecked)
+}
+
+// mostBrokenViews keeps the drop of a much-read table from filling the screen.
+const mostBrokenViews = 20
+
+// BrokenViews gives a warning for each view, and one for all that are past the first few.
+func BrokenViews(broken []dependents.Break) finding.List {
+	var found finding.List
+	var rest []meta.Name
+	for i, b := range broken {
+		if i < mostBrokenViews {
+			found = append(found, b.Finding(finding.Warning))
+		} else {
+			rest = append(rest, b.View)
+		}
+	}
+	if rest != nil {
+		message := "These views break too: " + dependents.Joined(rest) + "."
+		found = append(found, finding.Finding{Code: dependents.CodeBroken, Level: finding.Warning, Object: "more views", Message: message})
+	}
+	return found
+}

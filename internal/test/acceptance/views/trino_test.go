@@ -1,0 +1,76 @@
+//go:build trino
+
+package views_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/query"
+	"terraform-provider-metastore/internal/test/testenv"
+	"terraform-provider-metastore/internal/test/viewtest"
+)
+
+func TestTrino(t *testing.T) {
+	trino := testenv.NewTrino(t)
+	t.Run("expressions", func(t *testing.T) { answerTrinoExpressions(corpusJudge(t, trino)) })
+	t.Run("corpus", func(t *testing.T) {
+		j, file := corpusJudge(t, trino), viewtest.Read(t, "trino_views")
+		client := j.client()
+		for i, c := range file.Cases {
+			// Later views read ours, so that a wrong type would spread.
+			if !j.createDerived(client, &meta.View{Name: c.Name, Dialect: meta.DialectTrino, SQL: c.SQL}) {
+				t.Errorf("%s is not derived", c.Name)
+			}
+			j.run(`SELECT * FROM hive.$db."` + c.Name + `"`)
+			file.Cases[i].Answers = [][]meta.Column{j.trinoColumns(c.SQL)}
+		}
+		t.Logf("Trino queried %d views with derived columns", len(file.Cases))
+		keep(t, file)
+	})
+}
+
+// trinoColumns returns the columns that Trino itself stores for a view of the query.
+func (j judge) trinoColumns(sql string) []meta.Column {
+	j.t.Helper()
+	j.run("CREATE OR REPLACE VIEW hive.$db.theirs AS " + sql)
+	view, err := j.client().View(j.t.Context(), j.Name("theirs"))
+	j.Must(err)
+	return view.Columns
+}
+
+// answerTrinoExpressions also has Trino query a view of the expressions whose types are derived.
+func answerTrinoExpressions(j judge) {
+	file, client := viewtest.Read(j.t, "trino_expressions"), j.client()
+	schema := viewtest.SchemaOf(viewtest.Tables(j.t, j.DB)...)
+	columns := 0
+	for i, c := range file.Cases {
+		parsed, err := query.Parse(j.Expand(c.SQL), query.Trino)
+		j.Must(err)
+		result, err := parsed.Analyse(j.DB, schema.LookUp)
+		j.Must(err)
+		var all, derived []string
+		for position, column := range result.Columns {
+			all = append(all, fmt.Sprint("c", position))
+			if column.Type.Name != "" {
+				derived = append(derived, all[position])
+			}
+		}
+		from := " FROM (" + c.SQL + ") q (" + strings.Join(all, ", ") + ")"
+		answer := j.trinoColumns("SELECT *" + from)
+		for position := range answer {
+			answer[position].Name = ""
+		}
+		file.Cases[i].Answers = [][]meta.Column{answer}
+		name := fmt.Sprint("ours", i)
+		if j.createDerived(client, &meta.View{Name: name, Dialect: meta.DialectTrino, SQL: "SELECT " + strings.Join(derived, ", ") + from}) {
+			// Trino checks for a stale view when it validates a query, and then need not compile hundreds of expressions.
+			j.run("EXPLAIN (TYPE VALIDATE) SELECT * FROM hive.$db." + name)
+			columns += len(derived)
+		}
+	}
+	j.t.Logf("Trino validated %d views with %d derived columns", len(file.Cases), columns)
+	keep(j.t, file)
+}
