@@ -66,7 +66,7 @@ func changeBesideAppender(t *testing.T, locks bool) {
 		Equal(t, "the snapshots", len(d.list("snapshots")), committed)
 		Equal(t, "the commits", len(d.list("metadata-log")), committed+changes)
 		Equal(t, "the schemas", len(d.list("schemas")), 1+changes*3/5)
-		Equal(t, "the properties", len(d.properties()), len(properties))
+		Equal(t, "the properties, with the codec", len(d.properties()), len(properties)+1)
 	})
 	Run(t, steps...)
 }

@@ -177,7 +177,7 @@ func TestImportAdoptsWithoutAChangeAndRefusesOtherTables(t *testing.T) {
 			d := stored(lake, "theirs")
 			Equal(t, "columns", d.current("schemas", "schema-id", "current-schema-id", "id", "name", "doc"), "1 key Key; 2 day <nil>")
 			Equal(t, "partitioning", d.partitioning(), "1000 month 2")
-			Equal(t, "properties", d.properties(), map[string]any{"tier": "gold"})
+			Equal(t, "properties", d.properties(), map[string]any{"tier": "gold", codec: "zstd"})
 		}),
 	})
 }

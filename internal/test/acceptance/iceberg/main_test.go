@@ -25,6 +25,8 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 const (
 	allow = "allow_breaking_changes = true"
 	force = "force_destroy = true"
+	// codec is a property of every new table.
+	codec = "write.parquet.compression-codec"
 )
 
 // columnSpecs reads columns written as "id bigint!; note string -- A comment", where "!" means required.
