@@ -62,10 +62,13 @@ func (c *Client) checkDatabaseRoutes(found *finding.List, before, after *meta.Da
 }
 
 func (c *Client) checkRoutes(found *finding.List, f family, from, to meta.Name) {
-	if from.Object == "" {
+	switch {
+	case from.Object == "":
 		c.checkRoute(found, f.create)
-	} else if from != to {
+	case from != to:
 		c.checkRoute(found, f.rename, "name")
+	default:
+		c.checkRoute(found, f.commit)
 	}
 }
 

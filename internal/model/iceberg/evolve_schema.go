@@ -1,7 +1,6 @@
 package iceberg
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -122,7 +121,7 @@ func (e *evolution) changed(old, now *placed) {
 		e.Note("change the comment of column %s", now.path)
 	}
 	if !now.sameDefault(old.writeDefault, now.writeDefault) {
-		e.Note("change the default of column %s to %s, for new rows", now.path, cmp.Or(now.defaultLiteral(), noDefault))
+		e.Note("change the default of column %s, for new rows", now.path)
 	}
 	switch {
 	case old.inMapKey() && shape(*old.Column) != shape(*now.Column):

@@ -71,7 +71,7 @@ func NewS3(t testing.TB) *S3 {
 	return s
 }
 
-// IcebergCatalog creates a table bucket, and returns the URL of the server's Iceberg REST catalog. That wants SigV4.
+// IcebergCatalog creates a table bucket, and returns the URL of the server's Iceberg REST catalog.
 func (s *S3) IcebergCatalog(t testing.TB, bucket string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), s.shell[0], s.shell[1:]...)
@@ -91,6 +91,12 @@ func (s *S3) Read(ctx context.Context, key string) ([]byte, error) {
 // ReadFrom is Read for any bucket.
 func (s *S3) ReadFrom(ctx context.Context, bucket, key string) ([]byte, error) {
 	return s.call(ctx, http.MethodGet, bucket+"/"+key, nil)
+}
+
+// Write puts an object into the bucket, in the same way.
+func (s *S3) Write(ctx context.Context, key, content string) error {
+	_, err := s.call(ctx, http.MethodPut, S3Bucket+"/"+key, strings.NewReader(content))
+	return err
 }
 
 func (s *S3) call(ctx context.Context, method, path string, body io.Reader) ([]byte, error) {

@@ -29,7 +29,7 @@ func lifecycle(lake *Lake, t *testing.T, read func(name string) document) []reso
 			Equal(t, "columns", d.columns(), "1 id int; 2 note string; 3 at timestamptz; 4 address struct; 5 old float")
 			Equal(t, "partitioning", d.partitioning(), "1000 day 3; 1001 bucket[8] 1")
 			Equal(t, "order", d.order(), "1 desc nulls-last")
-			Equal(t, "properties", d.properties(), map[string]any{"comment": "Orders", "tier": "gold", "team": "a"})
+			Equal(t, "properties", d.properties(), map[string]any{"comment": "Orders", "tier": "gold", "team": "a", codec: "zstd"})
 			Equal(t, "entry", []string{string(entry.Type), entry.Properties["table_type"], entry.Comment}, []string{"EXTERNAL_TABLE", "ICEBERG", "Orders"})
 		}),
 	}, {
@@ -43,7 +43,7 @@ func lifecycle(lake *Lake, t *testing.T, read func(name string) document) []reso
 			Equal(t, "columns", d.columns(), "3 at timestamptz; 1 id long; 2 memo string; 4 address struct; 7 qty int")
 			Equal(t, "partitioning", d.partitioning(), "1002 hour 3; 1001 bucket[8] 1")
 			Equal(t, "order", d.order(), "2 asc nulls-first")
-			Equal(t, "properties", d.properties(), map[string]any{"tier": "silver"})
+			Equal(t, "properties", d.properties(), map[string]any{"tier": "silver", codec: "zstd"})
 			Equal(t, "version", d["format-version"], 3.0)
 			Equal(t, "copied columns", entry.Columns, []meta.Column{
 				{Name: "at", Type: "timestamp"}, {Name: "id", Type: "bigint"}, {Name: "memo", Type: "string", Comment: "Free text"},
@@ -103,7 +103,7 @@ func TestOnlyTheDeclaredPartOfTheMetadataIsDrift(t *testing.T) {
 		Check: Then(func() {
 			d := stored(lake, "orders")
 			Equal(t, "snapshots", len(d.list("snapshots")), 2)
-			Equal(t, "properties", d.properties(), map[string]any{"tier": "gold", "theirs": "kept"})
+			Equal(t, "properties", d.properties(), map[string]any{"tier": "gold", "theirs": "kept", codec: "zstd"})
 			Equal(t, "comments", d.current("schemas", "schema-id", "current-schema-id", "doc"), "Key; Theirs")
 			Equal(t, "what others wrote", []any{d["newer-member"], lake.Table("orders").Properties["numRows"]}, []any{"kept", "3"})
 		}),

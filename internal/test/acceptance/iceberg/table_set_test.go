@@ -30,7 +30,7 @@ func TestATableSetTakesBothDialects(t *testing.T) {
 			spark, hive := stored(lake, "spark"), stored(lake, "hive")
 			Equal(t, "Spark's table", []string{spark.columns(), spark.partitioning()}, []string{"1 id int; 2 at timestamptz; 3 note string", "1000 day 2"})
 			Equal(t, "Hive's table", []string{hive.columns(), hive.partitioning()}, []string{"1 at timestamp; 2 region string", "1000 identity 2"})
-			Equal(t, "its properties", hive.properties(), map[string]any{"engine.hive.enabled": "true", "write.format.default": "orc"})
+			Equal(t, "its properties", hive.properties(), map[string]any{"engine.hive.enabled": "true", "write.format.default": "orc", codec: "zstd"})
 			Equal(t, "its handler", lake.Table("hive").Properties["storage_handler"], iceberg.StorageHandler)
 		}),
 	}, resource.TestStep{

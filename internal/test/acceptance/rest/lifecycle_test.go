@@ -8,9 +8,12 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
+	"terraform-provider-metastore/internal/backend/icebergrest"
+	"terraform-provider-metastore/internal/config/connection"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
 )
@@ -180,7 +183,7 @@ cd %[2]s/$db.raw; unset METASTORE_ICEBERG_REST_URI; terraform init; terraform pl
 	Equal(l, exported, Says(`default = "'new'"`, `identifier_fields = ["Id"]`).MatchString(exported), true)
 }
 
-// TestSeaweedFS is a catalog of another make, which checks signatures. It has no views, and cannot rename or register.
+// TestSeaweedFS is a catalog of another make. It has no views, and cannot rename or register.
 func TestSeaweedFS(t *testing.T) {
 	server := testenv.NewS3(t)
 	uri := server.IcebergCatalog(t, "tables")
@@ -217,10 +220,20 @@ data "metastore_iceberg_table" "t" {
 	Run(t,
 		resource.TestStep{Config: config(table(id+","+note, `partition_by = ["bucket(4, id)"]`))},
 		resource.TestStep{Config: config(changed), Check: stored},
-		resource.TestStep{
-			PreConfig: func() { t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong") },
-			Config:    config(changed), PlanOnly: true, ExpectError: Says("REST catalog answered"),
-		},
-		resource.TestStep{PreConfig: func() { t.Setenv("AWS_SECRET_ACCESS_KEY", testenv.S3SecretKey) }, Config: config(changed)},
 	)
+
+	// That catalog lets a wrong signature pass. The S3 interface does not, so there an object plays the config reply.
+	if err := server.Write(t.Context(), "v1/config", "{}"); err != nil {
+		t.Fatal(err)
+	}
+	for secret, want := range map[string]bool{testenv.S3SecretKey: true, "wrong": false} {
+		t.Setenv("AWS_SECRET_ACCESS_KEY", secret)
+		client, err := icebergrest.New(connection.Settings{Timeout: time.Minute, IcebergREST: connection.IcebergREST{
+			URI: server.Endpoint + "/" + testenv.S3Bucket, Warehouse: "s3://a b/c", SigningRegion: "us-east-1", SigningName: "s3",
+		}})
+		if err == nil {
+			_, err = client.Server(t.Context())
+		}
+		Equal(t, fmt.Sprint("the signature passes: ", err), err == nil, want)
+	}
 }
