@@ -5,6 +5,8 @@ package rest_test
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -35,8 +37,9 @@ print(sorted(tuple(row.values()) for row in table.scan().to_arrow().to_pylist())
 	)
 
 	// The destroy kept the files, so the newest metadata file brings the table back.
-	folder := strings.TrimPrefix(l.server.Warehouse, "file:") + l.expand("/$db/orders/metadata")
-	newest := fmt.Sprintf(`register_from = "file:%s/${reverse(sort(fileset(%[1]q, "*.metadata.json")))[0]}"`+"\n", folder)
+	files, err := filepath.Glob(strings.TrimPrefix(l.server.Warehouse, "file:") + l.expand("/$db/orders/metadata/*.metadata.json"))
+	l.must(err)
+	newest := fmt.Sprintf("register_from = %q", "file:"+slices.Max(files))
 	Run(l.T, resource.TestStep{
 		Config: l.config(table(evolved, newest, `comment = "Back"`)),
 		Check:  appends(`{"id": 3, "memo": "c"}`, strings.Replace(both, "]", ", (3, 'c', None)]", 1)),

@@ -129,7 +129,7 @@ func refusals(l *lake) {
 		refused("resource \"metastore_table_set\" \"x\" {\ndatabase = \"$db\"\ntables = { t = \"CREATE TABLE t (id int) STORED AS ORC\" }\n}",
 			"only Iceberg tables"),
 		refused("resource \"metastore_role\" \"x\" {\nname = \"x\"\n}", "only a Hive Metastore"),
-		refused("resource \"metastore_partitions\" \"x\" {\ndatabase = \"$db\"\ntable = \"t\"\npartitions = { \"dt=1\" = {} }\n}", "partitions are not"),
+		refused("resource \"metastore_partitions\" \"x\" {\ndatabase = \"$db\"\ntable = \"t\"\npartitions = { \"dt=1\" = \"s3://b/1\" }\n}", "partitions are not"),
 		resource.TestStep{Config: l.config(table(id)), ExpectError: Says("does not exist")},
 	)
 }
@@ -142,14 +142,14 @@ func noticesRecreation(l *lake) {
 	}
 	Run(l.T, resource.TestStep{Config: l.withNamespace().config(table(id))}, resource.TestStep{
 		Config: l.config(table(id + "," + note)), ConfigPlanChecks: BeforeApply(Meanwhile(recreate)), ExpectError: Says("created another"),
-	})
+	}, resource.TestStep{Config: l.config(table(id + "," + note))})
 }
 
 func tableSet(l *lake) {
 	set := func(columns string) string {
 		return l.config(fmt.Sprintf(`resource "metastore_table_set" "s" {
   database      = "$db"
-  force_destroy = ["*"]
+  force_destroy = [for i in range(12) : "t${i}"]
   tables = { for i in range(12) : "t${i}" => "CREATE TABLE t${i} (%s) USING iceberg PARTITIONED BY (days(at))" }
 }`, columns))
 	}
