@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
@@ -17,8 +19,8 @@ type PartitionChange struct {
 	// Created is the creation time of the table that Prior was seen in, or 0 if that is not known.
 	Created        int64
 	Prior, Planned meta.PartitionLocations
-	// AllowBreaking lets a partition point at another folder.
-	AllowBreaking bool
+	// Allowed says which partitions may point at another folder.
+	Allowed evolve.Permission
 	// Force lets a partition be dropped although Prior does not say where it is.
 	Force bool
 }
@@ -76,11 +78,13 @@ func (p partitioned) plan(ctx context.Context, change PartitionChange) (plan Par
 			}
 		}
 	}
-	if len(plan.Move) > 0 && !change.AllowBreaking {
-		first := plan.Move[0]
-		return plan, finding.Errorf(finding.Allow.Remedy(), "the location of %s would change, for example from %s to %s. No files "+
-			"move, so readers would stop seeing the rows in the old folder",
-			SomeNames(plan.Move), shown(plan.found[first].Location), shown(p.location(first, change.Planned[first]))).At("partitions")
+	refused := slices.DeleteFunc(slices.Clone(plan.Move), func(name string) bool { return change.Allowed != nil && change.Allowed(PartitionMoved(name)) })
+	if len(refused) > 0 {
+		first := refused[0]
+		refusal := PartitionMoved(first)
+		refusal.Message = fmt.Sprintf("the location of %s would change, for example from %s to %s. No files move, so readers would stop "+
+			"seeing the rows in the old folder", SomeNames(refused), shown(plan.found[first].Location), shown(p.location(first, change.Planned[first])))
+		return plan, refusal
 	}
 	if len(unrecorded) > 0 && !change.Force {
 		return plan, needsForce(fmt.Sprintf("only the metastore knows the location of %s, which is neither declared nor the default, for example %s",
@@ -105,4 +109,9 @@ func SomeNames(names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:named], ", "), len(names)-named)
+}
+
+// PartitionMoved is the finding about a partition that would point at another folder, without its message.
+func PartitionMoved(name string) finding.Finding {
+	return finding.Finding{Code: evolve.CodeLocationChanged, Subject: name, Path: finding.Path{"partitions"}, Remedy: finding.Allow.Remedy()}
 }

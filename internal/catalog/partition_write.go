@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
@@ -37,7 +38,7 @@ func (w *Write) partitions(ctx context.Context, change PartitionChange) (*partit
 // CreatePartitions returns ErrExists rather than adopt a partition. If it fails it leaves none, or returns ErrLeftBehind.
 func (c *Client) CreatePartitions(ctx context.Context, table meta.Name, partitions meta.PartitionLocations) (*PartitionResult, error) {
 	return update(ctx, c, table, table, len(partitions) == 0, func(w *Write) (*PartitionResult, error) {
-		p, err := w.partitions(ctx, PartitionChange{Table: table, Planned: partitions, AllowBreaking: true})
+		p, err := w.partitions(ctx, PartitionChange{Table: table, Planned: partitions, Allowed: evolve.AllowIf(true)})
 		if err == nil {
 			p.plan, err = p.partitioned.plan(ctx, p.change)
 		}

@@ -1,14 +1,14 @@
 package provider
 
 import (
-	"context"
 	"os"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"terraform-provider-metastore/internal/config/release"
 )
@@ -25,10 +25,10 @@ func Serve(factory func() provider.Provider) error {
 	// It makes much garbage and keeps little, so the collector would run all the time. This block, which is never
 	// touched, spaces the runs out, and unlike a higher GOGC it does not multiply a large heap.
 	defer runtime.KeepAlive(make([]byte, 32<<20))
-	return providerserver.Serve(context.Background(), factory, providerserver.ServeOpts{Address: release.Address})
+	return tf6server.Serve(release.Address, func() tfprotov6.ProviderServer { return Protocol(factory()) })
 }
 
 // Debug serves every Terraform that has the TF_REATTACH_PROVIDERS which it prints, until it is interrupted.
 func Debug(factory func() provider.Provider) error {
-	return providerserver.Serve(context.Background(), factory, providerserver.ServeOpts{Address: release.Address, Debug: true})
+	return tf6server.Serve(release.Address, func() tfprotov6.ProviderServer { return Protocol(factory()) }, tf6server.WithManagedDebug())
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"terraform-provider-metastore/internal/model/attrs"
-	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/claim"
 )
 
 // Change is one object's way from what was recorded of it to what is declared.
@@ -16,13 +16,14 @@ type Change[T any] struct {
 	From, To meta.Name
 	// Recorded is nil for a create, and Planned for a drop.
 	Recorded, Planned meta.Fields[T]
-	// Edit is set for an update.
+	// Edit is set for an update, and Held lists the drift that it leaves.
 	Edit meta.Edit[T]
+	Held []meta.Held
 
-	// Allowed, Cascade and Renames qualify the update of a table.
-	Allowed evolve.Permission
-	Cascade bool
-	Renames iceberg.Renames
+	// Allowances, Cascade and Renames qualify the update of a table.
+	Allowances Allowances
+	Cascade    bool
+	Renames    iceberg.Renames
 
 	// The attributes that the change was read from, unless it is a statement's. State is nil for a create, and the
 	// others for a drop. Config has the state's value in place of each attribute that is not known yet.
@@ -38,9 +39,9 @@ func (k *Kind[T]) Change(lake Lake, state, config, plan attrs.Object, private me
 	if config != nil {
 		c.Planned = k.Fields(config)
 	}
-	if config != nil && k.Judge != nil {
-		// A setting that is not known yet is judged again at the apply.
-		c.Allowed = evolve.AllowIf(plan.Flag("allow_breaking_changes") || !plan.Known("allow_breaking_changes"))
+	if plan.Has("allow_changes") {
+		c.Allowances = AllowancesOf(plan)
+		c.Allowances.All = c.Allowances.All && (private.Imported == 0 || !plan.Known("allow_changes"))
 	}
 	if state == nil || config == nil {
 		return c
@@ -49,14 +50,13 @@ func (k *Kind[T]) Change(lake Lake, state, config, plan attrs.Object, private me
 		kept := func(key string) bool { return k.keepsProperty(lake, state, key) }
 		c.Planned = append(c.Planned, meta.ForeignProperties(c.Recorded, c.Planned, private, kept, k.Properties)...)
 	}
-	c.Edit = meta.Diff(c.Recorded, c.Planned, private)
-	if k.Judge != nil {
+	if k.Evolution != nil {
 		c.Cascade = plan.Has("cascade") && plan.Flag("cascade")
 	}
 	if plan.Has("renamed_columns") {
 		c.Renames = config.Map("renamed_columns")
 	}
-	return c
+	return k.Compare(c, private)
 }
 
 // Objects returns the object before and after the change, as far as the declarations describe it.
@@ -83,12 +83,25 @@ func (c Change[T]) allowsReplacement() bool {
 
 // Apply makes an update. It returns the new state, also together with an error, unless nothing is known.
 func (k *Kind[T]) Apply(ctx context.Context, lake Lake, state, config, plan attrs.Object, private meta.PrivateState) (*State, error) {
-	object, err := k.Update(ctx, lake, k.Change(lake, state, config, plan, private))
+	change := k.Change(lake, state, config, plan, private)
+	lake.Run.Made(k.Claims(state, config, false))
+	object, err := k.Update(ctx, lake, change)
 	switch {
 	case object == nil:
 		return nil, err
 	case err != nil:
 		return k.Refreshed(lake, state, object, private), err
 	}
+	private.Held = change.Held
 	return k.Applied(plan, config, object, private), nil
+}
+
+// Remove drops an object, unless another declaration has made it its own in this run.
+func (k *Kind[T]) Remove(ctx context.Context, lake Lake, state attrs.Object, private meta.PrivateState) error {
+	return lake.Run.Removing(func(spared func(claim.Object) bool) error {
+		if spared(k.claim(state, claim.Drop).Object) {
+			return nil
+		}
+		return k.Drop(ctx, lake, state, private)
+	})
 }

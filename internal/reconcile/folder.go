@@ -51,7 +51,7 @@ func judgeFolder[T any](
 	if c.Config != nil && !c.Config.Known("database", "name", "location") {
 		return nil
 	}
-	change := catalog.FolderChange{Allowed: c.Allowed, Dropped: dropped}
+	change := catalog.FolderChange{Allowed: c.Allowances.Permit, Dropped: dropped}
 	if isUpdate {
 		before, err := lake.Client.Table(ctx, c.From)
 		if err != nil {

@@ -47,10 +47,11 @@ var IcebergTable = &Kind[iceberg.Table]{
 	Update: func(ctx context.Context, lake Lake, c Change[iceberg.Table]) (*iceberg.Table, error) {
 		return lake.Client.Iceberg(lake.Files).Update(ctx, icebergUpdate(c))
 	},
-	Drop:  dropTable,
-	Judge: judgeIcebergTable,
-	Guard: guardIcebergTable,
-	Shape: icebergShape,
+	Drop:      dropTable,
+	Judge:     judgeIcebergTable,
+	Evolution: icebergEvolution,
+	Guard:     guardIcebergTable,
+	Shape:     icebergShape,
 }
 
 // IcebergSpec reads the declarations of an Iceberg table.
@@ -80,7 +81,7 @@ func icebergColumnValues(c iceberg.ColumnSpec) attrs.Values {
 }
 
 func icebergUpdate(c Change[iceberg.Table]) catalog.IcebergUpdate {
-	return catalog.IcebergUpdate{From: c.From, To: c.To, Edit: c.Edit, Options: iceberg.Options{Renames: c.Renames, Allowed: c.Allowed}}
+	return catalog.IcebergUpdate{From: c.From, To: c.To, Edit: c.Edit, Options: iceberg.Options{Renames: c.Renames, Allowed: c.Allowances.Permit}}
 }
 
 func judgeIcebergTable(ctx context.Context, lake Lake, c Change[iceberg.Table]) (report evolve.Report) {

@@ -11,6 +11,7 @@ import (
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/claim"
 	"terraform-provider-metastore/internal/reconcile/dependents"
 )
 
@@ -24,6 +25,8 @@ type Lake struct {
 	Readers []evolve.Reader
 	// Views may be nil.
 	Views *dependents.Run
+	// Run has what the other declarations of this plan or apply do. It may be nil.
+	Run *claim.Registry
 }
 
 // Kind is what is particular to one kind of catalog object T.
@@ -66,6 +69,8 @@ type Kind[T any] struct {
 	// Judge lists an update's changes by name, and finds those that can hide stored data. It reads no attributes, so
 	// that it serves statements too.
 	Judge func(ctx context.Context, lake Lake, change Change[T]) evolve.Report
+	// Evolution is set for a kind of table, whose drift may be held.
+	Evolution *Evolution[T]
 	// Guard judges a create, an update or a drop together with the settings among its attributes.
 	Guard func(ctx context.Context, lake Lake, change Change[T]) Verdict
 	// Shape adds to an effect what queries see of the object after a create or an update.

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/claim"
 )
 
 // Plan returns the values that an object will have, and the verdict on the change. State is nil for a create, and config
@@ -32,6 +34,9 @@ func (k *Kind[T]) Plan(ctx context.Context, lake Lake, state, config, proposed a
 	if config != nil {
 		PlanID(change.Plan, NameKnown(change.Plan), NameOf(change.Plan).String())
 	}
+	if k.Evolution != nil && config != nil {
+		planHeld(change, config, private, &v)
+	}
 	if state == nil || config == nil || !change.Edit.Empty() {
 		v.Findings.Add(catalog.CheckChangeable(change.To, change.From))
 	}
@@ -42,7 +47,35 @@ func (k *Kind[T]) Plan(ctx context.Context, lake Lake, state, config, proposed a
 	guarded := k.Guard(ctx, lake, change)
 	guarded.Findings = append(v.Findings, guarded.Findings...)
 	k.warnOfBrokenViews(ctx, lake, change, &guarded)
+	if k.Evolution != nil && config != nil && guarded.Err() == nil && isKnown(config) && lake.Client != nil {
+		guarded.Findings = append(guarded.Findings, WarnOfUnused(AllowancesOf(change.Plan).Unused(guarded.Findings))...)
+	}
 	return change.Plan, guarded
+}
+
+func isKnown(config attrs.Object) bool { return config.Known(slices.Collect(maps.Keys(config))...) }
+
+// planHeld lists the held drift. A refresh empties that list, so each plan shows a difference for as long as any is held.
+func planHeld[T any](c Change[T], config attrs.Object, private meta.PrivateState, v *Verdict) {
+	v.Findings = append(v.Findings, HeldFindings(c.Held)...)
+	PlanHeld(c.State, c.Plan, HeldEntries(c.Held))
+	if len(private.Held) > 0 && c.State != nil && !isKnown(config) {
+		c.Plan.Set("held_drift", attrs.Unknown)
+	}
+	if len(c.Held) > 0 && !config.Known("allow_changes") {
+		v.Findings.Add(ErrUnknownAllowance, "allow_changes")
+	}
+}
+
+// ErrUnknownAllowance refuses a plan whose values would depend on an entry that is not known yet.
+var ErrUnknownAllowance = errors.New("this must be known when the plan is made, since it decides whether held drift is put back")
+
+// PlanHeld sets a plan's held_drift. In a state from before that attribute, it stays null until there is some.
+func PlanHeld(state, plan attrs.Object, entries []string) {
+	plan.Set("held_drift", attrs.Listed(entries))
+	if state != nil && state.IsNull("held_drift") && len(entries) == 0 {
+		plan.Set("held_drift", nil)
+	}
 }
 
 // PlanID gives a plan its id, if the names that it is made of are known.
@@ -115,7 +148,7 @@ func warnOfUndeclared[T any](edit meta.Edit[T], v *Verdict) {
 
 // warnIfTaken only warns, since the other object may be gone by the time of the create.
 func (k *Kind[T]) warnIfTaken(ctx context.Context, lake Lake, config attrs.Object, v *Verdict) {
-	if lake.Client == nil || lake.Client.HasWritten() || !NameKnown(config) {
+	if lake.Client == nil || lake.Client.HasWritten() || !NameKnown(config) || lake.Run.Vacated(k.claim(config, claim.Create).Object) {
 		return
 	}
 	var taken bool
@@ -126,6 +159,6 @@ func (k *Kind[T]) warnIfTaken(ctx context.Context, lake Lake, config attrs.Objec
 		taken, _ = driver.Exists(k.Read(ctx, lake, NameOf(config), false))
 	}
 	if taken {
-		v.warn(CodeNameTaken, "The apply will fail unless it drops or renames that object first.")
+		v.warn(CodeNameTaken, "The apply will fail unless that object is gone by then.")
 	}
 }

@@ -2,9 +2,14 @@ package reconcile
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
+	"reflect"
 
 	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -37,8 +42,13 @@ func (k *Kind[T]) Imported(lake Lake, settings attrs.Object, object *T) *State {
 			values.Set(attribute, properties)
 		}
 	}
+	if k.Evolution != nil {
+		PlanHeld(nil, values, nil)
+	}
 	values.Set("id", NameOf(values).String())
-	return &State{values, k.Adopt(k.Fields(values), object)}
+	private := k.Adopt(k.Fields(values), object)
+	private.Imported = 2
+	return &State{values, private}
 }
 
 // Applied is the state after a create or an update: the plan, with the object's value for all that it left unknown.
@@ -50,18 +60,38 @@ func (k *Kind[T]) Applied(plan, config attrs.Object, object *T, private meta.Pri
 		}
 	}
 	values.Set("id", NameOf(values).String())
+	if k.Evolution != nil && !values.IsKnown("held_drift") {
+		values.Set("held_drift", HeldEntries(private.Held))
+	}
 	recorded := k.Fields(values)
-	private.Adopted = meta.Undeclared(recorded, k.Fields(config))
+	private.Adopted, private.Imported = meta.Undeclared(recorded, k.Fields(config)), 0
 	return &State{values, k.Observe(private, recorded, object)}
 }
 
 // Refresh reads the object that a state records. It returns driver.ErrNotFound if that is gone.
 func (k *Kind[T]) Refresh(ctx context.Context, lake Lake, state attrs.Object, private meta.PrivateState) (*State, error) {
 	object, err := k.Read(ctx, lake, NameOf(state), state.Has("constraints") && len(state.Objects("constraints")) > 0)
-	if err != nil {
+	if errors.Is(err, iceberg.ErrNotIceberg) {
+		return nil, finding.Errorf(finding.DeclareAs.On("table"), "%w", err)
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return nil, finding.Errorf(finding.Release.Remedy(), "%w", err)
+	} else if err != nil {
 		return nil, err
 	}
-	return k.Refreshed(lake, state, object, private), nil
+	private.Imported = max(private.Imported-1, 0)
+	refreshed := k.Refreshed(lake, state, object, private)
+	if k.Evolution != nil && !reflect.DeepEqual(state, refreshed.Values) {
+		refreshed.Private = k.NoteDrift(lake, refreshed.Private, k.Fields(state), k.Fields(refreshed.Values), object)
+	}
+	ForgetHeld(refreshed.Values)
+	return refreshed, nil
+}
+
+// ForgetHeld empties a state's held_drift, for the next plan to fill.
+func ForgetHeld(state attrs.Object) {
+	if state.Has("held_drift") && !state.IsNull("held_drift") {
+		state.Set("held_drift", []string{})
+	}
 }
 
 // Refreshed is the prior state with the object's drift in it. An attribute keeps its spelling while the server agrees.

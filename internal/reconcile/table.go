@@ -40,10 +40,11 @@ var Table = &Kind[meta.Table]{
 	Update: func(ctx context.Context, lake Lake, c Change[meta.Table]) (*meta.Table, error) {
 		return lake.Client.UpdateTable(ctx, TableUpdate(c))
 	},
-	Drop:  dropTable,
-	Judge: judgeTable,
-	Guard: guardTable,
-	Shape: tableShape,
+	Drop:      dropTable,
+	Judge:     judgeTable,
+	Evolution: tableEvolution,
+	Guard:     guardTable,
+	Shape:     tableShape,
 }
 
 func readTable(ctx context.Context, lake Lake, name meta.Name, withConstraints bool) (*meta.Table, error) {
@@ -56,7 +57,7 @@ func readTable(ctx context.Context, lake Lake, name meta.Name, withConstraints b
 
 // TableUpdate is the change as the catalog client takes it.
 func TableUpdate(c Change[meta.Table]) catalog.TableUpdate {
-	return catalog.TableUpdate{From: c.From, To: c.To, Edit: c.Edit, Allowed: c.Allowed, Cascade: c.Cascade}
+	return catalog.TableUpdate{From: c.From, To: c.To, Edit: c.Edit, Allowed: c.Allowances.Permit, Cascade: c.Cascade}
 }
 
 func dropTable(ctx context.Context, lake Lake, state attrs.Object, private meta.PrivateState) error {

@@ -21,7 +21,7 @@ func judgeTable(ctx context.Context, lake Lake, c Change[meta.Table]) evolve.Rep
 		}
 	}
 	before, after := c.Objects()
-	return evolve.Judge(before, after, lake.Readers...).Allow(c.Allowed)
+	return evolve.Judge(before, after, lake.Readers...).Allow(c.Allowances.Permit)
 }
 
 func guardTable(ctx context.Context, lake Lake, c Change[meta.Table]) (v Verdict) {

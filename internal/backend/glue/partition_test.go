@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/gluetest"
 )
@@ -67,7 +68,7 @@ func TestAFailedItemFailsAMoveOrADrop(t *testing.T) {
 	moved := days(30)
 	moved["dt=1"], moved["dt=2"] = "s3://cold/1", "s3://cold/2"
 	l.on("BatchUpdatePartition", always, failing("2", gluetest.Denied))
-	_, err := l.client().UpdatePartitions(t.Context(), l.orders(), catalog.PartitionChange{Table: l.orders(), Prior: days(30), Planned: moved, AllowBreaking: true})
+	_, err := l.client().UpdatePartitions(t.Context(), l.orders(), catalog.PartitionChange{Table: l.orders(), Prior: days(30), Planned: moved, Allowed: evolve.AllowIf(true)})
 	l.says(err, "only 1 of 2", "dt=2", gluetest.Denied)
 
 	l.on("BatchDeletePartition", always, failing("9", gluetest.Denied))

@@ -5,6 +5,7 @@ package finding
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Level says whether a finding stops a change.
@@ -58,6 +59,9 @@ func (f Finding) Error() string {
 	}
 	return f.Message + " [" + f.Code + "]"
 }
+
+// Entry is how a user names the finding to allow it: "code:subject", or the code alone.
+func (f Finding) Entry() string { return strings.TrimSuffix(f.Code+":"+f.Subject, ":") }
 
 func (f Finding) Unwrap() error { return f.Cause }
 

@@ -14,6 +14,8 @@ type Action string
 const (
 	// Allow is to permit a change that can hide stored data. A target is a dropped column that could be renamed instead.
 	Allow Action = "allow"
+	// Declare is to declare what someone else changed. The target, if the change can be put back, is the entry that allows that.
+	Declare Action = "declare"
 	// Force is to permit a drop that could not be undone.
 	Force Action = "force"
 	// ForceReplace is to permit dropping the object and creating it anew. The target is the kind of object.

@@ -15,6 +15,27 @@ type PrivateState struct {
 	// Seen has a fingerprint of each value on the server that the recorded fields do not spell out. It is nil when
 	// nothing is known.
 	Seen map[FieldID]string `json:"seen"`
+	// Imported counts down the refreshes since an import. One follows in the same run, so only that run's plan finds it above 0.
+	Imported int `json:"imported,omitempty"`
+	// Held lists the changes that someone else made, and that could not be put back without hiding data.
+	Held []Held `json:"held,omitempty"`
+}
+
+// Held is one change that someone else made to a declared field. It is part of the state format too.
+type Held struct {
+	Field FieldID `json:"field"`
+	// Entry names the finding that putting the change back would have, as an entry of allow_changes does.
+	Entry string `json:"entry"`
+	// Final is set if nothing can allow putting it back.
+	Final bool `json:"final,omitempty"`
+	// Declared is the fingerprint of the field's value before the change. The hold is over if the server has that again.
+	Declared string `json:"declared,omitempty"`
+
+	// In a list of columns, Change is "added", "removed", "changed" or "reordered", and Column is the path in lower case.
+	Change string `json:"change,omitempty"`
+	Column string `json:"column,omitempty"`
+	// Instead lists the columns that went when this one came. It may be one of them, renamed.
+	Instead []string `json:"instead,omitempty"`
 }
 
 // Observe notes what the server has now. actual is the whole object as fields, and recorded is what state holds.
@@ -23,7 +44,7 @@ func Observe[T any](memory PrivateState, created int64, actual, recorded Fields[
 	inState := recorded.byID()
 	for _, f := range actual {
 		if f.Value != "" && f.Value != inState[f.ID].Value {
-			memory.Seen[f.ID] = fingerprint(f.Value)
+			memory.Seen[f.ID] = Fingerprint(f.Value)
 		}
 	}
 	return memory
@@ -42,10 +63,11 @@ func Undeclared[T any](recorded, declared Fields[T]) []FieldID {
 }
 
 func (m PrivateState) saw(id FieldID, value string) bool {
-	return m.Seen != nil && m.Seen[id] == fingerprint(value)
+	return m.Seen != nil && m.Seen[id] == Fingerprint(value)
 }
 
-func fingerprint(value string) string {
+// Fingerprint stands for a value that must not be stored twice.
+func Fingerprint(value string) string {
 	if value == "" {
 		return ""
 	}

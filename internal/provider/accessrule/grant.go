@@ -19,6 +19,7 @@ import (
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/attribute"
 	"terraform-provider-metastore/internal/provider/record"
+	"terraform-provider-metastore/internal/reconcile/claim"
 )
 
 func securedAttributes() map[string]schema.Attribute {
@@ -105,6 +106,8 @@ func newGrantResource() resource.Resource {
 			}
 			return client.Adjust(ctx, securedOf(c.State), prior, nil)
 		},
+		Claims:       func(o attrs.Object) []claim.Claim { return privilegeClaims(securedOf(o), grantRights(o)) },
+		RemoveExcept: revokeExcept(grantRights),
 		Remove: func(ctx context.Context, client *hmsgrant.Client, state attrs.Object) error {
 			return client.Adjust(ctx, securedOf(state), grantRights(state), nil)
 		},

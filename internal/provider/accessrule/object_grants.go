@@ -16,6 +16,7 @@ import (
 	"terraform-provider-metastore/internal/provider/attribute"
 	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/record"
+	"terraform-provider-metastore/internal/reconcile/claim"
 )
 
 func blockRights(blocks []attrs.Object) hmsgrant.Rights {
@@ -70,6 +71,11 @@ func newObjectGrantsResource() resource.Resource {
 			}
 			return client.Adjust(ctx, securedOf(c.State), objectRights(c.State), nil)
 		},
+		Claims: func(o attrs.Object) []claim.Claim {
+			whole := claim.Claim{Object: claim.Object{Kind: "grants_on", Name: securedOf(o).String()}}
+			return append(privilegeClaims(securedOf(o), objectRights(o)), whole)
+		},
+		RemoveExcept: revokeExcept(objectRights),
 		Remove: func(ctx context.Context, client *hmsgrant.Client, state attrs.Object) error {
 			return client.Adjust(ctx, securedOf(state), objectRights(state), nil)
 		},

@@ -93,3 +93,22 @@ func ColumnsOrWhole(description string) schema.Attribute {
 func RepeatedBlock(description string, attributes map[string]schema.Attribute, validators ...validator.List) schema.Block {
 	return schema.ListNestedBlock{MarkdownDescription: description, NestedObject: schema.NestedBlockObject{Attributes: attributes}, Validators: validators}
 }
+
+// AllowChanges is the attribute that allows single breaking changes. The form is that of an entry, with an example.
+func AllowChanges(form string, check Checked) schema.Attribute {
+	return schema.SetAttribute{
+		Optional: true, ElementType: types.StringType,
+		Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(check)},
+		MarkdownDescription: "Breaking changes to allow, each as " + form + ". The error that refuses a change prints its entry. An entry " +
+			"also puts back held drift. One that allows nothing gets a warning, so remove it after the apply.",
+	}
+}
+
+// HeldDrift is the attribute that lists held drift.
+func HeldDrift() schema.Attribute {
+	return schema.ListAttribute{
+		Computed: true, ElementType: types.StringType,
+		MarkdownDescription: "The changes that someone else made and that an apply leaves, because putting them back could hide data. " +
+			"Each is named as in `allow_changes`. Every plan shows them until they are declared or allowed.",
+	}
+}

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -32,8 +33,11 @@ func (a About) Error(diags *diag.Diagnostics, err error) bool { return Error(dia
 // and misleads.
 func (a About) Report(diags *diag.Diagnostics, report evolve.Report) {
 	changes := []string{"  " + strings.Join(report.Summary, "\n  ")}
+	var held []string
 	for _, f := range report.Findings {
 		switch title := a.title(f); {
+		case f.Code == reconcile.CodeHeld:
+			held = append(held, f.Message+" "+Advice(f))
 		case f.Level == finding.Error && f.Code == "" && f.Remedy.Action == "" && f.Path.Attribute() != "":
 			Invalid(diags, Path(f.Path), f)
 		case f.Level == finding.Error:
@@ -48,8 +52,22 @@ func (a About) Report(diags *diag.Diagnostics, report evolve.Report) {
 			changes = append(changes, Sentence(f))
 		}
 	}
+	Held(diags, a.object(), held)
 	if len(report.Summary) > 0 && report.Err() == nil {
 		diags.AddWarning("Changes to "+strings.TrimPrefix(a.object(), "iceberg "), strings.Join(changes, "\n\n"))
+	}
+}
+
+// Held warns of the drift that a plan leaves, if there is any.
+func Held(diags *diag.Diagnostics, object string, lines []string) {
+	const mostShown = 20
+	if len(lines) > mostShown {
+		lines = append(lines[:mostShown:mostShown], fmt.Sprintf("held_drift lists %d more.", len(lines)-mostShown))
+	}
+	if len(lines) > 0 {
+		diags.AddWarning("Held drift in "+object, "These changes were made outside this configuration. Putting them back could hide "+
+			"data, so an apply leaves them, whatever the diff shows, and makes every other change. The provider's pull command writes "+
+			"them into your files.\n\n"+strings.Join(lines, "\n\n")+" ["+reconcile.CodeHeld+"]")
 	}
 }
 
@@ -59,6 +77,7 @@ var titles = map[string]string{
 	dependents.CodeNotAnalysed:      "A query that concerns $name was not analysed",
 	dependents.CodeUnresolved:       "The $object reads what does not exist",
 	dependents.CodeColumnsDiffer:    "The columns of $object contradict its query",
+	reconcile.CodeAllowsNothing:     "An entry of allow_changes of $object allows nothing",
 	reconcile.CodeNameTaken:         "$name exists already",
 	reconcile.CodeReplaced:          "The $object will be replaced",
 	reconcile.CodeValuesReleased:    "Imported values of $name stay on the server",

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"terraform-provider-metastore/internal/model/finding"
@@ -14,7 +15,6 @@ type Adviser func(finding.Finding) string
 
 // advice has a resource's words for each action. "$target" stands for the remedy's target.
 var advice = map[finding.Action]string{
-	finding.Allow: "If that is intended, set allow_breaking_changes.",
 	finding.Force: "It needs force_destroy. A destroy sees only stored values: set force_destroy, apply that, and then destroy.",
 	finding.ForceReplace: "Or set force_destroy, apply that, and then make this change, which drops the $target with all that it " +
 		"holds and creates a new one.",
@@ -32,7 +32,7 @@ var advice = map[finding.Action]string{
 	finding.CreateSourceFirst: "If this configuration creates or changes what the view reads, refer to that resource or name it in " +
 		"depends_on, so that Terraform orders the two.",
 	finding.DeclareColumns: "Or declare the view's columns, in a metastore_view.",
-	finding.DeclareAs:      "Use metastore_$target for it.",
+	finding.DeclareAs:      "Use metastore_$target for it. `terraform state rm` takes it out of this resource, and leaves it on the server.",
 	finding.Replan:         "Plan again to see what the server has.",
 	finding.Retry:          "Apply again.",
 	finding.AllowWrites:    "The provider has read_only = true. Remove that setting to apply changes.",
@@ -49,12 +49,33 @@ var advice = map[finding.Action]string{
 // Advice is the Adviser of a resource that manages one object.
 func Advice(f finding.Finding) string {
 	if f.Remedy.Action == finding.Allow && f.Remedy.Target != "" {
-		return fmt.Sprintf(`To rename it instead, add %q = "<new name>" to renamed_columns. `, f.Remedy.Target) + advice[finding.Allow]
+		return fmt.Sprintf(`To rename it instead, add %q = "<new name>" to renamed_columns. `, f.Remedy.Target) + AllowAdvice("", f)
+	}
+	if words := AllowAdvice("", f); words != "" {
+		return words
 	}
 	if block, setting, _ := strings.Cut(f.Remedy.Target, "."); f.Remedy.Action == finding.Configure {
 		return fmt.Sprintf("Set %s in the provider's %s block.", setting, block)
 	}
 	return strings.ReplaceAll(advice[f.Remedy.Action], "$target", f.Remedy.Target)
+}
+
+// AllowAdvice prints the entry of allow_changes for a finding that has one. In a set, the prefix names the table.
+func AllowAdvice(prefix string, f finding.Finding) string {
+	// Terraform would read these two as the start of a template.
+	quote := func(entry string) string {
+		return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(strconv.Quote(prefix + entry))
+	}
+	switch {
+	case f.Remedy.Action == finding.Allow:
+		return "If that is intended, add " + quote(f.Entry()) + " to allow_changes. (allow_breaking_changes allows every edit " +
+			"of a table that is in the state already.)"
+	case f.Remedy.Action == finding.Declare && f.Remedy.Target != "":
+		return "Declare that, or add " + quote(f.Remedy.Target) + " to allow_changes to put it back."
+	case f.Remedy.Action == finding.Declare:
+		return "Declare that: it cannot be put back from here."
+	}
+	return ""
 }
 
 // Sentence is an error as whole sentences, with the Advice for its remedy.

@@ -9,6 +9,7 @@ import (
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/provider/attribute"
+	"terraform-provider-metastore/internal/reconcile"
 )
 
 func icebergSchema() schema.Schema {
@@ -63,6 +64,8 @@ func icebergSchema() schema.Schema {
 				"and all others are left alone."),
 			"allow_breaking_changes": attribute.Switch(false, "Allow changes that can hide stored data: dropping a column, requiring one that may hold nulls, "+
 				"changing `location`, and switching `gc.enabled` on."),
+			"allow_changes": attribute.AllowChanges("`code:subject`, such as `column_dropped:note`", reconcile.CheckEntry),
+			"held_drift":    attribute.HeldDrift(),
 			"force_destroy": attribute.Switch(false, "Allow the drop, after which only the metadata files tell what the table was. It must be applied before the destroy."),
 			"delete_data": attribute.Switch(false, "Delete the table's files when it is dropped. Only Hive 4 and REST catalogs do so, and only with the property "+
 				"`gc.enabled = \"true\"`; otherwise it is a plan error. It must be applied before the destroy."),

@@ -4,16 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/attribute"
 	"terraform-provider-metastore/internal/provider/diagnose"
+	"terraform-provider-metastore/internal/provider/moved"
 	"terraform-provider-metastore/internal/provider/settings"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 	"terraform-provider-metastore/internal/reconcile"
@@ -34,6 +38,7 @@ var _ interface {
 	resource.ResourceWithModifyPlan
 	resource.ResourceWithImportState
 	resource.ResourceWithIdentity
+	resource.ResourceWithMoveState
 } = (*objectResource[meta.Table])(nil)
 
 func (t Type[T]) resource() resource.Resource { return &objectResource[T]{Type: t} }
@@ -68,6 +73,9 @@ func (r *objectResource[T]) about(verb string, name meta.Name) diagnose.About {
 func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	state, config := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Config.Raw)
 	private := tfvalue.LoadPrivate[meta.PrivateState](ctx, req.Private, privateKey, &resp.Diagnostics)
+	if moved.Unfinished(ctx, req, resp) {
+		return
+	}
 	// A provider that cannot connect says so in the refresh or the apply.
 	lake, _ := r.Data.Lake()
 	plan, verdict := r.kind.Plan(ctx, lake, state, config, tfvalue.Decode(req.Plan.Raw), private)
@@ -81,7 +89,26 @@ func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyP
 	} else if plan == nil {
 		about.Verb = "drop"
 	}
+	if replacement := tfvalue.ReplacementOf(ctx, req, resp); replacement != nil {
+		r.planReplacement(ctx, lake, plan, *replacement, &resp.Diagnostics)
+		// The name is taken by the object that goes first.
+		verdict.Findings = slices.DeleteFunc(verdict.Findings, func(f finding.Finding) bool { return f.Code == reconcile.CodeNameTaken })
+	} else {
+		diagnose.Conflicts(&resp.Diagnostics, lake.Run.Add(r.kind.Claims(state, config, len(verdict.Replace) > 0)))
+	}
+	if state != nil && plan != nil {
+		holds := slices.ContainsFunc(verdict.Findings, func(f finding.Finding) bool { return f.Code == reconcile.CodeHeld })
+		tfvalue.Replacement{HoldsDrift: holds}.Note(ctx, resp)
+	}
 	about.Report(&resp.Diagnostics, verdict.Report)
+}
+
+// planReplacement guards the drop, which Terraform does not plan. The drop itself checks again, with the stored settings.
+func (r *objectResource[T]) planReplacement(
+	ctx context.Context, lake reconcile.Lake, plan attrs.Object, replacement tfvalue.Replacement, diags *diag.Diagnostics,
+) {
+	diagnose.Conflicts(diags, lake.Run.Replace(r.kind.Claims(plan, nil, false)[0]))
+	r.about("replace", reconcile.NameOf(plan)).Report(diags, r.kind.PlanReplacement(ctx, lake, plan, replacement.HoldsDrift).Report)
 }
 
 func (r *objectResource[T]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -91,6 +118,9 @@ func (r *objectResource[T]) Create(ctx context.Context, req resource.CreateReque
 	var object *T
 	if err == nil {
 		object, err = r.kind.Create(diagnose.Listen(attribute.WithTimeout(ctx, config, "create"), &resp.Diagnostics), lake, config)
+	}
+	if err == nil {
+		lake.Run.Made(r.kind.Claims(nil, config, false))
 	}
 	// State must stay unset after an error: Terraform would taint the object, and the next apply would drop it.
 	if !r.about("create", name).Error(&resp.Diagnostics, diagnose.WithImportAdvice(err, r.kind.Noun, name.String())) {
@@ -106,7 +136,9 @@ func (r *objectResource[T]) Read(ctx context.Context, req resource.ReadRequest, 
 	tfvalue.SetIdentity(ctx, resp.Identity, prior)
 	lake, err := r.Data.Lake()
 	var state *reconcile.State
-	if err == nil {
+	if note := moved.Take(ctx, req, resp); err == nil && note != nil {
+		state, err = r.takeOver(ctx, lake, prior, *note)
+	} else if err == nil {
 		state, err = r.kind.Refresh(ctx, lake, prior, private)
 	}
 	if errors.Is(err, driver.ErrNotFound) {
@@ -139,7 +171,7 @@ func (r *objectResource[T]) Delete(ctx context.Context, req resource.DeleteReque
 	private := tfvalue.LoadPrivate[meta.PrivateState](ctx, req.Private, privateKey, &resp.Diagnostics)
 	lake, err := r.Data.Lake()
 	if err == nil {
-		err = r.kind.Drop(diagnose.Listen(attribute.WithTimeout(ctx, state, "delete"), &resp.Diagnostics), lake, state, private)
+		err = r.kind.Remove(diagnose.Listen(attribute.WithTimeout(ctx, state, "delete"), &resp.Diagnostics), lake, state, private)
 	}
 	r.about("drop", reconcile.NameOf(state)).Error(&resp.Diagnostics, err)
 }

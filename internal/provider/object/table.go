@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/provider/attribute"
+	"terraform-provider-metastore/internal/reconcile"
 )
 
 func tableSchema() schema.Schema {
@@ -57,6 +58,8 @@ func tableSchema() schema.Schema {
 			"cascade":     attribute.Switch(true, "Carry changes of columns to the existing partitions."),
 			"allow_breaking_changes": attribute.Switch(false, "Allow changes that can hide stored data. The plan names each one, and what readers of "+
 				"old files would see."),
+			"allow_changes": attribute.AllowChanges("`code:subject`, such as `column_dropped:note`", reconcile.CheckEntry),
+			"held_drift":    attribute.HeldDrift(),
 			"force_destroy": attribute.Switch(false, "Allow a drop that a second apply could not undo: of a table with partitions, or an Iceberg or ACID "+
 				"table. It must be applied before the destroy."),
 			"delete_data": attribute.Switch(false, "Delete the table's files when it is dropped. The server does so only for a managed table, or on Hive 4 "+

@@ -33,6 +33,19 @@ func (*partitionsResource) ValidateConfig(_ context.Context, req resource.Valida
 func (r *partitionsResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	state, plan := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Plan.Raw)
 	change := partitionChange(state, plan, 0)
+	about := diagnose.About{Verb: "change", Noun: "partitions of", Name: change.Table.String()}
+	moved := tfvalue.LoadPrivate[meta.PartitionLocations](ctx, req.Private, movedKey, &resp.Diagnostics)
+	if state == nil {
+		moved = nil
+	}
+	held := reconcile.HoldPartitions(&change, moved, reconcile.AllowancesOf(plan))
+	about.Report(&resp.Diagnostics, evolve.Report{Findings: reconcile.HeldFindings(held)})
+	if tfvalue.ReplacementOf(ctx, req, resp) == nil && plan.Known("database", "table") && plan.IsKnown("partitions") {
+		diagnose.Conflicts(&resp.Diagnostics, r.Data.Run.Add(reconcile.PartitionClaims(partitionedTableOf(state), change)))
+	}
+	if state != nil && plan != nil {
+		tfvalue.Replacement{}.Note(ctx, resp)
+	}
 	changes := len(change.Planned.Changed(change.Prior)) > 0
 	if plan != nil {
 		for _, attribute := range []string{"database", "table"} {
@@ -43,29 +56,36 @@ func (r *partitionsResource) ModifyPlan(ctx context.Context, req resource.Modify
 		if state != nil && !changes && plan.KnownAt("partitions") {
 			plan["partitions"] = state["partitions"]
 		}
+		reconcile.PlanHeld(state, plan, reconcile.HeldEntries(held))
+		if len(moved) > 0 && !plan.Known("partitions") {
+			plan.Set("held_drift", attrs.Unknown)
+		} else if len(held) > 0 && !plan.Known("allow_changes") {
+			diagnose.Invalid(&resp.Diagnostics, path.Root("allow_changes"), reconcile.ErrUnknownAllowance)
+		}
 		named := plan.Known("database", "table")
 		reconcile.PlanID(plan, named, change.Table.String())
 		resp.Plan.Raw = tfvalue.Encode(req.Plan.Raw.Type(), plan)
-		if !named || !plan.Known("partitions", "allow_breaking_changes", "force_destroy") {
+		if !named || !plan.Known("partitions", "force_destroy") {
 			return
 		}
 	}
 	if changes || change.Table != partitionedTableOf(state) {
-		r.judge(ctx, state, change, &resp.Diagnostics)
+		r.judge(ctx, about, state, change, &resp.Diagnostics)
 	}
 }
 
-func (r *partitionsResource) judge(ctx context.Context, state attrs.Object, change catalog.PartitionChange, diags *diag.Diagnostics) {
-	about := diagnose.About{Verb: "change", Noun: "partitions of", Name: change.Table.String()}
+func (r *partitionsResource) judge(ctx context.Context, about diagnose.About, state attrs.Object, change catalog.PartitionChange, diags *diag.Diagnostics) {
 	client, err := r.Data.Catalog()
 	// During an apply the write itself judges, on what the server has by then.
 	if about.Error(diags, catalog.CheckChangeable(change.Table)) || err != nil || client.HasWritten() {
 		return
 	}
 	if from := partitionedTableOf(state); state != nil && from != change.Table {
-		change = retargeted(ctx, client, from, change)
+		change = reconcile.Retargeted(ctx, client, from, change)
 	}
-	change.AllowBreaking = change.AllowBreaking || state == nil
+	if state == nil {
+		change.Allowed = evolve.AllowIf(true)
+	}
 	plan, err := client.PreviewPartitions(ctx, change)
 	about.Report(diags, evolve.Report{Findings: reconcile.Refusal(err)})
 	switch existing := catalog.SomeNames(plan.Existing); {
@@ -77,14 +97,4 @@ func (r *partitionsResource) judge(ctx context.Context, state attrs.Object, chan
 		diags.AddWarning("Partitions of "+change.Table.String()+" are taken over",
 			"The server has "+existing+" already. From this apply on, removing such an entry drops the partition, and keeps its files.")
 	}
-}
-
-// retargeted is a change of table as it can be judged now: on the old table if the new name is yet to come from a rename.
-func retargeted(ctx context.Context, client *catalog.Client, from meta.Name, change catalog.PartitionChange) catalog.PartitionChange {
-	if _, err := client.Table(ctx, change.Table); errors.Is(err, driver.ErrNotFound) {
-		change.Table = from
-	} else {
-		change.Prior = nil
-	}
-	return change
 }

@@ -21,10 +21,16 @@ import (
 	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/settings"
 	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile"
 )
 
-// tableCreatedKey holds, in private state, the creation time of the table that the partitions were seen in.
-const tableCreatedKey = "table_created"
+// The keys of the private state.
+const (
+	// tableCreatedKey has the creation time of the table that the partitions were seen in.
+	tableCreatedKey = "table_created"
+	// movedKey has the partitions that someone else moved, each with the location that it had.
+	movedKey = "moved_partitions"
+)
 
 type partitionsResource struct{ settings.Configured }
 
@@ -67,6 +73,8 @@ func layout() schema.Schema {
 					"default folder. Removing an entry drops the partition and keeps its files.",
 			},
 			"allow_breaking_changes": attribute.Switch(false, "Let a partition's location change. No files move, so readers stop seeing the old folder."),
+			"allow_changes":          attribute.AllowChanges("`location_changed:` and a partition's name", reconcile.CheckEntry),
+			"held_drift":             attribute.HeldDrift(),
 			"force_destroy": attribute.Switch(false, "Let a partition be dropped whose location is `null` here but not the default on the server, "+
 				"which a second apply could not restore. A destroy sees only the stored value, so apply it first."),
 		},
@@ -117,7 +125,7 @@ func partitionChange(state, plan attrs.Object, created int64) catalog.PartitionC
 	}
 	return catalog.PartitionChange{
 		Table: partitionedTableOf(latest), Created: created, Prior: partitionsOf(state).Clean(), Planned: partitionsOf(plan).Clean(),
-		AllowBreaking: latest.Flag("allow_breaking_changes"), Force: latest.Flag("force_destroy"),
+		Allowed: reconcile.AllowancesOf(latest).Permit, Force: latest.Flag("force_destroy"),
 	}
 }
 
@@ -138,6 +146,7 @@ func (r *partitionsResource) Create(ctx context.Context, req resource.CreateRequ
 		ctx := attribute.WithTimeout(ctx, plan, "create")
 		result, err = client.CreatePartitions(diagnose.Listen(ctx, &resp.Diagnostics), table, partitionsOf(plan).Clean())
 	}
+	reconcile.PlanHeld(nil, plan, nil)
 	if !diagnose.Error(&resp.Diagnostics, cannotPartitions("add", plan), diagnose.WithImportAdvice(err, "partitions", table.String())) {
 		savePartitions(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), plan, result.Created)
 	}
@@ -145,41 +154,35 @@ func (r *partitionsResource) Create(ctx context.Context, req resource.CreateRequ
 
 func (r *partitionsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := tfvalue.Decode(req.State.Raw)
-	result, err := r.refreshed(ctx, partitionedTableOf(state), partitionsOf(state).Clean())
+	result, moved, err := r.refreshed(ctx, partitionedTableOf(state), partitionsOf(state).Clean())
 	if errors.Is(err, driver.ErrNotFound) {
 		resp.State.RemoveResource(ctx)
 	} else if !diagnose.Error(&resp.Diagnostics, cannotPartitions("read", state), err) {
+		earlier := tfvalue.LoadPrivate[meta.PartitionLocations](ctx, req.Private, movedKey, &resp.Diagnostics)
+		tfvalue.SavePrivate(ctx, resp.Private, movedKey, reconcile.StillMoved(earlier, moved, result.Partitions), &resp.Diagnostics)
+		reconcile.ForgetHeld(state)
 		savePartitions(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), withPartitions(state, result.Partitions, state), result.Created)
 	}
 }
 
-// refreshed has those of the recorded partitions that exist, with the server's location where a declared one differs.
-func (r *partitionsResource) refreshed(ctx context.Context, name meta.Name, recorded meta.PartitionLocations) (*catalog.PartitionResult, error) {
-	client, err := r.Data.Catalog()
+func (r *partitionsResource) refreshed(
+	ctx context.Context, table meta.Name, recorded meta.PartitionLocations,
+) (*catalog.PartitionResult, meta.PartitionLocations, error) {
+	lake, err := r.Data.Lake()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	table, err := client.Table(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	found, err := client.Partitions(ctx, name, slices.Sorted(maps.Keys(recorded)))
-	result := &catalog.PartitionResult{Partitions: meta.PartitionLocations{}, Created: table.CreateTime}
-	for partition, location := range recorded {
-		switch stored := found[partition]; {
-		case stored == nil:
-		case location == "" || meta.SameLocation(location, stored.Location):
-			result.Partitions[partition] = location
-		default:
-			result.Partitions[partition] = stored.Location
-		}
-	}
-	return result, err
+	return reconcile.RefreshPartitions(ctx, lake, table, recorded)
 }
 
 func (r *partitionsResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	state, plan := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Plan.Raw)
 	change := partitionChange(state, plan, tfvalue.LoadPrivate[int64](ctx, req.Private, tableCreatedKey, &resp.Diagnostics))
+	moved := tfvalue.LoadPrivate[meta.PartitionLocations](ctx, req.Private, movedKey, &resp.Diagnostics)
+	held := reconcile.HoldPartitions(&change, moved, reconcile.AllowancesOf(plan))
+	if !plan.IsKnown("held_drift") {
+		reconcile.PlanHeld(nil, plan, reconcile.HeldEntries(held))
+	}
 	client, err := r.Data.Catalog()
 	var result *catalog.PartitionResult
 	if err == nil {
@@ -195,6 +198,10 @@ func (r *partitionsResource) Update(ctx context.Context, req resource.UpdateRequ
 		partial["database"], partial["table"] = plan["database"], plan["table"]
 		savePartitions(ctx, to, partial, result.Created)
 	default:
+		maps.DeleteFunc(moved, func(name, _ string) bool {
+			return !slices.ContainsFunc(held, func(h meta.Held) bool { return h.Field == meta.EntryID("partitions", name) })
+		})
+		tfvalue.SavePrivate(ctx, resp.Private, movedKey, moved, &resp.Diagnostics)
 		savePartitions(ctx, to, plan, result.Created)
 	}
 }
@@ -216,7 +223,8 @@ func (r *partitionsResource) ImportState(ctx context.Context, req resource.Impor
 		return
 	}
 	state := tfvalue.Defaults(ctx, layout()).With(attrs.Values{"database": table.Database, "table": table.Object, "partitions": attrs.Values{}})
-	if result, err := r.refreshed(ctx, table, nil); !diagnose.Error(&resp.Diagnostics, cannotPartitions("import", state), err) {
+	reconcile.PlanHeld(nil, state, nil)
+	if result, _, err := r.refreshed(ctx, table, nil); !diagnose.Error(&resp.Diagnostics, cannotPartitions("import", state), err) {
 		savePartitions(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), state, result.Created)
 	}
 }

@@ -28,12 +28,18 @@ func (r *Resource[C]) ValidateConfig(_ context.Context, req resource.ValidateCon
 }
 
 func (r *Resource[C]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if req.Plan.Raw.IsNull() {
-		return
-	}
 	change := Change{
 		State: tfvalue.Decode(req.State.Raw), Plan: tfvalue.Decode(req.Plan.Raw),
 		Adopted: tfvalue.LoadPrivate[bool](ctx, req.Private, adoptedKey, &resp.Diagnostics), Diags: &resp.Diagnostics,
+	}
+	if tfvalue.ReplacementOf(ctx, req, resp) == nil && req.Config.Raw.IsFullyKnown() {
+		diagnose.Conflicts(&resp.Diagnostics, r.Data.Run.Add(r.claims(change)))
+	}
+	if change.Plan == nil {
+		return
+	}
+	if change.State != nil {
+		tfvalue.Replacement{}.Note(ctx, resp)
 	}
 	changed := r.settle(change, tfvalue.Decode(req.Config.Raw))
 	resp.Plan.Raw = tfvalue.Encode(req.Plan.Raw.Type(), change.Plan)

@@ -21,6 +21,7 @@ import (
 	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/settings"
 	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile/claim"
 )
 
 // adoptedKey is set in private state from an import until the first update. An import cannot see the configuration, so
@@ -61,6 +62,11 @@ type Resource[C any] struct {
 	// Write creates or updates. It sets the plan's computed attributes, other than id.
 	Write  func(ctx context.Context, client *C, change Change) error
 	Remove func(ctx context.Context, client *C, state attrs.Object) error
+
+	// Claims lists the objects that a record stands for. If it is nil, that is one object, named by its ID.
+	Claims func(attrs.Object) []claim.Claim
+	// RemoveExcept is Remove for a record of several objects, of which some must stay.
+	RemoveExcept func(ctx context.Context, client *C, state attrs.Object, spared func(claim.Object) bool) error
 }
 
 // Change is a create, in which state is nil, or an update.
@@ -161,6 +167,7 @@ func (r *Resource[C]) writing(ctx context.Context, diags *diag.Diagnostics, writ
 }
 
 func (r *Resource[C]) apply(ctx context.Context, change Change) error {
+	r.Data.Run.Made(r.claims(change))
 	return r.writing(ctx, change.Diags, func(ctx context.Context, client *C) error { return r.Write(ctx, client, change) })
 }
 
@@ -195,6 +202,6 @@ func (r *Resource[C]) Update(ctx context.Context, req resource.UpdateRequest, re
 func (r *Resource[C]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	state := tfvalue.Decode(req.State.Raw)
 	diagnose.Error(&resp.Diagnostics, r.cannot("destroy", state), r.writing(ctx, &resp.Diagnostics, func(ctx context.Context, client *C) error {
-		return r.Remove(ctx, client, state)
+		return r.remove(ctx, client, state)
 	}))
 }

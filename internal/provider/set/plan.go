@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -13,17 +15,23 @@ import (
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/diagnose"
+	"terraform-provider-metastore/internal/provider/moved"
 	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/reconcile/tableset"
 )
 
 // ModifyPlan decides the planned values offline, as objectResource does.
 func (r *tableSetResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	prior, planned := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Plan.Raw)
-	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	state, memory := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
+	if moved.Unfinished(ctx, req, resp) {
+		return
+	}
 	// A provider that cannot connect says so in the refresh or the apply.
 	set, _ := r.set()
 	if planned == nil {
@@ -42,16 +50,45 @@ func (r *tableSetResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if config.Database != state.Database {
 		state.Undeclared = nil
 	}
+	if tfvalue.ReplacementOf(ctx, req, resp) != nil {
+		refuseReplacement(config, memory, &resp.Diagnostics)
+		// The first plan has made the set's claims, and judged its statements.
+		set.Run, set.Client = nil, nil
+	} else if prior != nil {
+		tfvalue.Replacement{}.Note(ctx, resp)
+	}
 	changes := true
+	reconcile.PlanHeld(prior, planned, nil)
 	if planned.IsKnown("tables") {
 		plan := set.Plan(state, config)
 		changes = plan.ChangesTables()
+		reconcile.PlanHeld(prior, planned, plan.HeldEntries())
+		if len(plan.Held()) > 0 && !planned.Known("allow_changes") {
+			diagnose.Invalid(&resp.Diagnostics, path.Root("allow_changes"), reconcile.ErrUnknownAllowance)
+		}
 		if planned.KnownAt("drop") {
 			judgeTableSet(ctx, set, plan, config, &resp.Diagnostics)
 		}
+	} else {
+		diagnose.Conflicts(&resp.Diagnostics, set.Run.Add(config.ClaimsOfUnknown()))
+	}
+	if state.HoldsDrift() && !planned.Known("tables") {
+		planned.Set("held_drift", attrs.Unknown)
 	}
 	planTableSetValues(prior, planned, changes)
 	resp.Plan.Raw = tfvalue.Encode(req.Plan.Raw.Type(), planned)
+}
+
+// refuseReplacement stops -replace from dropping every table of a set, only to create each anew and empty.
+func refuseReplacement(config tableset.Config, memory tableSetMemory, diags *diag.Diagnostics) {
+	lost := slices.DeleteFunc(slices.Sorted(maps.Keys(memory.Tables)), func(name string) bool {
+		return config.ForceDestroy.Has(name) || config.Release.Has(name)
+	})
+	if len(lost) > 0 {
+		diags.AddError("Cannot replace table set "+config.Database, "Replacing the set would drop these tables with their grants and "+
+			"all that engines have added to them: "+someOf(lost)+".\n\nA set makes every change in place, so it needs no replacing. If "+
+			"they are meant to be created anew, name them in force_destroy and apply that first.")
+	}
 }
 
 // planTableSetValues keeps the state's spelling unless some table really changes. Terraform allows that for the whole map only.
@@ -85,16 +122,23 @@ func judgeTableSet(ctx context.Context, set tableset.Set, plan *tableset.Plan, c
 				"name to drop, which drops the table and keeps its files, or to release, which leaves it on the server.", someOf(plan.Unclaimed)))
 		return
 	}
+	diagnose.Conflicts(diags, set.Run.Add(plan.Claims()))
 	verdict := set.Judge(ctx, plan)
 	addFaults(diags, "Cannot change table", config, verdict.Errors)
 	if diags.HasError() {
 		return
 	}
+	about := diagnose.About{Noun: "table_set", Name: database}
+	about.Report(diags, evolve.Report{Findings: reconcile.WarnOfUnused(verdict.Unused)})
+	diagnose.Held(diags, "table set "+database, attrs.Convert(plan.Held(), func(held tableset.Fault) string {
+		f, _ := errors.AsType[finding.Finding](held.Err)
+		return held.Table + ": " + f.Message + " " + diagnose.AllowAdvice(held.Table+":", f)
+	}))
 	if summary := summarize(verdict); summary != "" {
 		diags.AddWarning("Changes to table set "+database, summary)
 	}
 	if len(verdict.Taken) > 0 {
-		diags.AddWarning("Tables of table set "+database+" exist already", "The apply will fail unless it drops or renames these first: "+
+		diags.AddWarning("Tables of table set "+database+" exist already", "The apply will fail unless these are gone by then: "+
 			someOf(verdict.Taken)+". Nothing is adopted unasked. To manage them here, add their names to adopt.")
 	}
 	if undeclared := plan.Undeclared(); len(undeclared) > 0 {
@@ -165,7 +209,10 @@ func setSentence(fault tableset.Fault) string {
 	return diagnose.Adviser(func(f finding.Finding) string {
 		switch f.Remedy.Action {
 		case finding.Allow:
-			return fmt.Sprintf("If that is intended, set allow_breaking_changes = [%q].", fault.Table)
+			return diagnose.AllowAdvice(strings.ToLower(fault.Table)+":", f)
+		case finding.Release:
+			return fmt.Sprintf("Mend the table in an engine; or remove its key from tables and add %q to release, which leaves it on the "+
+				"server. After that apply, adopt can take it back as it is now.", fault.Table)
 		case finding.Force:
 			return fmt.Sprintf("It needs force_destroy = [%q]. To destroy the whole set, apply that first.", fault.Table)
 		case finding.ForceReplace:

@@ -16,8 +16,10 @@ import (
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/attribute"
 	"terraform-provider-metastore/internal/provider/diagnose"
+	"terraform-provider-metastore/internal/provider/moved"
 	"terraform-provider-metastore/internal/provider/settings"
 	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/reconcile/tableset"
 )
 
@@ -29,6 +31,7 @@ var _ interface {
 	resource.ResourceWithModifyPlan
 	resource.ResourceWithImportState
 	resource.ResourceWithIdentity
+	resource.ResourceWithMoveState
 } = (*tableSetResource)(nil)
 
 func NewResource() resource.Resource { return &tableSetResource{} }
@@ -49,7 +52,9 @@ func (r *tableSetResource) apply(ctx context.Context, summary string, plan func(
 	set, err := r.set()
 	var result *tableset.Result
 	if err == nil {
-		result, err = set.Apply(diagnose.Listen(ctx, diags), plan(set))
+		planned := plan(set)
+		set.Run.Made(planned.Claims())
+		result, err = set.Apply(diagnose.Listen(ctx, diags), planned)
 	}
 	if !diagnose.Error(diags, summary, err) && len(result.Faults) == 0 && len(result.State.Tables) > 0 {
 		result.State = set.AdvanceCursor(ctx, result.State)
@@ -82,11 +87,20 @@ func (r *tableSetResource) Read(ctx context.Context, req resource.ReadRequest, r
 	tfvalue.SetIdentity(ctx, resp.Identity, prior)
 	state, memory := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
 	set, err := r.set()
+	if note := moved.Take(ctx, req, resp); err == nil && note != nil {
+		state, err = set.TakeOver(ctx, state, note.Name.Object, note.Columns, note.Held)
+	}
+	reconcile.ForgetHeld(prior)
 	// An import has only just read the tables, but has no place in the log.
 	if err == nil && (memory.Import < importCountdown || set.FollowEvents) {
 		state, err = set.Refresh(ctx, state)
 	}
 	explainFullRead(ctx, state, &resp.Diagnostics)
+	for _, entry := range state.Tables {
+		if entry.Unreadable != "" && resp.Diagnostics.WarningsCount() < mostShown {
+			resp.Diagnostics.AddWarning("Cannot read table "+state.Database+"."+entry.Key, diagnose.Sentence(errors.New(entry.Unreadable)))
+		}
+	}
 	if err == nil && len(state.Tables) > 0 {
 		r.Data.RememberServer(ctx, resp.Private, &resp.Diagnostics)
 	} else if err == nil && len(prior.Nested("tables")) > 0 {
@@ -116,7 +130,13 @@ func (r *tableSetResource) Update(ctx context.Context, req resource.UpdateReques
 	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
 	ctx = attribute.WithTimeout(ctx, planned, "update")
 	config := tableSetConfig(planned)
-	plan := func(set tableset.Set) *tableset.Plan { return set.Plan(state, config) }
+	plan := func(set tableset.Set) *tableset.Plan {
+		plan := set.Plan(state, config)
+		if !planned.IsKnown("held_drift") {
+			reconcile.PlanHeld(nil, planned, plan.HeldEntries())
+		}
+		return plan
+	}
 	result := r.apply(ctx, "Cannot update table set "+config.Database, plan, &resp.Diagnostics)
 	if result == nil {
 		return
@@ -135,8 +155,12 @@ func (r *tableSetResource) Delete(ctx context.Context, req resource.DeleteReques
 	prior := tfvalue.Decode(req.State.Raw)
 	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
 	ctx = attribute.WithTimeout(ctx, prior, "delete")
-	plan := func(set tableset.Set) *tableset.Plan { return set.PlanDestroy(state) }
-	if result := r.apply(ctx, "Cannot destroy table set "+state.Database, plan, &resp.Diagnostics); result != nil && len(result.Faults) > 0 {
+	set, err := r.set()
+	var result *tableset.Result
+	if err == nil {
+		result, err = set.Destroy(diagnose.Listen(ctx, &resp.Diagnostics), state)
+	}
+	if !diagnose.Error(&resp.Diagnostics, "Cannot destroy table set "+state.Database, err) && len(result.Faults) > 0 {
 		reportFailure(&resp.Diagnostics, "drop", tableset.Config{Settings: state.Settings}, result, "")
 		saveTableSet(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), prior, result.State, 0)
 	}
@@ -158,6 +182,14 @@ func (r *tableSetResource) ImportState(ctx context.Context, req resource.ImportS
 	if diagnose.Error(&resp.Diagnostics, "Cannot import table set "+database, err) {
 		return
 	}
-	values := tfvalue.Defaults(ctx, layout()).With(attrs.Values{"database": database})
+	values := tfvalue.Defaults(ctx, layout()).With(attrs.Values{"database": database, "held_drift": []string{}})
 	saveTableSet(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), values, state, importCountdown)
+}
+
+// MoveState makes a set of one table out of that table's resource.
+func (r *tableSetResource) MoveState(context.Context) []resource.StateMover {
+	return moved.From(moved.Tables, func(ctx context.Context, note moved.Note, _ attrs.Object) attrs.Object {
+		database := note.Name.Database
+		return tfvalue.Defaults(ctx, layout()).With(attrs.Values{"id": database, "database": database, "tables": attrs.Values{}, "held_drift": []string{}})
+	})
 }

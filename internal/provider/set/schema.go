@@ -55,6 +55,8 @@ func layout() schema.Schema {
 				"the set and is changed in place to match its statement. Any other new key whose table exists fails the apply."),
 			"allow_breaking_changes": names(meta.CheckObjectName, "Tables that may have changes that can hide stored data. The plan names each "+
 				"change, and what readers of old files would see."),
+			"allow_changes": attribute.AllowChanges("`table:code:subject`, such as `orders:column_dropped:note`", tableset.CheckEntry),
+			"held_drift":    attribute.HeldDrift(),
 			"force_destroy": names(meta.CheckObjectName, "Tables that may be dropped although a second apply could not undo it (those with "+
 				"partitions, and Iceberg and ACID tables), and that are replaced when their partition keys change. To destroy the whole set, apply it first."),
 			"exclusive": attribute.Switch(false, "Report as drift each table of the database that is in neither `tables` nor `release`. Only `drop` drops it."),
@@ -99,10 +101,12 @@ func tableSetConfig(values attrs.Object) tableset.Config {
 		Settings: tableset.Settings{
 			Database: strings.ToLower(values.Text("database")), Exclusive: values.Flag("exclusive"), Cascade: values.Flag("cascade"),
 			Drop: names("drop"), Release: permission("release"), Adopt: names("adopt"),
-			AllowBreaking: permission("allow_breaking_changes"), ForceDestroy: permission("force_destroy"),
+			AllowBreaking: names("allow_breaking_changes"), ForceDestroy: permission("force_destroy"),
 		},
 		Tables: make(map[string]tableset.Entry, len(tables)),
 	}
+	config.AllowChanges = values.Strings("allow_changes")
+	config.AllowancesUnknown = !values.Known("allow_changes", "allow_breaking_changes")
 	for key, text := range tables {
 		config.Tables[strings.ToLower(key)] = tableset.Entry{Key: key, Text: tables.Text(key), Unknown: text == attrs.Unknown}
 	}

@@ -15,6 +15,8 @@ import (
 type tableSetMemory struct {
 	Tables map[string]meta.PrivateState `json:"tables"`
 	Cursor tableset.Cursor              `json:"cursor,omitzero"`
+	// Unreadable has the reason for each table that the last refresh could not read.
+	Unreadable map[string]string `json:"unreadable,omitempty"`
 	// Import counts down the refreshes since an import. Terraform makes one in the run that imports, and so only that
 	// run's plan finds it above 0.
 	Import int `json:"import,omitempty"`
@@ -29,7 +31,7 @@ func loadTableSet(ctx context.Context, values attrs.Object, private tfvalue.Priv
 	memory := tfvalue.LoadPrivate[tableSetMemory](ctx, private, privateKey, diags)
 	state := tableset.State{Config: tableSetConfig(values), Undeclared: values.Strings("undeclared"), Imported: memory.Import > 0, Cursor: memory.Cursor}
 	for name, entry := range state.Tables {
-		entry.Memory = memory.Tables[name]
+		entry.Memory, entry.Unreadable = memory.Tables[name], memory.Unreadable[name]
 		state.Tables[name] = entry
 	}
 	return state, memory
@@ -39,8 +41,12 @@ func loadTableSet(ctx context.Context, values attrs.Object, private tfvalue.Priv
 func saveTableSet(ctx context.Context, to tfvalue.Response, values attrs.Object, state tableset.State, countdown int) {
 	memory := tableSetMemory{Tables: make(map[string]meta.PrivateState, len(state.Tables)), Cursor: state.Cursor, Import: countdown}
 	texts := make(map[string]string, len(state.Tables))
+	memory.Unreadable = map[string]string{}
 	for name, entry := range state.Tables {
 		memory.Tables[name], texts[entry.Key] = entry.Memory, entry.Text
+		if entry.Unreadable != "" {
+			memory.Unreadable[name] = entry.Unreadable
+		}
 	}
 	values = values.With(attrs.Values{"id": state.Database, "tables": texts, "undeclared": attrs.Listed(state.Undeclared)})
 	to.Save(ctx, values, privateKey, memory)

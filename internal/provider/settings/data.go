@@ -15,6 +15,7 @@ import (
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile"
+	"terraform-provider-metastore/internal/reconcile/claim"
 	"terraform-provider-metastore/internal/reconcile/dependents"
 )
 
@@ -31,7 +32,9 @@ type Data struct {
 	Catalog    func() (*catalog.Client, error)
 	Access     accessClients
 	views      dependents.Run
-	Files      catalog.Files
+	// Run is new for each plan and for each apply, since Terraform configures the provider anew for each.
+	Run   claim.Registry
+	Files catalog.Files
 }
 
 // New takes the provider block. It is not known during a plan in which some setting is not.
@@ -73,7 +76,9 @@ func DataOf(configured any) *Data {
 // Lake opens the catalog. Beside an error, the result still serves to plan offline.
 func (d *Data) Lake() (reconcile.Lake, error) {
 	client, err := d.Catalog()
-	return reconcile.Lake{Client: client, Files: d.Files, Ignore: d.Ignore, Readers: readersOf(d.Config), Views: &d.views}, err
+	return reconcile.Lake{
+		Client: client, Files: d.Files, Ignore: d.Ignore, Readers: readersOf(d.Config), Views: &d.views, Run: &d.Run,
+	}, err
 }
 
 // Schema is that of the provider block.

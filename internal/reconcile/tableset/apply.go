@@ -61,6 +61,7 @@ func (s Set) Apply(ctx context.Context, p *Plan) (*Result, error) {
 	if p.ChangesTables() {
 		a.respell()
 	}
+	p.keepHeld(r.State.Tables, a.failed)
 	r.State.Cursor = p.state.Cursor.recheckChanged(p.state.Tables, r.State.Tables)
 	// The next refresh makes up for a list that cannot be read now.
 	r.State.Undeclared, _ = s.undeclared(ctx, r.State.Config)

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/evolve"
+	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/sql/ddl"
@@ -36,9 +38,10 @@ type Change struct {
 	// Key is the name as the configuration spells it.
 	Key string
 	// Recorded is nil for a create.
-	Recorded, Planned      *ddl.Statement
-	Memory                 meta.PrivateState
-	AllowBreaking, Cascade bool
+	Recorded, Planned *ddl.Statement
+	Memory            meta.PrivateState
+	Allowances        reconcile.Allowances
+	Cascade           bool
 }
 
 // Comparison says how two statements differ in meaning. The zero value is a mere change of spelling.
@@ -48,6 +51,8 @@ type Comparison struct {
 	NeedsReplacement bool
 	// Released lists imported values that the planned statement lacks, and that stay on the server.
 	Released []meta.FieldID
+	// Held lists the drift that stays, and is no part of the difference.
+	Held []meta.Held
 }
 
 // Outcome is the result of a write.
@@ -74,4 +79,16 @@ func (s Set) Describe(ctx context.Context, table *meta.Table, database *meta.Dat
 	entry, err := own.describe(ctx, s.Lake, table, database)
 	entry.Key = table.Name
 	return entry, err
+}
+
+// ColumnNames lists the columns of a recorded statement.
+func ColumnNames(text string, name meta.Name) ([]string, error) {
+	statement, err := ddl.ParseRecorded(text, name)
+	if err != nil {
+		return nil, err
+	}
+	if statement.Iceberg != nil {
+		return attrs.Convert(statement.Iceberg.Spec.Columns, func(c iceberg.ColumnSpec) string { return c.Name }), nil
+	}
+	return attrs.Convert(statement.Spec.Columns, func(c meta.ColumnSpec) string { return c.Name }), nil
 }

@@ -23,6 +23,8 @@ type Verdict struct {
 	// Warnings are the breaking changes that were allowed, and guards that the same run may yet satisfy.
 	Warnings []Fault
 	Errors   []Fault
+	// Unused lists the entries of allow_changes that allow nothing.
+	Unused []string
 }
 
 // Judge applies the guards to a plan. It writes and locks nothing, and leaves to the apply what it cannot read.
@@ -56,6 +58,9 @@ func (s Set) Judge(ctx context.Context, p *Plan) Verdict {
 		for _, name := range sortedKeys(p.releasedFields) {
 			v.Changes = append(v.Changes, fmt.Sprintf("%s: imported and not declared, so left on the server: %s", name, p.releasedFields[name]))
 		}
+	}
+	if s.Client != nil && !p.unknown {
+		v.Unused = p.config.unused(v.Warnings)
 	}
 	return v
 }
@@ -106,10 +111,12 @@ type work struct {
 	adopted map[string]Entry
 	taken   []string
 	faults  []Fault
+	// undecided is set while the allowances are not known.
+	undecided bool
 }
 
 func (s Set) findWork(ctx context.Context, p *Plan) (work, error) {
-	w := work{updates: slices.Clone(p.updates), adopted: map[string]Entry{}}
+	w := work{updates: slices.Clone(p.updates), adopted: map[string]Entry{}, undecided: p.config.AllowancesUnknown}
 	for _, change := range p.creates {
 		name := change.Name.Object
 		_, replaced := p.state.Tables[name]
@@ -148,6 +155,7 @@ func (s Set) addAdoption(ctx context.Context, change Change, w *work) error {
 	if change, err = change.from(*entry); err != nil {
 		return err
 	}
+	change.Allowances.All = w.undecided
 	comparison, err := compare(change)
 	if err != nil {
 		return err

@@ -54,27 +54,31 @@ func (f *kindFormat[T]) refresh(
 	if err != nil {
 		return Entry{}, err
 	}
-	return f.patched(recorded, private, table)
+	refreshed, statement, err := f.patched(recorded, private, table)
+	if err == nil && statement != recorded {
+		refreshed.Memory = f.kind.NoteDrift(lake, refreshed.Memory, f.fields(recorded), f.fields(statement), table)
+	}
+	return refreshed, err
 }
 
-func (f *kindFormat[T]) patched(recorded *ddl.Statement, private meta.PrivateState, table *T) (_ Entry, err error) {
+func (f *kindFormat[T]) patched(recorded *ddl.Statement, private meta.PrivateState, table *T) (_ Entry, _ *ddl.Statement, err error) {
 	if text := f.patch(recorded, table); text != recorded.Text {
 		if recorded, err = ddl.ParseRecorded(text, recorded.Spec.FullName()); err != nil {
 			const indescribable = "the table has changed into one that no statement can describe (%w)"
-			return Entry{}, finding.Errorf(finding.DeclareAs.On(f.kind.Noun), indescribable, err)
+			return Entry{}, nil, finding.Errorf(finding.DeclareAs.On(f.kind.Noun), indescribable, err)
 		}
 	}
-	return Entry{Text: recorded.Text, Memory: f.kind.Observe(private, f.fields(recorded), table)}, nil
+	return Entry{Text: recorded.Text, Memory: f.kind.Observe(private, f.fields(recorded), table)}, recorded, nil
 }
 
 func (f *kindFormat[T]) change(c Change) reconcile.Change[T] {
-	change := reconcile.Change[T]{To: c.Name, Planned: f.fields(c.Planned), Allowed: evolve.AllowIf(c.AllowBreaking), Cascade: c.Cascade}
+	change := reconcile.Change[T]{To: c.Name, Planned: f.fields(c.Planned), Allowances: c.Allowances, Cascade: c.Cascade}
 	if c.Planned.Iceberg != nil {
 		change.Renames = c.Planned.Iceberg.Spec.Renames
 	}
 	if c.Recorded != nil {
 		change.From, change.Recorded = c.Name, f.fields(c.Recorded)
-		change.Edit = meta.Diff(change.Recorded, change.Planned, c.Memory)
+		change = f.kind.Compare(change, c.Memory)
 	}
 	return change
 }
@@ -85,6 +89,7 @@ func (f *kindFormat[T]) compare(c Change) Comparison {
 	return Comparison{
 		Differs:          !change.Edit.Empty(),
 		NeedsReplacement: !change.Edit.Empty() && f.kind.Judge(context.Background(), reconcile.Lake{}, change).NeedsReplacement,
+		Held:             change.Held,
 		Released:         attrs.Convert(change.Edit.Released, func(field meta.Field[T]) meta.FieldID { return field.ID }),
 	}
 }
@@ -115,7 +120,7 @@ func (f *kindFormat[T]) outcomes(changes []Change, results []written[T]) []Outco
 		if result.err == nil {
 			outcomes[i].Entry = &Entry{Text: planned.Text, Memory: f.kind.Observe(meta.PrivateState{}, f.fields(planned), result.table)}
 		} else if result.table != nil {
-			if entry, err := f.patched(changes[i].Recorded, changes[i].Memory, result.table); err == nil {
+			if entry, _, err := f.patched(changes[i].Recorded, changes[i].Memory, result.table); err == nil {
 				outcomes[i].Entry = &entry
 			}
 		}

@@ -22,7 +22,9 @@ type Plan struct {
 	released []string
 	// releasedFields has, by table, the imported values that stay on the server.
 	releasedFields map[string][]meta.FieldID
-	unknown        bool
+	// held has, by table, the drift that stays.
+	held    map[string][]meta.Held
+	unknown bool
 
 	// Unclaimed lists the tables whose keys are gone, and that are in neither drop nor release. It forbids the apply.
 	Unclaimed []string
@@ -32,7 +34,7 @@ type Plan struct {
 
 // Plan needs no server.
 func (s Set) Plan(state State, config Config) *Plan {
-	p := &Plan{state: state, config: config, releasedFields: map[string][]meta.FieldID{}}
+	p := &Plan{state: state, config: config, releasedFields: map[string][]meta.FieldID{}, held: map[string][]meta.Held{}}
 	names := slices.DeleteFunc(sortedKeys(config.Tables), func(name string) bool {
 		recorded, isRecorded := state.Tables[name]
 		p.unknown = p.unknown || config.Tables[name].Unknown
@@ -45,6 +47,9 @@ func (s Set) Plan(state State, config Config) *Plan {
 	}
 	results := inParallel(names, func(name string) (r compared) {
 		r.Change, r.err = config.change(name, state.Tables)
+		if state.Imported {
+			r.Allowances.All = config.AllowancesUnknown
+		}
 		if r.err == nil && r.Recorded != nil {
 			r.Comparison, r.err = compare(r.Change)
 		}
@@ -54,6 +59,7 @@ func (s Set) Plan(state State, config Config) *Plan {
 		p.add(r.Change, r.Comparison, r.err)
 	}
 	p.addRemovals()
+	p.refuseUnreadable()
 	return p
 }
 
@@ -81,7 +87,7 @@ func (p *Plan) Writes() bool { return len(p.creates)+len(p.updates)+len(p.drops)
 
 func (c Config) change(name string, recorded map[string]Entry) (change Change, err error) {
 	change = Change{
-		Name: meta.NewName(c.Database, name), Key: c.Tables[name].Key, AllowBreaking: c.AllowBreaking.Has(name), Cascade: c.Cascade,
+		Name: meta.NewName(c.Database, name), Key: c.Tables[name].Key, Allowances: c.allowances(name), Cascade: c.Cascade,
 	}
 	if change.Planned, err = ddl.Parse(c.Tables[name].Text, change.Name); err != nil {
 		return change, err
@@ -109,18 +115,22 @@ func compare(change Change) (Comparison, error) {
 
 func (p *Plan) add(change Change, comparison Comparison, err error) {
 	name := change.Name.Object
+	if len(comparison.Held) > 0 {
+		p.held[name] = comparison.Held
+	}
 	switch {
 	case err != nil:
 		p.Faults = append(p.Faults, Fault{change.Key, err})
 	case change.Recorded == nil:
 		p.creates = append(p.creates, change)
 	case comparison.NeedsReplacement && p.config.ForceDestroy.Has(name):
+		delete(p.held, name)
 		change.Recorded, change.Memory = nil, meta.PrivateState{}
 		p.drops, p.creates = append(p.drops, name), append(p.creates, change)
 		return
 	case comparison.Differs:
 		p.updates = append(p.updates, change)
-	default:
+	case len(comparison.Held) == 0:
 		p.respelled = append(p.respelled, name)
 	}
 	if len(comparison.Released) > 0 {

@@ -11,7 +11,9 @@ import (
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/sql/ddl"
 )
 
@@ -25,13 +27,11 @@ func (s Set) Refresh(ctx context.Context, state State) (State, error) {
 		return state, err
 	}
 	entries, err := inSteps(ctx, names, func(ctx context.Context, step []string, entries []*Entry) error {
-		for i, result := range s.Client.ScanTables(ctx, state.Database, step) {
-			var err error
-			if entries[i], err = s.refreshEntry(ctx, state.Tables[step[i]], result); err != nil {
-				return Fault{state.Tables[step[i]].Key, err}
-			}
+		results, err := s.Client.SurveyTables(ctx, state.Database, step)
+		for i := 0; err == nil && i < len(results); i++ {
+			entries[i], err = s.refreshOrMark(ctx, state.Tables[step[i]], results[i])
 		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return state, err
@@ -39,12 +39,39 @@ func (s Set) Refresh(ctx context.Context, state State) (State, error) {
 	state.Tables = maps.Clone(state.Tables)
 	record(state.Tables, names, entries)
 	for i, entry := range entries {
-		if entry != nil && entry.constrained && s.FollowEvents {
+		if entry != nil && (entry.constrained || entry.Unreadable != "") && s.FollowEvents {
 			state.Cursor.Recheck = append(state.Cursor.Recheck, names[i])
 		}
 	}
 	state.Undeclared, err = s.undeclared(ctx, state.Config)
 	return state, err
+}
+
+// refreshOrMark marks a table that cannot be read, and fails only for an outage. A refresh cannot see the configuration,
+// so it is for the plan to say whether the set still needs that table.
+func (s Set) refreshOrMark(ctx context.Context, entry Entry, read catalog.TableResult) (*Entry, error) {
+	refreshed, err := s.refreshEntry(ctx, entry, read)
+	if err == nil {
+		return refreshed, nil
+	}
+	if outage := s.Client.ErrIfServerDown(ctx, err); outage != nil {
+		return nil, Fault{entry.Key, outage}
+	}
+	entry.Unreadable = err.Error()
+	if read.Err == nil {
+		// If it is dropped after all, this is the table that the plan saw.
+		entry.Memory.Created = read.Table.CreateTime
+	}
+	return &entry, nil
+}
+
+// refuseUnreadable fails the plan for each table that could not be read and is still declared.
+func (p *Plan) refuseUnreadable() {
+	for _, name := range sortedKeys(p.config.Tables) {
+		if reason := p.state.Tables[name].Unreadable; reason != "" {
+			p.Faults = append(p.Faults, Fault{p.config.Tables[name].Key, finding.Errorf(finding.Release.Remedy(), "%s", reason)})
+		}
+	}
 }
 
 // refreshEntry is nil for a table that was dropped, also if a view has taken its name.
@@ -136,4 +163,23 @@ func record(tables map[string]Entry, names []string, entries []*Entry) {
 			tables[name] = *entries[i]
 		}
 	}
+}
+
+// TakeOver returns the state of a set that holds one table, which another declaration had. That one knew the named
+// columns, and held the given drift.
+func (s Set) TakeOver(ctx context.Context, state State, name string, known []string, held []meta.Held) (State, error) {
+	table, err := s.Client.Table(ctx, meta.NewName(state.Database, name))
+	if err != nil {
+		return state, err
+	}
+	database, err := s.Client.Database(ctx, state.Database)
+	if err != nil {
+		return state, err
+	}
+	entry, err := s.adopt(ctx, table, database)
+	if err == nil {
+		entry.Memory.Held = reconcile.HoldOtherColumns(held, known, table.Columns)
+		state.Tables = map[string]Entry{name: *entry}
+	}
+	return state, err
 }

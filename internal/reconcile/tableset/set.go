@@ -33,6 +33,8 @@ type Entry struct {
 	// Unknown marks a configured entry whose text is known only during the apply.
 	Unknown bool
 
+	// Unreadable is why the last refresh could not tell what has become of the table. The text is then an older one.
+	Unreadable string
 	// constrained is set by a refresh for a statement with constraints.
 	constrained bool
 }
@@ -45,6 +47,10 @@ type Settings struct {
 	Cascade   bool
 
 	Drop, Release, Adopt, AllowBreaking, ForceDestroy Names
+	// AllowChanges has entries of the form table:code:subject.
+	AllowChanges []string
+	// AllowancesUnknown allows every change for now. It is judged again at the apply.
+	AllowancesUnknown bool
 }
 
 // Config is what a set declares.

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
@@ -32,7 +31,7 @@ func RunPast(t *testing.T, judge resource.ErrorCheckFunc, steps ...resource.Test
 	testenv.UseCLI(t)
 	resource.Test(t, resource.TestCase{
 		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
-			"metastore": providerserver.NewProtocol6WithError(provider.New("test")()),
+			"metastore": func() (tfprotov6.ProviderServer, error) { return provider.Protocol(provider.New("test")()), nil },
 		},
 		ErrorCheck: judge,
 		Steps:      steps,

@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -47,7 +48,7 @@ func partitions(f *fixture) {
 	f.equal("the columns", partition.Columns, table.Columns)
 
 	planned := meta.PartitionLocations{"dt=moved": table.Location + "/new"}
-	_, err = f.client().UpdatePartitions(f.ctx, table.FullName(), catalog.PartitionChange{Table: table.FullName(), Prior: declared, Planned: planned, AllowBreaking: true})
+	_, err = f.client().UpdatePartitions(f.ctx, table.FullName(), catalog.PartitionChange{Table: table.FullName(), Prior: declared, Planned: planned, Allowed: evolve.AllowIf(true)})
 	f.must(err)
 	f.hasPartitions("dt=moved")
 	f.equal("the new location", f.partition("dt=moved").Location, table.Location+"/new")

@@ -124,7 +124,7 @@ func TestGrantImportLetsGoAndFollowsARename(t *testing.T) {
 			Config:    lake.Config(renamed.Replace(grantTo("bi", "bi", "privileges = [\"SELECT\"]\nwith_grant_option = true"))),
 			Check:     lake.hold("sales", "bi INSERT", "bi SELECT+"),
 		},
-		resource.TestStep{Config: lake.Config(grantTo("bi", "bi", `privileges = ["SELECT"]`)), ExpectError: acctest.Says("Cannot update grant", ".orders does not exist")},
+		resource.TestStep{Config: lake.Config(grantTo("bi", "bi", `privileges = ["SELECT"]`)), ExpectError: acctest.Says("Cannot update grant", ".orders was not found")},
 	)
 	lake.expectRows("sales", "", "bi INSERT")
 }
@@ -149,7 +149,7 @@ func TestObjectGrantsAreAuthoritative(t *testing.T) {
 			Config: config,
 			ConfigPlanChecks: acctest.BeforeApply(acctest.Updates("metastore_object_grants.payroll.grant"), heard.say(t, "user eve: DELETE, INSERT"),
 				acctest.Meanwhile(func() { lake.grant("late", "SELECT") })),
-			ExpectError: acctest.Says("else changed the grant of SELECT to user late", "nothing was written"),
+			ExpectError: acctest.Says("else changed the grant of SELECT to user late", "Nothing was written"),
 		},
 		resource.TestStep{Config: config, Check: declared},
 	)

@@ -1,0 +1,53 @@
+package object
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/moved"
+	"terraform-provider-metastore/internal/provider/tfvalue"
+	"terraform-provider-metastore/internal/reconcile"
+)
+
+// movesFrom has the types that each resource can take an object over from, by its noun.
+var movesFrom = map[string]map[string]moved.Source{"table": moved.Tables, "iceberg_table": moved.Tables}
+
+func (r *objectResource[T]) MoveState(context.Context) []resource.StateMover {
+	return moved.From(movesFrom[r.kind.Noun], func(ctx context.Context, note moved.Note, earlier attrs.Object) attrs.Object {
+		stub := tfvalue.Defaults(ctx, r.schema())
+		for name, fallback := range stub {
+			// A switch that both types have keeps its value.
+			if value, isSwitch := earlier[name].(bool); isSwitch && fallback != nil {
+				stub.Set(name, value)
+			}
+		}
+		if r.kind.InDatabase() {
+			return stub.With(attrs.Values{"id": note.Name.String(), "database": note.Name.Database, "name": note.Name.Object})
+		}
+		return stub.With(attrs.Values{"id": note.Name.String(), "name": note.Name.Database})
+	})
+}
+
+// takeOver finishes a move.
+func (r *objectResource[T]) takeOver(ctx context.Context, lake reconcile.Lake, stub attrs.Object, note moved.Note) (*reconcile.State, error) {
+	object, err := r.kind.Read(ctx, lake, note.Name, true)
+	if errors.Is(err, iceberg.ErrNotIceberg) {
+		return nil, fmt.Errorf("%s. Convert it in an engine first, as with Spark's migrate procedure, or remove the moved block", err.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	state := r.kind.Imported(lake, stub, object)
+	// This is the run's refresh already.
+	state.Private.Imported--
+	if note.Columns != nil {
+		columns := attrs.Each(state.Values, "columns", func(column attrs.Object) meta.Column { return meta.Column{Name: column.Text("name")} })
+		state.Private.Held = reconcile.HoldOtherColumns(note.Held, note.Columns, columns)
+	}
+	return state, nil
+}

@@ -1,0 +1,52 @@
+package provider
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// frameworkServer is the part of the protocol that this provider serves.
+type frameworkServer interface {
+	tfprotov6.ProviderServer
+	tfprotov6.ListResourceServer
+}
+
+// server mends one fault of the framework's: it reads each member of an unknown object as null, and so refuses
+// `columns = [var.key]` for lacking a name.
+type server struct{ frameworkServer }
+
+// Protocol serves a provider over Terraform's protocol.
+func Protocol(p provider.Provider) tfprotov6.ProviderServer {
+	return server{providerserver.NewProtocol6(p)().(frameworkServer)}
+}
+
+func (s server) ValidateResourceConfig(
+	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
+) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	resp, err := s.frameworkServer.ValidateResourceConfig(ctx, req)
+	if err != nil || len(resp.Diagnostics) == 0 {
+		return resp, err
+	}
+	schemas, err := s.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
+	if err != nil || schemas.ResourceSchemas[req.TypeName] == nil {
+		return resp, err
+	}
+	config, err := req.Config.Unmarshal(schemas.ResourceSchemas[req.TypeName].ValueType())
+	// Terraform validates again once the value is known.
+	resp.Diagnostics = slices.DeleteFunc(resp.Diagnostics, func(d *tfprotov6.Diagnostic) bool { return insideUnknown(config, d.Attribute) })
+	return resp, err
+}
+
+func insideUnknown(config tftypes.Value, at *tftypes.AttributePath) bool {
+	if at == nil {
+		return false
+	}
+	reached, rest, _ := tftypes.WalkAttributePath(config, at)
+	value, isValue := reached.(tftypes.Value)
+	return isValue && !value.IsKnown() && len(rest.Steps()) > 0
+}

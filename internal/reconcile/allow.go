@@ -1,0 +1,74 @@
+package reconcile
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/finding"
+)
+
+// CodeAllowsNothing is the code of an entry of allow_changes that no change needs.
+const CodeAllowsNothing = "allows_nothing"
+
+// Allowances are the breaking changes that a declaration allows.
+type Allowances struct {
+	// Entries each name one change, as finding.Finding.Entry does. They also end a hold on drift.
+	Entries []string
+	// All allows every change that an edit of the declaration asks for. It ends no hold. What a table has when it
+	// is imported or adopted comes from no edit, so All does not count then.
+	All bool
+}
+
+// AllowancesOf reads a resource's settings. One that is not known yet allows all, and is judged again at the apply.
+func AllowancesOf(plan attrs.Object) Allowances {
+	return Allowances{
+		Entries: plan.Strings("allow_changes"),
+		All:     plan.Flag("allow_breaking_changes") || !plan.Known("allow_breaking_changes", "allow_changes"),
+	}
+}
+
+func normalEntry(entry string) string {
+	code, subject, _ := strings.Cut(strings.ToLower(entry), ":")
+	return strings.TrimSpace(code) + ":" + strings.TrimSpace(subject)
+}
+
+// Names reports whether one of the entries is this one. Letter case and spaces around its parts make no difference.
+func (a Allowances) Names(entry string) bool {
+	return slices.ContainsFunc(a.Entries, func(own string) bool { return normalEntry(own) == normalEntry(entry) })
+}
+
+// Permit is the allowances as an evolve.Permission.
+func (a Allowances) Permit(f finding.Finding) bool { return a.All || a.Names(f.Entry()) }
+
+// Unused lists the entries that name none of a verdict's findings.
+func (a Allowances) Unused(found finding.List) []string {
+	used := Allowances{Entries: attrs.Convert(found, finding.Finding.Entry)}
+	return slices.DeleteFunc(slices.Clone(a.Entries), used.Names)
+}
+
+// WarnOfUnused makes the finding about entries that allow nothing, if there are any.
+func WarnOfUnused(entries []string) (found finding.List) {
+	if len(entries) == 0 {
+		return nil
+	}
+	return finding.List{{
+		Code: CodeAllowsNothing, Level: finding.Warning, Path: finding.Path{"allow_changes"},
+		Message: "No change in this plan needs " + catalog.SomeNames(attrs.Convert(entries, strconv.Quote)) +
+			". Remove each entry that was applied, or it will allow the same change again, also to what someone else has made.",
+	}}
+}
+
+var entryForm = regexp.MustCompile(`^[a-z_]+:`)
+
+// CheckEntry refuses a text that cannot be an entry of allow_changes.
+func CheckEntry(entry string) error {
+	if !entryForm.MatchString(normalEntry(entry)) {
+		return fmt.Errorf(`%q is not of the form code:subject, such as "column_dropped:note". The error that refuses a change prints its entry`, entry)
+	}
+	return nil
+}

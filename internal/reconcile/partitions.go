@@ -1,0 +1,82 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/claim"
+)
+
+// RefreshPartitions has those of the recorded partitions that exist, with the server's location where a declared one
+// differs. Moved lists the partitions for which it does.
+func RefreshPartitions(ctx context.Context, lake Lake, name meta.Name, recorded meta.PartitionLocations) (_ *catalog.PartitionResult, moved meta.PartitionLocations, _ error) {
+	table, err := lake.Client.Table(ctx, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := lake.Client.Partitions(ctx, name, slices.Sorted(maps.Keys(recorded)))
+	result := &catalog.PartitionResult{Partitions: meta.PartitionLocations{}, Created: table.CreateTime}
+	moved = meta.PartitionLocations{}
+	for partition, location := range recorded {
+		switch stored := found[partition]; {
+		case stored == nil:
+		case location == "" || meta.SameLocation(location, stored.Location):
+			result.Partitions[partition] = location
+		default:
+			result.Partitions[partition], moved[partition] = stored.Location, location
+		}
+	}
+	return result, moved, err
+}
+
+// StillMoved adds the partitions that a refresh found moved to those that earlier ones did, each with the location that
+// it had. It leaves out those that are back there, or gone.
+func StillMoved(earlier, moved, now meta.PartitionLocations) meta.PartitionLocations {
+	all := attrs.Merged(moved, earlier)
+	maps.DeleteFunc(all, func(name, was string) bool { return now[name] == "" || meta.SameLocation(was, now[name]) })
+	return all
+}
+
+// HoldPartitions leaves each partition that someone else moved where it is, unless an entry allows putting it back. It
+// returns the holds.
+func HoldPartitions(change *catalog.PartitionChange, moved meta.PartitionLocations, allowances Allowances) (held []meta.Held) {
+	for _, name := range slices.Sorted(maps.Keys(moved)) {
+		planned, isDeclared := change.Planned[name]
+		entry := catalog.PartitionMoved(name).Entry()
+		if isDeclared && !meta.SameLocation(planned, change.Prior[name]) && !allowances.Names(entry) {
+			change.Planned[name] = change.Prior[name]
+			held = append(held, meta.Held{Field: meta.EntryID("partitions", name), Entry: entry})
+		}
+	}
+	return held
+}
+
+// PartitionClaims has a claim for each partition that a change keeps, adds or drops. From is the table that the prior
+// ones were seen in. If that is another table, it keeps them.
+func PartitionClaims(from meta.Name, change catalog.PartitionChange) []claim.Claim {
+	claims := func(partitions meta.PartitionLocations) []claim.Claim {
+		return attrs.Convert(slices.Sorted(maps.Keys(partitions)), func(name string) claim.Claim {
+			return claim.Claim{Object: claim.Object{Kind: "partition", Name: change.Table.String() + "/" + name}, By: "partitions"}
+		})
+	}
+	if from != change.Table {
+		change.Prior = nil
+	}
+	return claim.Between(claims(change.Prior), claims(change.Planned))
+}
+
+// Retargeted is a change of table as it can be judged now: on the old table if the new name is yet to come from a rename.
+func Retargeted(ctx context.Context, client *catalog.Client, from meta.Name, change catalog.PartitionChange) catalog.PartitionChange {
+	if _, err := client.Table(ctx, change.Table); errors.Is(err, driver.ErrNotFound) {
+		change.Table = from
+	} else {
+		change.Prior = nil
+	}
+	return change
+}

@@ -1,0 +1,87 @@
+package tableset
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile"
+)
+
+// CheckEntry refuses a text that cannot be an entry of a set's allow_changes.
+func CheckEntry(entry string) error {
+	table, rest, _ := strings.Cut(entry, ":")
+	if meta.CheckObjectName(strings.TrimSpace(table)) != nil || reconcile.CheckEntry(rest) != nil {
+		return fmt.Errorf(`%q is not of the form table:code:subject, such as "orders:column_dropped:note". `+
+			"The error that refuses a change prints its entry", entry)
+	}
+	return nil
+}
+
+func splitEntry(entry string) (table, own string) {
+	table, own, _ = strings.Cut(entry, ":")
+	return strings.ToLower(strings.TrimSpace(table)), own
+}
+
+// allowances picks those of one table.
+func (s Settings) allowances(name string) reconcile.Allowances {
+	allowances := reconcile.Allowances{All: s.AllowancesUnknown || s.AllowBreaking.Has(name)}
+	for _, entry := range s.AllowChanges {
+		if table, own := splitEntry(entry); table == name {
+			allowances.Entries = append(allowances.Entries, own)
+		}
+	}
+	return allowances
+}
+
+// unused lists the entries that name none of the allowed changes.
+func (s Settings) unused(allowed []Fault) []string {
+	found := map[string]finding.List{}
+	for _, fault := range allowed {
+		f, _ := errors.AsType[finding.Finding](fault.Err)
+		found[strings.ToLower(fault.Table)] = append(found[strings.ToLower(fault.Table)], f)
+	}
+	return slices.DeleteFunc(slices.Clone(s.AllowChanges), func(entry string) bool {
+		table, own := splitEntry(entry)
+		return len(reconcile.Allowances{Entries: []string{own}}.Unused(found[table])) == 0
+	})
+}
+
+// Held words the drift that the plan leaves, table by table.
+func (p *Plan) Held() (held []Fault) {
+	for _, name := range sortedKeys(p.held) {
+		for _, f := range reconcile.HeldFindings(p.held[name]) {
+			held = append(held, Fault{name, f})
+		}
+	}
+	return held
+}
+
+// HeldEntries lists the same as entries of allow_changes.
+func (p *Plan) HeldEntries() (entries []string) {
+	for _, name := range sortedKeys(p.held) {
+		for _, entry := range reconcile.HeldEntries(p.held[name]) {
+			entries = append(entries, name+":"+entry)
+		}
+	}
+	return entries
+}
+
+// keepHeld leaves each table that an apply has dealt with the holds that are still in force, and no others.
+func (p *Plan) keepHeld(tables map[string]Entry, failed map[string]bool) {
+	for name, entry := range tables {
+		if !failed[name] {
+			entry.Memory.Held = p.held[name]
+			tables[name] = entry
+		}
+	}
+}
+
+// HoldsDrift reports whether a refresh has found drift that a plan may have to hold.
+func (s State) HoldsDrift() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.Tables)), func(entry Entry) bool { return len(entry.Memory.Held) > 0 })
+}

@@ -1,0 +1,57 @@
+package tableset
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/claim"
+)
+
+const noun = "table_set"
+
+func claimOn(database, table string, act claim.Act) claim.Claim {
+	c := claim.InDatabase(claim.Table, meta.Name{Database: cmp.Or(database, "*"), Object: table}, act, noun)
+	c.Pattern = strings.Contains(c.Name, "*")
+	return c
+}
+
+// Claims lists what the plan means to do to which tables. A table that is released is no longer claimed.
+func (p *Plan) Claims() (claims []claim.Claim) {
+	for _, name := range p.drops {
+		claims = append(claims, claimOn(p.state.Database, name, claim.Drop))
+	}
+	for _, name := range sortedKeys(p.config.Tables) {
+		act := claim.Create
+		if _, recorded := p.state.Tables[name]; recorded {
+			act = claim.Keep
+		} else if p.config.Adopt.Has(name) {
+			act = claim.Adopt
+		}
+		claims = append(claims, claimOn(p.config.Database, name, act))
+	}
+	return claims
+}
+
+// ClaimsOfUnknown is Claims for a set whose keys are not known yet. It may adopt whatever its settings let it.
+func (s Settings) ClaimsOfUnknown() []claim.Claim {
+	return attrs.Convert(slices.Concat(sortedKeys(s.Adopt.exact), s.Adopt.patterns), func(pattern string) claim.Claim {
+		c := claimOn(s.Database, pattern, claim.Adopt)
+		c.Pattern = true
+		return c
+	})
+}
+
+// Destroy drops the tables of a set, but none that another declaration has made its own in this run.
+func (s Set) Destroy(ctx context.Context, state State) (result *Result, err error) {
+	err = s.Run.Removing(func(spared func(claim.Object) bool) error {
+		p := s.PlanDestroy(state)
+		p.drops = slices.DeleteFunc(p.drops, func(name string) bool { return spared(claimOn(state.Database, name, claim.Drop).Object) })
+		result, err = s.Apply(ctx, p)
+		return err
+	})
+	return result, err
+}
