@@ -78,6 +78,13 @@ func (p partitioned) plan(ctx context.Context, change PartitionChange) (plan Par
 			}
 		}
 	}
+	if err := p.settleSpellings(change, &plan); err != nil {
+		return plan, err
+	}
+	unrecorded = slices.DeleteFunc(unrecorded, func(name string) bool {
+		_, dropped := slices.BinarySearch(plan.Drop, name)
+		return !dropped
+	})
 	refused := slices.DeleteFunc(slices.Clone(plan.Move), func(name string) bool { return change.Allowed != nil && change.Allowed(PartitionMoved(name)) })
 	if len(refused) > 0 {
 		first := refused[0]
@@ -99,7 +106,11 @@ func (p partitioned) location(name, declared string) string {
 }
 
 func (p partitioned) isAt(name, declared string, partition *meta.Partition) bool {
-	return partition != nil && meta.SameLocation(p.location(name, declared), partition.Location)
+	if partition == nil {
+		return false
+	}
+	storedName := p.table.PartitionName(partition.Values)
+	return meta.SameLocation(p.location(name, declared), partition.Location) || meta.SameLocation(p.location(storedName, declared), partition.Location)
 }
 
 // SomeNames lists the first few names, and counts the rest.

@@ -48,7 +48,7 @@ func (c *Client) Partitions(ctx context.Context, table meta.Name, names []string
 	return p.read(ctx, names)
 }
 
-func (p partitioned) read(ctx context.Context, names []string) (map[string]*meta.Partition, error) {
+func (p partitioned) readExactly(ctx context.Context, names []string) (map[string]*meta.Partition, error) {
 	found := make(map[string]*meta.Partition, len(names))
 	for chunk := range slices.Chunk(p.values(names), partitionsPerCall) {
 		partitions, err := p.store.Partitions(ctx, p.table, chunk)

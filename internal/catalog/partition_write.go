@@ -161,8 +161,8 @@ func (p *partitionWrite) inChunks(ctx context.Context, names []string, step func
 
 func (p *partitionWrite) add(ctx context.Context, names []string) error {
 	partitions := make([]*meta.Partition, len(names))
-	for i, values := range p.values(names) {
-		partitions[i] = &meta.Partition{Values: values, Location: p.change.Planned[names[i]]}
+	for i, name := range names {
+		partitions[i] = p.newPartition(name, p.change.Planned[name])
 	}
 	return p.place(ctx, names, p.write.SendCreate, func() error { return p.store.AddPartitions(ctx, p.table, partitions) })
 }
@@ -205,11 +205,19 @@ func (p *partitionWrite) place(ctx context.Context, names []string, send sender,
 }
 
 func (p *partitionWrite) drop(ctx context.Context, names []string) error {
+	// The server may spell a partition otherwise than its declaration.
+	stored := make([]string, len(names))
+	for i, name := range names {
+		stored[i] = p.canonicalName(name)
+		if found := p.plan.found[name]; found != nil {
+			stored[i] = p.table.PartitionName(found.Values)
+		}
+	}
 	gone := func() (bool, error) {
-		found, err := p.read(ctx, names)
+		found, err := p.readExactly(ctx, stored)
 		return len(found) == 0, err
 	}
-	if err := p.write.Send(ctx, func() error { return p.store.DropPartitions(ctx, p.table, p.values(names)) }, gone); err != nil {
+	if err := p.write.Send(ctx, func() error { return p.store.DropPartitions(ctx, p.table, p.values(stored)) }, gone); err != nil {
 		return err
 	}
 	if isGone, err := gone(); err == nil && !isGone {

@@ -89,12 +89,16 @@ func (w *Write) takenNames(ctx context.Context, names []meta.Name) (map[meta.Nam
 }
 
 func (w *Write) sendTable(ctx context.Context, spec meta.TableSpec) error {
-	client, table := w.client, engine.StoredNew(spec.New(w.client.config.User))
+	client := w.client
+	table, err := client.newTable(ctx, spec)
+	if err != nil {
+		return err
+	}
 	if err := client.CheckConstraintTypes(ctx, table.Constraints); err != nil {
 		return err
 	}
 	spec.Owner, spec.Constraints = &table.Owner, nil
-	err := w.table(spec.FullName(), false).sendCreate(ctx, spec.Fields(), func() error { return client.createEntry(ctx, table) })
+	err = w.table(spec.FullName(), false).sendCreate(ctx, spec.Fields(), func() error { return client.createEntry(ctx, table) })
 	return client.blameMissingDatabase(ctx, spec.FullName(), err)
 }
 

@@ -169,6 +169,9 @@ func (e *exporter) addEntry(ctx context.Context, name meta.Name, result catalog.
 		e.folder.Skip(noun+" "+name.String(), err)
 		return nil
 	}
+	if noun == "table" {
+		e.listLosses(result.Table)
+	}
 	e.folder.Tables, e.folder.owners[name] = append(e.folder.Tables, name.Object), owner
 	return nil
 }

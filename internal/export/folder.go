@@ -40,14 +40,16 @@ type Skip struct {
 	Reason string
 }
 
-// String is one line, without the control characters that a server's text may hold.
-func (s Skip) String() string {
+func (s Skip) String() string { return oneLine(s.What + ": " + s.Reason) }
+
+// oneLine is the text without the line ends and control characters that a server's text may hold.
+func oneLine(text string) string {
 	return strings.Map(func(r rune) rune {
 		if strconv.IsGraphic(r) {
 			return r
 		}
 		return '?'
-	}, strings.Join(strings.Fields(s.What+": "+s.Reason), " "))
+	}, strings.Join(strings.Fields(text), " "))
 }
 
 // Resource is a resource block with its import block.
@@ -131,7 +133,7 @@ func (f *Folder) finish() {
 	f.addBlock("provider.tf", "terraform", []Attribute{{"required_providers", Block{{"metastore", Object{{"source", release.Address}}}}}})
 	f.addBlock("provider.tf", `provider "metastore"`, f.provider)
 	if len(f.Skipped) > 0 {
-		f.files[skippedFile] = bytes.NewBufferString(header + "\n" + strings.Join(each(f.Skipped, Skip.String), "\n") + "\n")
+		f.files[skippedFile] = bytes.NewBufferString(header + skippedText(f.Skipped))
 	}
 }
 

@@ -13,8 +13,6 @@ import (
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
-	"terraform-provider-metastore/internal/reconcile"
-	"terraform-provider-metastore/internal/reconcile/tableset"
 )
 
 // GlueSettings is the provider's glue block. It is left out unless the settings choose Glue.
@@ -85,13 +83,9 @@ func (e *exporter) fitTableToGlue(ctx context.Context, t *meta.Table) error {
 	}
 	problems := limits.Check(&meta.Table{}, t)
 	t.Constraints = nil
-	if engine.Datasource(t) != "" {
-		if !e.SQL {
-			return errors.New("Spark made it with USING, which only --style sql carries over")
-		}
-		if _, err := (tableset.Set{Lake: reconcile.Lake{Client: e.client, Ignore: e.Ignore}}).Describe(ctx, t, e.database); err != nil {
-			return err
-		}
+	if t.OwnerKind() != "user" {
+		e.folder.Skip("owner_type of "+t.FullName().String(), errors.New("every owner in Glue is a user"))
+		t.OwnerType = ""
 	}
 	return e.leaveOut(t.FullName(), problems, map[any][]meta.Column{"columns": t.Columns, "partition_keys": t.PartitionKeys})
 }
@@ -118,9 +112,6 @@ func (e *exporter) leaveOut(name meta.Name, problems finding.List, columns map[a
 func (e *exporter) listWhatStays(ctx context.Context, t *meta.Table) error {
 	name := t.FullName()
 	e.listIfOutsideS3(name.String(), t.Location)
-	if t.Skewed {
-		e.folder.Skip("skew of "+name.String(), errors.New("SKEWED BY cannot be declared"))
-	}
 	if len(t.PartitionKeys) == 0 {
 		return nil
 	}

@@ -63,7 +63,7 @@ func TestAnAttributeThatWouldNotValidateIsLeftOut(t *testing.T) {
 		t.Fatal(err)
 	}
 	source, skipped := e.folder.files["tables.tf"].String(), each(e.folder.Skipped, func(s Skip) string { return s.What })
-	if strings.Contains(source, "bucket") || strings.Contains(source, "location") || strings.Join(skipped, "; ") != "location of shop.orders; bucket_columns of shop.orders" {
+	if strings.Contains(source, "bucket_") || strings.Contains(source, "location") || strings.Join(skipped, "; ") != "location of shop.orders; bucket_columns of shop.orders" {
 		t.Errorf("skipped %v, and wrote\n%s", skipped, source)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
@@ -38,7 +39,7 @@ func (e *exporter) addView(stored *meta.Table) (Expression, error) {
 		return "", err
 	}
 	spec := v.Spec()
-	spec.Properties = e.Ignore.Adoptable(v.Properties)
+	spec.Properties = attrs.Merged(e.Ignore.Adoptable(v.Properties), engine.ViewSettings(v))
 	return e.addValid("views.tf", spec.Problems(), Resource{
 		Type: "metastore_view", Label: v.Name, ID: v.FullName().String(),
 		Attributes: []Attribute{
@@ -64,7 +65,7 @@ func (e *exporter) addFunction(f *meta.Function) error {
 
 func columns(specs []meta.ColumnSpec) []Object {
 	return each(specs, func(c meta.ColumnSpec) Object {
-		return Object{{"name", c.Name}, {"type", c.Type}, {"comment", c.Comment}}
+		return Object{{"name", c.Name}, {"type", c.Type}, {"default", c.Default}, {"comment", c.Comment}}
 	})
 }
 

@@ -29,7 +29,18 @@ func (e *exporter) addTable(ctx context.Context, t *meta.Table) (Expression, err
 	resource := Resource{
 		Type: "metastore_table", Label: t.Name, ID: t.FullName().String(), Note: ownedNotes[engine.KindOf(t)], Attributes: e.tableAttributes(spec),
 	}
-	return e.addValid("tables.tf", spec.Problems(), resource)
+	address, err := e.addValid("tables.tf", spec.Problems(), resource)
+	if err == nil && spec.Skew != nil {
+		e.folder.Skip("skew of "+resource.ID, errors.New("only a statement can declare SKEWED BY, as with --style sql"))
+	}
+	return address, err
+}
+
+// listLosses lists what Spark's schema of an exported table has, and no declaration can say.
+func (e *exporter) listLosses(t *meta.Table) {
+	for _, loss := range engine.Losses(t) {
+		e.folder.Skip(loss.What+" of "+t.FullName().String()+"."+loss.Column, errors.New(loss.Reason))
+	}
 }
 
 func (e *exporter) tableAttributes(spec meta.TableSpec) []Attribute {
@@ -39,6 +50,7 @@ func (e *exporter) tableAttributes(spec meta.TableSpec) []Attribute {
 	}
 	attributes := []Attribute{
 		{"database", e.folder.DatabaseName()}, {"name", spec.Name}, {"comment", *spec.Comment}, {"owner", spec.Owner},
+		{"owner_type", spec.OwnerType}, {"using", spec.Using},
 		{"external", spec.External}, {"location", spec.Location},
 		{"format", spec.Format}, {"serde", spec.Serde}, {"input_format", spec.InputFormat}, {"output_format", spec.OutputFormat},
 		{"columns", columnList}, {"partition_keys", columns(spec.PartitionKeys)},
@@ -48,9 +60,13 @@ func (e *exporter) tableAttributes(spec meta.TableSpec) []Attribute {
 		attributes = append(attributes,
 			Attribute{"bucket_count", b.Count}, Attribute{"bucket_columns", b.Columns}, Attribute{"sort_columns", each(b.SortBy, sortColumn)})
 	}
+	serde := "serde_properties"
+	if spec.IsDatasource() {
+		serde = "options"
+	}
 	return append(attributes,
 		Attribute{"constraints", each(spec.Constraints, constraint)},
-		Attribute{"serde_properties", spec.SerdeProperties}, Attribute{"properties", spec.Properties})
+		Attribute{serde, spec.SerdeProperties}, Attribute{"properties", spec.Properties})
 }
 
 func constraint(c meta.ConstraintSpec) Object {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -18,12 +19,16 @@ import (
 	"terraform-provider-metastore/internal/provider/partitions"
 	"terraform-provider-metastore/internal/provider/set"
 	"terraform-provider-metastore/internal/provider/settings"
+	"terraform-provider-metastore/internal/provider/sqlfunction"
 	"terraform-provider-metastore/internal/provider/tfvalue"
 )
 
 type metastoreProvider struct{ version string }
 
-var _ provider.ProviderWithListResources = (*metastoreProvider)(nil)
+var _ interface {
+	provider.ProviderWithListResources
+	provider.ProviderWithFunctions
+} = (*metastoreProvider)(nil)
 
 // New returns the provider's factory.
 func New(version string) func() provider.Provider {
@@ -55,4 +60,8 @@ func (p *metastoreProvider) DataSources(context.Context) []func() datasource.Dat
 
 func (p *metastoreProvider) ListResources(context.Context) []func() list.ListResource {
 	return object.Lists
+}
+
+func (p *metastoreProvider) Functions(context.Context) []func() function.Function {
+	return sqlfunction.All
 }

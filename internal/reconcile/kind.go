@@ -3,6 +3,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -66,6 +67,12 @@ type Kind[T any] struct {
 	KeptProperty func(key string) bool
 	// Tracked cuts the server's value of a drifted list down to what the state declares of it, by attribute.
 	Tracked map[string]func(recorded, actual []attrs.Object) any
+	// TrackedColumns does the same for the lists of columns, whose spelling depends on the rest of the object.
+	TrackedColumns func(recorded attrs.Object, actual *T) attrs.Values
+	// Aliases has, for a map attribute that is another name for some entries of a second one, that second one.
+	Aliases map[string]string
+	// Defaults are the values of a new object that the configuration omits, and that need no server to be known.
+	Defaults func(config attrs.Object) attrs.Values
 	// Judge lists an update's changes by name, and finds those that can hide stored data. It reads no attributes, so
 	// that it serves statements too.
 	Judge func(ctx context.Context, lake Lake, change Change[T]) evolve.Report
@@ -76,6 +83,9 @@ type Kind[T any] struct {
 	// Shape adds to an effect what queries see of the object after a create or an update.
 	Shape func(change Change[T], before, after *T, effect *Effect)
 }
+
+// fieldsOf names the attribute whose fields an attribute declares.
+func (k *Kind[T]) fieldsOf(attribute string) string { return cmp.Or(k.Aliases[attribute], attribute) }
 
 // InDatabase reports whether objects of the kind are inside a database.
 func (k *Kind[T]) InDatabase() bool {

@@ -106,18 +106,23 @@ func (k *Kind[T]) planCreate(c Change[T]) {
 			c.Plan[attribute] = c.Config.Get(attribute)
 		}
 	}
+	if k.Defaults != nil {
+		maps.Copy(c.Plan, k.Defaults(c.Config).Object())
+	}
 }
 
 // planUpdate keeps the state's value of each attribute that does not really change. One with a real change takes the
 // configuration's text as a whole.
 func (k *Kind[T]) planUpdate(c Change[T], config attrs.Object) {
-	changes := func(attribute string) bool { return !config.Known(attribute) || c.Edit.Changes.Touches(attribute) }
+	changes := func(attribute string) bool {
+		return !config.Known(attribute) || c.Edit.Changes.Touches(k.fieldsOf(attribute))
+	}
 	for attribute := range k.Values(new(T)) {
 		switch {
-		case changes(attribute) || c.State.IsNull(attribute) && !config.IsNull(attribute):
-			c.Plan[attribute] = config[attribute]
 		case config.IsNull(attribute) && slices.ContainsFunc(k.ServerChosen[attribute], changes):
 			c.Plan[attribute] = attrs.Unknown
+		case changes(attribute) || c.State.IsNull(attribute) && !config.IsNull(attribute):
+			c.Plan[attribute] = config[attribute]
 		default:
 			c.Plan[attribute] = c.State[attribute]
 		}

@@ -42,6 +42,11 @@ func (k *Kind[T]) Imported(lake Lake, settings attrs.Object, object *T) *State {
 			values.Set(attribute, properties)
 		}
 	}
+	for alias, attribute := range k.Aliases {
+		if len(values.Map(alias)) > 0 {
+			values = values.With(attrs.Values{alias: values.Map(attribute), attribute: map[string]string{}})
+		}
+	}
 	if k.Evolution != nil {
 		PlanHeld(nil, values, nil)
 	}
@@ -99,11 +104,15 @@ func (k *Kind[T]) Refreshed(lake Lake, prior attrs.Object, object *T, private me
 	recorded := k.Fields(prior)
 	drifted := recorded.Differing(object)
 	values := maps.Clone(prior)
-	for attribute, value := range k.Values(object) {
+	actual := k.Values(object)
+	if len(drifted) > 0 && k.TrackedColumns != nil {
+		maps.Copy(actual, k.TrackedColumns(prior, object))
+	}
+	for attribute, value := range actual {
 		if _, isChosen := k.ServerChosen[attribute]; isChosen && prior.IsNull(attribute) {
 			values.Set(attribute, value)
-		} else if drifted.Touches(attribute) {
-			values.Set(attribute, value)
+		} else if drifted.Touches(k.fieldsOf(attribute)) {
+			values.Set(attribute, actual[k.fieldsOf(attribute)])
 			values.Set(attribute, k.trackedPart(attribute, prior, values, drifted))
 		}
 	}

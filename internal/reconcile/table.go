@@ -5,11 +5,10 @@ import (
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/model/attrs"
-	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-var storageAttributes = []string{"format", "serde", "input_format", "output_format"}
+var storageAttributes = []string{"using", "format", "serde", "input_format", "output_format"}
 
 // Table is the kind of the tables that the catalog itself defines.
 var Table = &Kind[meta.Table]{
@@ -19,19 +18,23 @@ var Table = &Kind[meta.Table]{
 	Actual:  func(object *meta.Table) meta.Fields[meta.Table] { return object.Spec().Fields() },
 	Created: func(object *meta.Table) int64 { return object.CreateTime },
 	ServerChosen: map[string][]string{
-		"owner": nil, "external": nil, "location": {"database", "name"},
+		"owner": nil, "owner_type": nil, "external": nil, "location": {"database", "name"},
 		"format": storageAttributes, "serde": storageAttributes, "input_format": storageAttributes, "output_format": storageAttributes,
 	},
 	InTableList: true,
-	Problems: func(config attrs.Object) finding.List {
-		if !config.Known("columns", "partition_keys") {
-			return without(TableSpec(config).Problems(), "bucket_columns", "sort_columns", "constraints")
-		}
-		return TableSpec(config).Problems()
+	Problems:    tableProblems,
+	Properties:  func(object *meta.Table) *map[string]string { return &object.Properties },
+	Tracked:     map[string]func(recorded, actual []attrs.Object) any{"constraints": trackedConstraints},
+	TrackedColumns: func(recorded attrs.Object, t *meta.Table) attrs.Values {
+		columns, keys := TableSpec(recorded).TrackedColumns(t)
+		return attrs.Values{"columns": attrs.Convert(columns, tableColumnValues), "partition_keys": attrs.Convert(keys, tableColumnValues)}
 	},
-	Properties: func(object *meta.Table) *map[string]string { return &object.Properties },
-	Tracked: map[string]func(recorded, actual []attrs.Object) any{
-		"columns": trackedColumns, "partition_keys": trackedColumns, "constraints": trackedConstraints,
+	Aliases: map[string]string{"options": "serde_properties"},
+	Defaults: func(config attrs.Object) attrs.Values {
+		if !config.IsNull("format") || !config.Known(storageAttributes...) {
+			return attrs.Values{}
+		}
+		return attrs.Values{"format": attrs.NonEmpty(TableSpec(config).New("").Storage.Format())}
 	},
 	Read: readTable,
 	Create: func(ctx context.Context, lake Lake, config attrs.Object) (*meta.Table, error) {

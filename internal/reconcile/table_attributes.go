@@ -1,9 +1,12 @@
 package reconcile
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -11,10 +14,11 @@ import (
 func TableSpec(values attrs.Object) meta.TableSpec {
 	spec := meta.TableSpec{
 		Database: values.Text("database"), Name: values.Text("name"), Comment: values.String("comment"), Owner: values.String("owner"),
+		OwnerType: values.String("owner_type"), Using: values.String("using"),
 		External: values.Bool("external"), Location: values.String("location"), Format: values.String("format"),
 		Serde: values.String("serde"), InputFormat: values.String("input_format"), OutputFormat: values.String("output_format"),
 		Columns: columnSpecs(values, "columns"), PartitionKeys: columnSpecs(values, "partition_keys"),
-		Properties: values.Map("properties"), SerdeProperties: values.Map("serde_properties"),
+		Properties: values.Map("properties"), SerdeProperties: attrs.Merged(values.Map("serde_properties"), values.Map("options")),
 		Constraints: attrs.Each(values, "constraints", constraintSpec),
 	}
 	if !values.IsNull("bucket_count") || !values.IsNull("bucket_columns") || !values.IsNull("sort_columns") {
@@ -28,14 +32,41 @@ func TableSpec(values attrs.Object) meta.TableSpec {
 	return spec
 }
 
+func tableProblems(config attrs.Object) finding.List {
+	spec := TableSpec(config)
+	found := spec.Problems()
+	if !config.Known("columns", "partition_keys") {
+		found = without(found, "bucket_columns", "sort_columns", "constraints")
+	}
+	options, serde := config.Map("options"), config.Map("serde_properties")
+	if len(options) > 0 && config.Known("using") && !spec.IsDatasource() {
+		found.Refuse(finding.Path{"options"}, "options belong to a Spark datasource: set using, or move them to serde_properties")
+	}
+	for _, key := range slices.Sorted(maps.Keys(options)) {
+		if _, twice := serde[key]; twice {
+			found.Refuse(finding.Path{"options", key}, "%q is in serde_properties too, and Spark keeps both in one place: remove one", key)
+		}
+		if strings.EqualFold(key, "path") {
+			found.Refuse(finding.Path{"options", key}, "the path of a datasource is the table's location: set that instead")
+		}
+	}
+	return found
+}
+
 func tableValues(t *meta.Table) attrs.Values {
+	options := map[string]string{}
+	if t.IsDatasource() {
+		options = attrs.Merged(t.SerdeProperties)
+	}
 	return attrs.Values{
+		"owner_type": t.OwnerKind(), "using": attrs.NonEmpty(t.Using), "options": options,
 		"database": t.Database, "name": t.Name, "comment": t.Comment, "owner": attrs.NonEmpty(t.Owner),
 		"external": t.IsExternal(), "location": attrs.NonEmpty(t.Location), "format": attrs.NonEmpty(t.Storage.Format()),
 		"serde": attrs.NonEmpty(t.Storage.Serde), "input_format": attrs.NonEmpty(t.Storage.InputFormat),
-		"output_format": attrs.NonEmpty(t.Storage.OutputFormat),
-		"columns":       valuesOfColumns(t.Columns), "partition_keys": valuesOfColumns(t.PartitionKeys),
-		"bucket_count": t.Bucketing.Count, "bucket_columns": attrs.Listed(t.Bucketing.Columns),
+		"output_format":  attrs.NonEmpty(t.Storage.OutputFormat),
+		"columns":        attrs.Convert(meta.ColumnSpecs(t.Columns), tableColumnValues),
+		"partition_keys": attrs.Convert(meta.ColumnSpecs(t.PartitionKeys), tableColumnValues),
+		"bucket_count":   t.Bucketing.Count, "bucket_columns": attrs.Listed(t.Bucketing.Columns),
 		"sort_columns": attrs.Convert(t.Bucketing.SortBy, func(c meta.SortColumn) attrs.Values {
 			return attrs.Values{"name": c.Name, "descending": c.Descending}
 		}),
@@ -45,14 +76,24 @@ func tableValues(t *meta.Table) attrs.Values {
 
 func columnSpecs(values attrs.Object, attribute string) []meta.ColumnSpec {
 	return attrs.Each(values, attribute, func(column attrs.Object) meta.ColumnSpec {
-		return meta.ColumnSpec{Name: column.Text("name"), Type: column.Text("type"), Comment: column.String("comment")}
+		spec := meta.ColumnSpec{Name: column.Text("name"), Type: column.Text("type"), Comment: column.String("comment")}
+		if column.Has("default") {
+			spec.Default = column.String("default")
+		}
+		return spec
 	})
 }
 
 func valuesOfColumns(columns []meta.Column) []attrs.Values {
-	return attrs.Convert(meta.ColumnSpecs(columns), func(c meta.ColumnSpec) attrs.Values {
-		return attrs.Values{"name": c.Name, "type": c.Type, "comment": c.Comment}
-	})
+	return attrs.Convert(meta.ColumnSpecs(columns), columnValues)
+}
+
+func columnValues(c meta.ColumnSpec) attrs.Values {
+	return attrs.Values{"name": c.Name, "type": c.Type, "comment": c.Comment}
+}
+
+func tableColumnValues(c meta.ColumnSpec) attrs.Values {
+	return attrs.Merged(columnValues(c), attrs.Values{"default": c.Default})
 }
 
 func constraintSpec(values attrs.Object) meta.ConstraintSpec {

@@ -3,9 +3,11 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
@@ -41,6 +43,8 @@ func guardTable(ctx context.Context, lake Lake, c Change[meta.Table]) (v Verdict
 		v.Report = judgeTable(ctx, lake, c)
 	}
 	v.Findings = append(v.Findings, TableFolder(ctx, lake, c, nil)...)
+	v.Findings = append(v.Findings, reviewTable(ctx, lake, c)...)
+	v.Findings = append(v.Findings, CheckOwnerType(ctx, lake, TableSpec(c.Config))...)
 	if lake.Client != nil && c.Config.Known("constraints") {
 		v.check(lake.Client.CheckConstraintTypes(ctx, planned.Constraints))
 	}
@@ -55,6 +59,21 @@ func guardTable(ctx context.Context, lake Lake, c Change[meta.Table]) (v Verdict
 		v.check(checkDeletesData(ctx, lake, planned, catalog.CheckOwnsData(planned)))
 	}
 	return v
+}
+
+// reviewTable finds what the configuration says that the table cannot hold. It leaves to the apply what it cannot read.
+func reviewTable(ctx context.Context, lake Lake, c Change[meta.Table]) finding.List {
+	if c.State == nil && c.Config.Known("using", "columns", "partition_keys") {
+		return engine.Review(TableSpec(c.Config), nil)
+	}
+	if c.State == nil || c.Edit.Empty() || lake.Client == nil {
+		return nil
+	}
+	table, err := lake.Client.Table(ctx, c.From)
+	if err != nil {
+		return nil
+	}
+	return engine.Review(TableSpec(c.Config), table)
 }
 
 // checkDeletesData refuses delete_data where a drop would leave the files. notOwned is why that is so on any server.
@@ -76,4 +95,15 @@ func guardTableDrop(ctx context.Context, lake Lake, state attrs.Object) (v Verdi
 		v.check(lake.Client.CheckDrop(ctx, table, dropOptions(state, meta.PrivateState{})))
 	}
 	return v
+}
+
+// CheckOwnerType refuses an owner that is no user where the server cannot say so. That came with Hive 3, as catalogs did.
+func CheckOwnerType(ctx context.Context, lake Lake, spec meta.TableSpec) (found finding.List) {
+	if lake.Client == nil || spec.OwnerType == nil || strings.EqualFold(*spec.OwnerType, "user") {
+		return nil
+	}
+	if server, err := lake.Client.Server(ctx); err == nil && !server.Catalogs {
+		found.Refuse(finding.Path{"owner_type"}, "this server has only users as the owners of tables; Hive 3 and later have roles and groups too")
+	}
+	return found
 }

@@ -1,15 +1,12 @@
 package reconcile
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
-	"terraform-provider-metastore/internal/sql/hivetype"
 )
 
 // trackedPart cuts the server's value of a drifted attribute down to the entries that the prior state tracks, and keeps
@@ -25,7 +22,7 @@ func (k *Kind[T]) trackedPart(attribute string, prior, actual attrs.Object, drif
 	for key := range entries {
 		if value, exists := stored[key]; !exists {
 			delete(entries, key)
-		} else if slices.ContainsFunc(drifted, func(f meta.Field[T]) bool { return f.ID == meta.EntryID(attribute, key) }) {
+		} else if slices.ContainsFunc(drifted, func(f meta.Field[T]) bool { return f.ID == meta.EntryID(k.fieldsOf(attribute), key) }) {
 			entries[key] = value
 		}
 	}
@@ -43,27 +40,6 @@ func declaredMembers(recorded, actual attrs.Object) attrs.Object {
 	return tracked
 }
 
-// trackedColumns has every column of the server's, with a comment only where the state has one.
-func trackedColumns(recorded, actual []attrs.Object) any {
-	byName := make(map[string]attrs.Object, len(recorded))
-	for _, column := range recorded {
-		byName[strings.ToLower(column.Text("name"))] = column
-	}
-	return attrs.Convert(actual, func(column attrs.Object) attrs.Object {
-		prior := byName[strings.ToLower(column.Text("name"))]
-		tracked := declaredMembers(prior, column)
-		tracked.Set("name", cmp.Or(prior.Text("name"), column.Text("name")))
-		tracked.Set("type", column.Text("type"))
-		if hivetype.Same(column.Text("type"), prior.Text("type")) {
-			tracked.Set("type", prior.Text("type"))
-		}
-		if !prior.IsNull("comment") {
-			tracked.Set("comment", column.Text("comment"))
-		}
-		return tracked
-	})
-}
-
 // trackedConstraints has the recorded constraints that still exist.
 func trackedConstraints(recorded, actual []attrs.Object) any {
 	tracked := []attrs.Object{}
@@ -76,7 +52,7 @@ func trackedConstraints(recorded, actual []attrs.Object) any {
 	return tracked
 }
 
-// trackedIcebergColumns is trackedColumns for an Iceberg table or view, which has comments at any depth.
+// trackedIcebergColumns has every column of the server's, with a comment, at any depth, only where the state has one.
 func trackedIcebergColumns(valuesOf func(iceberg.ColumnSpec) attrs.Values) func(recorded, actual []attrs.Object) any {
 	return func(recorded, actual []attrs.Object) any {
 		saysRequired := map[string]bool{}

@@ -24,7 +24,9 @@ var View = &Kind[meta.View]{
 	InTableList:  true,
 	Problems:     func(config attrs.Object) finding.List { return ViewSpec(config).Problems() },
 	Properties:   func(object *meta.View) *map[string]string { return &object.Properties },
-	Tracked:      map[string]func(recorded, actual []attrs.Object) any{"columns": trackedColumns},
+	TrackedColumns: func(recorded attrs.Object, v *meta.View) attrs.Values {
+		return attrs.Values{"columns": attrs.Convert(ViewSpec(recorded).TrackedColumns(v), columnValues)}
+	},
 	Read: func(ctx context.Context, lake Lake, name meta.Name, _ bool) (*meta.View, error) {
 		return lake.Client.View(ctx, name)
 	},

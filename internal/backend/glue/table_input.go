@@ -30,7 +30,7 @@ func decodeTable(name meta.Name, t *types.Table) *meta.Table {
 		Storage: meta.Storage{
 			Serde: aws.ToString(serde.SerializationLibrary), InputFormat: aws.ToString(storage.InputFormat), OutputFormat: aws.ToString(storage.OutputFormat),
 		},
-		Bucketing: decodeBucketing(storage), Skewed: storage.SkewedInfo != nil && len(storage.SkewedInfo.SkewedColumnNames) > 0,
+		Bucketing: decodeBucketing(storage), Skew: decodeSkew(storage),
 		Properties: properties, SerdeProperties: maps.Clone(serde.Parameters),
 		ViewOriginalText: aws.ToString(t.ViewOriginalText), ViewExpandedText: aws.ToString(t.ViewExpandedText),
 		CreateTime: unixSeconds(t.CreateTime), Extras: decodeExtras(t), Origin: t,
@@ -101,6 +101,7 @@ func setStorage(s *types.StorageDescriptor, t *meta.Table) {
 		setText(&serde.SerializationLibrary, t.Storage.Serde)
 		setEntries(&serde.Parameters, t.SerdeProperties)
 	})
+	setSkew(s, t.Skew)
 	if decodeBucketing(s).String() == t.Bucketing.String() {
 		return
 	}

@@ -22,6 +22,7 @@ type wireTable struct {
 	ViewExpandedText *string           `thrift:"11"`
 	Type             *string           `thrift:"12"`
 	Catalog          *string           `thrift:"17"`
+	OwnerType        *int32            `thrift:"18"`
 	WriteID          *int64            `thrift:"19"`
 	Unknown          thriftcodec.Unknown
 }
@@ -50,7 +51,8 @@ type wireSerde struct {
 }
 
 type wireSkew struct {
-	Columns []string `thrift:"1"`
+	Columns []string   `thrift:"1"`
+	Values  [][]string `thrift:"2"`
 	Unknown thriftcodec.Unknown
 }
 
@@ -80,12 +82,13 @@ func (w wireTable) decode() *meta.Table {
 		Type:             meta.TableType(valueOf(w.Type)),
 		Comment:          w.Parameters[meta.PropertyComment],
 		Owner:            valueOf(w.Owner),
+		OwnerType:        enumName(meta.PrincipalTypes, w.OwnerType),
 		Columns:          decodeColumns(storage.Columns),
 		PartitionKeys:    decodeColumns(w.PartitionKeys),
 		Location:         valueOf(storage.Location),
 		Storage:          meta.Storage{Serde: valueOf(serde.Class), InputFormat: valueOf(storage.InputFormat), OutputFormat: valueOf(storage.OutputFormat)},
 		Bucketing:        storage.bucketing(),
-		Skewed:           len(valueOf(storage.Skew).Columns) > 0,
+		Skew:             storage.skew(),
 		Properties:       properties,
 		SerdeProperties:  maps.Clone(serde.Parameters),
 		ViewOriginalText: valueOf(w.ViewOriginalText),
@@ -116,6 +119,13 @@ func (s wireStorage) bucketing() meta.Bucketing {
 	return bucketing
 }
 
+func (s wireStorage) skew() meta.Skew {
+	if s.Skew == nil || len(s.Skew.Columns) == 0 {
+		return meta.Skew{}
+	}
+	return meta.Skew{Columns: s.Skew.Columns, Values: s.Skew.Values, InFolders: valueOf(s.InSubfolders)}
+}
+
 // encodeTable patches a copy of the table's origin. Its Parameters are its own; all else may be shared.
 func (c *Client) encodeTable(t *meta.Table) wireTable {
 	w, isStored := t.Origin.(wireTable)
@@ -124,6 +134,9 @@ func (c *Client) encodeTable(t *meta.Table) wireTable {
 	}
 	w.Database, w.Name = t.Database, t.Name
 	patch(&w.Owner, t.Owner)
+	if t.OwnerType != "" {
+		patchPrincipalType(&w.OwnerType, t.OwnerType)
+	}
 	patch(&w.Type, string(t.Type))
 	patch(&w.ViewOriginalText, t.ViewOriginalText)
 	patch(&w.ViewExpandedText, t.ViewExpandedText)
@@ -148,6 +161,10 @@ func encodeStorage(s wireStorage, t *meta.Table) *wireStorage {
 	patch(&serde.Class, t.Storage.Serde)
 	patchMap(&serde.Parameters, t.SerdeProperties)
 	s.Serde = &serde
+	if s.skew().String() != t.Skew.String() {
+		s.Skew = &wireSkew{Columns: append([]string{}, t.Skew.Columns...), Values: append([][]string{}, t.Skew.Values...)}
+		s.InSubfolders = new(t.Skew.InFolders)
+	}
 	if s.bucketing().String() == t.Bucketing.String() {
 		return &s
 	}

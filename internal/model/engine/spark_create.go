@@ -1,11 +1,15 @@
 package engine
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/hivetype"
 )
 
 // Datasource is the name after USING in the statement that made a Spark table, and empty for any other table.
@@ -16,42 +20,97 @@ func Datasource(t *meta.Table) string {
 	return strings.ToLower(t.Properties[keySparkProvider])
 }
 
-// AsDatasource adds to the spec of a new table the parameters that Spark writes for CREATE TABLE ... USING its format.
-// Spark finds the files through them alone, so the table needs a location. The error is of type finding.Finding.
-func AsDatasource(spec meta.TableSpec) (meta.TableSpec, error) {
-	table := spec.New("")
-	schema, err := sparkFields{}.withColumns(nil, slices.Concat(table.Columns, table.PartitionKeys))
-	if err != nil {
-		return spec, refuse("columns", "%v", err)
+// StoredNew turns a new logical table into the one to send, as Spark or Hive would write it. Spark finds a datasource's
+// files through its parameters alone, so such a table needs its location. The error is of type finding.Finding.
+func StoredNew(logical *meta.Table) (*meta.Table, error) {
+	table, columns := logical.Clone(), allColumns(logical)
+	table.Using = ""
+	table.Columns, table.PartitionKeys = hiveColumns(nil, nil, logical.Columns), hiveColumns(nil, nil, logical.PartitionKeys)
+	table.SerdeProperties = meta.UsualSeparator(table.SerdeProperties)
+	if table.Properties == nil {
+		table.Properties = map[string]string{}
 	}
-	properties := map[string]string{keySparkProvider: table.Storage.Format()}
-	schema.write(properties)
-	if err := writeSparkBucketing(table.Bucketing, schema, properties); err != nil {
-		return spec, err
+	if logical.IsDatasource() {
+		return table, newDatasource(logical, table)
 	}
-	var keys []string
-	for _, key := range table.PartitionKeys {
-		keys = append(keys, key.Name)
+	if err := checkHiveTypes(nil, columns, "Create the table with a Spark datasource, such as parquet"); err != nil {
+		return nil, err
 	}
-	if sparkPartitionColumns.write(properties, keys); len(keys) > 0 {
-		properties["spark.sql.partitionProvider"] = "catalog"
+	if logical.Using == meta.UsingHive || slices.ContainsFunc(columns, needsSparkSchema) {
+		return table, addSparkSchema(logical, table.Properties)
 	}
-	options := map[string]string{"path": table.Location}
-	maps.Copy(properties, spec.Properties)
-	maps.Copy(options, spec.SerdeProperties)
-	spec.Properties, spec.SerdeProperties = properties, options
-	return spec, nil
+	// Comments on nested fields are worth Spark's schema too, but not a refusal: Hive accepts them, and drops them.
+	if slices.ContainsFunc(columns, func(c meta.Column) bool { return hivetype.Of(c.Type).HasComment() }) {
+		if properties := maps.Clone(table.Properties); addSparkSchema(logical, properties) == nil {
+			table.Properties = properties
+		}
+	}
+	return table, nil
 }
 
-// StoredNew turns a new logical table into the one to send. As Spark does, it keeps from other engines what they would
-// misread in a datasource table: its buckets, and its CSV or JSON files.
-func StoredNew(table *meta.Table) *meta.Table {
-	datasource := Datasource(table)
-	if datasource != "" {
-		table.Bucketing = meta.Bucketing{}
+// newDatasource keeps from other engines what they would misread, as Spark does: the buckets, and the columns and files
+// of a table that Hive has no classes or no types for.
+func newDatasource(logical, table *meta.Table) error {
+	if logical.Using == "iceberg" {
+		return unstorable("using", "an Iceberg table needs its metadata file, so it cannot be made as a datasource table")
 	}
-	if datasource == "csv" || datasource == "json" {
-		table.Storage, _ = meta.StorageOf("sequencefile")
+	table.Properties[keySparkProvider] = logical.Using
+	if len(table.PartitionKeys) > 0 {
+		table.Properties["spark.sql.partitionProvider"] = "catalog"
 	}
-	return table
+	if key := pathKey(table); table.SerdeProperties[key] == "" {
+		table.SerdeProperties[key] = table.Location
+	}
+	table.Bucketing = meta.Bucketing{}
+	sequenceFile, _ := meta.StorageOf("sequencefile")
+	isBeyondHive := func(c meta.Column) bool {
+		t := hivetype.Of(c.Type)
+		return t.NeedsSpark() || t.HasNTZ() || hasOddFieldName(t)
+	}
+	if slices.Contains(textDatasources, logical.Using) || table.Storage == sequenceFile || slices.ContainsFunc(allColumns(logical), isBeyondHive) {
+		table.Storage, table.Columns = sequenceFile, []meta.Column{standInColumn}
+	}
+	return addSparkSchema(logical, table.Properties)
+}
+
+// textDatasources read their files otherwise than the Hive formats of the same names.
+var textDatasources = []string{"csv", "json", "text"}
+
+// addSparkSchema gives a table that has none Spark's copy of its columns, partition keys and buckets.
+func addSparkSchema(logical *meta.Table, properties map[string]string) error {
+	schema, err := sparkFields{}.withColumns(nil, allColumns(logical))
+	if err != nil {
+		return unstorable("columns", "%v", err)
+	}
+	schema.write(properties)
+	writeSparkPartitioning(logical.PartitionKeys, schema, properties)
+	return writeSparkBucketing(logical.Bucketing, schema, properties)
+}
+
+// unstorable is refuse for a value that no table of the kind can hold, new or old.
+func unstorable(attribute, format string, args ...any) error {
+	message := "Cannot store " + attribute + ": " + fmt.Sprintf(format, args...) + "."
+	return finding.Finding{Code: CodeOwned, Path: finding.Path{attribute}, Message: message}
+}
+
+func writeSparkPartitioning(keys []meta.Column, schema sparkFields, properties map[string]string) {
+	var names []string
+	for _, key := range keys {
+		names = append(names, schema.spelling(key.Name))
+	}
+	sparkPartitionColumns.write(properties, names)
+}
+
+// Review lists what stands against giving a logical table what a spec declares, and what it could not keep. The table is
+// nil if it is yet to be created.
+func Review(spec meta.TableSpec, table *meta.Table) finding.List {
+	found := spec.Unkept(table)
+	if table == nil {
+		table = &meta.Table{}
+		_, err := StoredNew(spec.New(""))
+		if refusal, ok := errors.AsType[finding.Finding](err); ok {
+			found = append(found, refusal)
+		}
+	}
+	return append(found, spec.CheckMasks(table)...)
 }

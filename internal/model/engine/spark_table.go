@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/model/meta"
-	"terraform-provider-metastore/internal/sql/hivetype"
 )
 
 // The parameters of Spark's HiveExternalCatalog.
@@ -24,11 +23,8 @@ var (
 	sparkBucketColumns    = numberedList{keySparkSchema + ".numBucketCols", keySparkSchema + ".bucketCol."}
 	sparkSortColumns      = numberedList{keySparkSchema + ".numSortCols", keySparkSchema + ".sortCol."}
 
-	// sparkFormats are the datasources that are named like the format of their files.
-	sparkFormats = []string{"parquet", "orc", "avro", "json", "csv"}
-
 	// standInColumn is all that the metastore has for a table whose schema Hive cannot express.
-	standInColumn = meta.Column{Name: "col", Type: "array<string>"}
+	standInColumn = meta.Column{Name: "col", Type: "array<string>", Comment: meta.PlaceholderComment}
 )
 
 // isDatasource reports a table made by CREATE TABLE ... USING, for which Spark reads its parameters and nothing else.
@@ -51,8 +47,9 @@ func showDatasource(t *meta.Table) {
 	if path := t.SerdeProperties[pathKey(t)]; path != "" && !meta.SameLocation(path, t.Location) {
 		t.Location = path
 	}
-	if provider := strings.ToLower(t.Properties[keySparkProvider]); slices.Contains(sparkFormats, provider) && t.Storage.Format() != provider {
-		t.Storage, _ = meta.StorageOf(provider)
+	t.Using = Datasource(t)
+	if slices.Contains(meta.DatasourceFormats, t.Using) && t.Storage.Format() != t.Using {
+		t.Storage, _ = meta.StorageOf(t.Using)
 	}
 	t.Bucketing = readSparkBucketing(t.Properties)
 	schema, err := readSparkSchema(t.Properties)
@@ -105,38 +102,18 @@ func storeDatasource(stored, before, out *meta.Table) error {
 	// Spark hashes rows into buckets differently from Hive, so it keeps a datasource's buckets from other engines.
 	kept := stored.Clone()
 	out.Bucketing = kept.Bucketing
-	hasStandIn := len(stored.Columns) == 0 || len(stored.Columns) == 1 && sameShape(stored.Columns[0], standInColumn) &&
-		!slices.EqualFunc(stored.Columns, before.Columns, sameShape)
-	if hasStandIn || sameColumns(before.Columns, out.Columns) {
+	if HasStandIn(stored) && !slices.EqualFunc(stored.Columns, before.Columns, sameShape) {
 		out.Columns = kept.Columns
-	} else {
-		keepUnedited(stored.Columns, before.Columns, out.Columns)
 	}
-	if len(stored.PartitionKeys) == 0 || sameColumns(before.PartitionKeys, out.PartitionKeys) {
+	if len(stored.PartitionKeys) == 0 {
 		out.PartitionKeys = kept.PartitionKeys
-	} else {
-		keepUnedited(stored.PartitionKeys, before.PartitionKeys, out.PartitionKeys)
 	}
 	return nil
 }
 
-// keepUnedited gives each edited column the stored type and comment, where the edit left the logical one alone.
-func keepUnedited(stored, before, edited []meta.Column) {
-	storedByName, beforeByName := columnsByName(stored), columnsByName(before)
-	for i, c := range edited {
-		name := strings.ToLower(c.Name)
-		kept, isStored := storedByName[name]
-		old, existed := beforeByName[name]
-		if !isStored || !existed {
-			continue
-		}
-		if hivetype.Same(old.Type, c.Type) {
-			edited[i].Type = kept.Type
-		}
-		if old.Comment == c.Comment {
-			edited[i].Comment = kept.Comment
-		}
-	}
+// HasStandIn reports a table whose columns are none, or only the one that Spark stores in place of the real ones.
+func HasStandIn(t *meta.Table) bool {
+	return len(t.Columns) == 0 || len(t.Columns) == 1 && sameShape(t.Columns[0], standInColumn)
 }
 
 func storeDatasourceLocation(stored, before, out *meta.Table) error {
@@ -165,9 +142,9 @@ func storeDatasourceFormat(stored, before, out *meta.Table) error {
 		return nil
 	}
 	format := out.Storage.Format()
-	if attribute != "format" || !slices.Contains(sparkFormats, format) {
+	if attribute != "format" || !slices.Contains(meta.DatasourceFormats, format) {
 		return refuse(attribute, "Spark reads this table with its %s datasource and ignores Hive's classes: "+
-			"set format to one of %s, or create the table anew", stored.Properties[keySparkProvider], strings.Join(sparkFormats, ", "))
+			"set format to one of %s, or create the table anew", stored.Properties[keySparkProvider], strings.Join(meta.DatasourceFormats, ", "))
 	}
 	out.Properties[keySparkProvider] = format
 	if stored.Storage != before.Storage {
@@ -178,7 +155,7 @@ func storeDatasourceFormat(stored, before, out *meta.Table) error {
 
 // storeSparkLayout brings Spark's schema and bucketing, in the properties of out, in line with the edit.
 func storeSparkLayout(before, edited, out *meta.Table) error {
-	reshaped := !sameColumns(before.Columns, edited.Columns) || !sameColumns(before.PartitionKeys, edited.PartitionKeys)
+	reshaped := !slices.Equal(before.Columns, edited.Columns) || !slices.Equal(before.PartitionKeys, edited.PartitionKeys)
 	bucketing := BucketingAttribute(before.Bucketing, edited.Bucketing)
 	if !reshaped && bucketing == "" {
 		return nil
@@ -189,13 +166,17 @@ func storeSparkLayout(before, edited, out *meta.Table) error {
 			"be changed together: make the change in Spark", keySparkSchema)
 	}
 	if reshaped {
-		old := slices.Concat(before.Columns, before.PartitionKeys)
-		if schema, err = schema.withColumns(old, slices.Concat(edited.Columns, edited.PartitionKeys)); err != nil {
+		schema, err = schema.withColumns(allColumns(before), allColumns(edited))
+		if err != nil {
 			return refuse("columns", "Spark made this table, and %v", err)
 		}
 		schema.write(out.Properties)
+		// Spark finds its keys in the schema by their exact names.
+		if out.Properties[sparkPartitionColumns.lengthKey] != "" {
+			writeSparkPartitioning(edited.PartitionKeys, schema, out.Properties)
+		}
 	}
-	if bucketing == "" {
+	if bucketing == "" && out.Properties[keySparkBuckets] == "" {
 		return nil
 	}
 	return writeSparkBucketing(edited.Bucketing, schema, out.Properties)

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"terraform-provider-metastore/internal/model/meta"
@@ -28,12 +29,12 @@ func decodeSparkView(table *meta.Table, view *meta.View) error {
 }
 
 func encodeSparkView(before, view *meta.View, table *meta.Table) error {
-	if before.Dialect == "" {
-		sparkNamespace.write(table.Properties, []string{"spark_catalog", strings.ToLower(view.Database)})
+	if before.Dialect == "" && table.Properties[sparkNamespace.lengthKey] == "" {
+		sparkNamespace.write(table.Properties, []string{"spark_catalog", strings.ToLower(cmp.Or(table.Properties[keyOldNamespace], view.Database))})
 	}
 	// A schema that is absent or unreadable is replaced.
 	schema, _ := readSparkSchema(table.Properties)
-	reshaped := !sameColumns(before.Columns, view.Columns)
+	reshaped := !slices.Equal(before.Columns, view.Columns)
 	if reshaped {
 		var err error
 		if schema, err = schema.withColumns(before.Columns, view.Columns); err != nil {
@@ -45,7 +46,46 @@ func encodeSparkView(before, view *meta.View, table *meta.Table) error {
 		outputs, _ := sparkQueryColumns.read(table.Properties)
 		sparkQueryColumns.write(table.Properties, queryOutputs(before, view, outputs, schema))
 	}
+	// An output that the edit names itself wins, and a view whose schema follows its query has none.
+	for _, key := range ChangedKeys(before.Properties, view.Properties) {
+		if value, ok := view.Properties[key]; ok && strings.HasPrefix(key, sparkQueryColumns.itemPrefix) {
+			table.Properties[key] = value
+		}
+	}
+	if before.Dialect == "" && table.Properties[keySchemaMode] == "EVOLUTION" {
+		sparkQueryColumns.write(table.Properties, nil)
+	}
 	return encodeHiveView(before, view, table)
+}
+
+const (
+	keySchemaMode = "view.schemaMode"
+	// keyOldNamespace is where Spark 2 kept sparkNamespace.
+	keyOldNamespace = "view.default.database"
+)
+
+// ViewSettings returns those of Spark's own properties that decide what a view returns, and that a new view would not
+// get by itself: the settings that it was made under, its schema mode, where its bare names are looked up, and the
+// outputs of its query that are not named like their columns.
+func ViewSettings(view *meta.View) map[string]string {
+	settings := map[string]string{}
+	for key, value := range view.Properties {
+		isElsewhere := key == keyOldNamespace && !strings.EqualFold(value, view.Database)
+		if isElsewhere || key == keySchemaMode || strings.HasPrefix(key, "view.sqlConfig.") {
+			settings[key] = value
+		}
+	}
+	namespace, _ := sparkNamespace.read(view.Properties)
+	if !slices.Equal(namespace, []string{"spark_catalog", strings.ToLower(view.Database)}) {
+		sparkNamespace.write(settings, namespace)
+	}
+	outputs, _ := sparkQueryColumns.read(view.Properties)
+	for i, output := range outputs[:min(len(outputs), len(view.Columns))] {
+		if output != view.Columns[i].Name {
+			settings[sparkQueryColumns.itemPrefix+strconv.Itoa(i)] = output
+		}
+	}
+	return settings
 }
 
 // queryOutputs takes each column to be filled by the output of the same name. A view made with a column list, as in

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,13 +20,16 @@ func refuse(attribute, format string, args ...any) error {
 	return finding.Finding{Code: CodeOwned, Path: finding.Path{attribute}, Message: message}
 }
 
-// Logical returns a copy of a table as its users see it. It differs from the stored table only for a Spark datasource
-// table, whose real columns, bucketing, format and location are in its parameters. Column names are in lower case, as
-// on any other table, and the engine's own properties stay.
+// Logical returns a copy of a table as its users see it. It differs from the stored table only where Spark keeps a schema
+// in the parameters. That adds details to a Hive table's columns, and has the real columns, bucketing, format and
+// location of a datasource table. The engine's own properties stay.
 func Logical(stored *meta.Table) *meta.Table {
 	logical := stored.Clone()
-	if isDatasource(stored) {
+	switch {
+	case isDatasource(stored):
 		showDatasource(logical)
+	case hasSparkSchema(stored.Properties) && !stored.IsView() && KindOf(stored) != Iceberg:
+		showSparkDetails(logical)
 	}
 	return logical
 }
@@ -39,18 +44,49 @@ func Stored(stored, edited *meta.Table) (*meta.Table, error) {
 	if err := checkAvro(before, edited); err != nil {
 		return nil, err
 	}
+	if err := checkUsing(before, edited); err != nil {
+		return nil, err
+	}
 	out := edited.Clone()
+	out.Using = stored.Using
+	out.Columns = hiveColumns(stored.Columns, before.Columns, edited.Columns)
+	out.PartitionKeys = hiveColumns(stored.PartitionKeys, before.PartitionKeys, edited.PartitionKeys)
 	if isDatasource(stored) {
 		if err := storeDatasource(stored, before, out); err != nil {
 			return nil, err
 		}
 	}
-	if isDatasource(stored) || hasSparkSchema(stored.Properties) {
-		if err := storeSparkLayout(before, edited, out); err != nil {
-			return nil, err
-		}
+	var err error
+	switch {
+	case isDatasource(stored) || hasSparkSchema(stored.Properties):
+		err = storeSparkLayout(before, edited, out)
+	case stored.Origin != nil && (edited.Using == meta.UsingHive || slices.ContainsFunc(allColumns(edited), needsSparkSchema)):
+		out.Properties = map[string]string{}
+		maps.Copy(out.Properties, edited.Properties)
+		err = addSparkSchema(edited, out.Properties)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return out, nil
+}
+
+// checkUsing refuses an edit that only a table of another kind could hold. Without a server's table, the kind is unknown.
+func checkUsing(before, edited *meta.Table) error {
+	changesFormat := before.IsDatasource() && slices.Contains(meta.DatasourceFormats, edited.Using)
+	switch {
+	case before.Origin == nil:
+		return nil
+	case before.Using != edited.Using && (before.IsDatasource() || edited.IsDatasource()) && !changesFormat:
+		return refuse("using", "Spark reads this table with %s, and %s would read its files otherwise: create the table anew",
+			cmp.Or(before.Using, meta.UsingHive), edited.Using)
+	case edited.Using == meta.UsingHive && before.Using == "" && KindOf(before) != Hive:
+		return refuse("using", "this is a table of the kind %s, which has no use for Spark's schema", KindOf(before))
+	case before.IsDatasource():
+		return nil
+	default:
+		return checkHiveTypes(allColumns(before), allColumns(edited), "It needs a new table with a Spark datasource")
+	}
 }
 
 func sameShape(a, b meta.Column) bool {

@@ -73,9 +73,9 @@ func store(t rapid.TB, stored *meta.Table, edit func(*meta.Table)) *meta.Table {
 func TestLogicalShowsWhatSparkSees(t *testing.T) {
 	logical := engine.Logical(jsonDatasource())
 	equal(t, "columns", logical.Columns, []meta.Column{
-		{Name: "orderid", Type: "int", Comment: "Key"}, {Name: "code", Type: "varchar(5)"}, {Name: "log", Type: "array<struct<SeenAt:timestamp>>"},
+		{Name: "OrderId", Type: "int", Comment: "Key"}, {Name: "Code", Type: "varchar(5)"}, {Name: "Log", Type: "array<struct<SeenAt:timestamp_ntz>>"},
 	})
-	equal(t, "keys", logical.PartitionKeys, []meta.Column{{Name: "day", Type: "date"}})
+	equal(t, "keys", logical.PartitionKeys, []meta.Column{{Name: "Day", Type: "date"}})
 	equal(t, "buckets", logical.Bucketing.String(), "4 buckets by orderid")
 	equal(t, "format", logical.Storage.Format(), "json")
 	equal(t, "location", logical.Location, "s3a://raw/events")
@@ -92,7 +92,7 @@ func TestStoredLeavesWhatWasNotEdited(t *testing.T) {
 func TestStoredKeepsWhatOnlySparkKnows(t *testing.T) {
 	stored := jsonDatasource()
 	out := store(t, stored, func(t *meta.Table) {
-		t.Columns[0].Type, t.Columns[1].Type, t.Columns[2].Type = "bigint", "string", "array<struct<seenat:timestamp,By:int>>"
+		t.Columns[0].Type, t.Columns[1].Type, t.Columns[2].Type = "bigint", "string", "array<struct<SeenAt:timestamp_ntz,By:int>>"
 		t.Columns = append(t.Columns, meta.Column{Name: "UnitPrice", Type: "decimal(9,2)", Comment: "Net"})
 		t.Location, t.Bucketing = "s3a://raw/moved", meta.Bucketing{Count: 8, Columns: []string{"code"}}
 	})

@@ -18,6 +18,9 @@ var trinoNames = map[string]string{
 }
 
 func toTrinoType(t hivetype.Type) (string, error) {
+	if t.Name == hivetype.TimestampNTZ {
+		t.Name = "timestamp"
+	}
 	switch name, differs := trinoNames[t.Name]; {
 	case differs && name == "":
 		return "", fmt.Errorf("the type %s does not exist in Trino", t.Name)
@@ -90,7 +93,7 @@ func fromTrinoType(text string, depth int) hivetype.Type {
 		}
 		return t
 	}
-	if t, err := hivetype.Parse(text); err == nil {
+	if t, err := hivetype.Parse(text); err == nil && !t.NeedsSpark() && !t.Verbatim {
 		return t
 	}
 	return hivetype.Type{Name: "string"}

@@ -85,10 +85,22 @@ func EncodeView(view *meta.View, stored *meta.Table) (*meta.Table, error) {
 		}
 		before, table.Columns = &meta.View{}, nil
 	}
+	if view.Dialect != meta.DialectSpark {
+		if err := checkViewTypes(before, view); err != nil {
+			return nil, err
+		}
+	}
 	if err := dialect.encode(before, view, table); err != nil {
 		return nil, err
 	}
 	return table, nil
+}
+
+func checkViewTypes(before, view *meta.View) error {
+	if i := slices.IndexFunc(view.Columns, needsSparkSchema); i >= 0 {
+		return refuse("columns", "%q has a collation, which only a view of the dialect spark can hold", view.Columns[i].Name)
+	}
+	return checkHiveTypes(before.Columns, view.Columns, "It needs a view of the dialect spark")
 }
 
 // encodeHiveView keeps the expanded text, in which Hive has qualified every name, for as long as the SQL stays.
@@ -101,7 +113,7 @@ func encodeHiveView(before, view *meta.View, table *meta.Table) error {
 		table.ViewExpandedText = expandedText(view)
 	}
 	if !sameColumns(before.Columns, view.Columns) {
-		table.Columns = slices.Clone(view.Columns)
+		table.Columns = hiveColumns(nil, nil, view.Columns)
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ func sameType(a, b hivetype.Type) bool { return strings.EqualFold(a.String(), b.
 // reshaped reports a difference in names, order or types.
 func reshaped(before, after []meta.Column) bool {
 	return !slices.EqualFunc(before, after, func(a, b meta.Column) bool {
-		return strings.EqualFold(a.Name, b.Name) && hivetype.Same(a.Type, b.Type)
+		return strings.EqualFold(a.Name, b.Name) && hivetype.SameShape(a.Type, b.Type)
 	})
 }
 
@@ -134,7 +134,7 @@ func (j *judge) types(path string, before, after hivetype.Type) {
 		for i, element := range before.Elems {
 			j.types(path+elementNames[before.Name][i], element, after.Elems[i])
 		}
-	case !sameType(before, after):
+	case !sameType(before, after) && !j.keepsValues(path, before, after):
 		j.conversion(path, before, after)
 	}
 }

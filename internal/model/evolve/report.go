@@ -105,6 +105,7 @@ func Judge(before, after *meta.Table, readers ...Reader) Report {
 	j.storage()
 	j.columns()
 	j.partitionKeys()
+	j.details()
 	j.bucketing()
 	j.bucketTypes()
 	j.properties("properties", before.Properties, after.Properties)

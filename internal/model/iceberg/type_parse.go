@@ -124,11 +124,17 @@ func (p *typeParser) primitive(start int, word string) string {
 		return word
 	case "fixed", "geometry", "geography":
 		return p.parameterized(start, word)
-	case "uniontype", "void", "interval_year_month", "interval_day_time":
+	case "uniontype", "void", "interval_year_month", "interval_day_time", "interval":
 		p.Fail(start, "Iceberg has no type %s", word)
 	}
 	p.At = start
+	if p.AtString() {
+		p.Expected("a type")
+	}
 	parsed := hivetype.Read(p.Scanner)
+	if parsed.Collation != "" {
+		p.Fail(start, "Iceberg has no collations")
+	}
 	if standIn, ok := standIns[parsed.Name]; ok {
 		return standIn
 	}

@@ -8,11 +8,14 @@ import (
 	"terraform-provider-metastore/internal/sql/hivetype"
 )
 
-// Column is a column or partition key. Type is the text that the server holds, which may not parse.
+// Column is a column or partition key. Type is the text that the server holds, which may not parse. Where Spark keeps a
+// schema of its own, the name, the type and the default are Spark's, and the type has the comments of its fields.
 type Column struct {
 	Name    string
 	Type    string
 	Comment string
+	// Default is the SQL of the value that Spark inserts. Hive keeps a default as a constraint instead.
+	Default string
 }
 
 // ColumnSpec is a declared column.
@@ -20,6 +23,7 @@ type ColumnSpec struct {
 	Name    string
 	Type    string
 	Comment *string
+	Default *string
 }
 
 // FindColumn returns the position of the named column, in any letter case, or -1.
@@ -27,96 +31,150 @@ func FindColumn(columns []Column, name string) int {
 	return slices.IndexFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
-// placeholderComment is what a serde reports for a column without a comment.
-const placeholderComment = "from deserializer"
+// PlaceholderComment is what a serde reports for a column without a comment.
+const PlaceholderComment = "from deserializer"
 
 // ColumnSpecs declares the columns as they are, with the comments that they have. It is never nil.
 func ColumnSpecs(columns []Column) []ColumnSpec {
 	specs := make([]ColumnSpec, len(columns))
 	for i, c := range columns {
-		specs[i] = ColumnSpec{Name: c.Name, Type: c.Type}
-		if c.Comment != placeholderComment {
+		specs[i] = ColumnSpec{Name: c.Name, Type: c.Type, Default: attrs.NonEmpty(c.Default)}
+		if t := hivetype.Of(c.Type); t.Verbatim {
+			specs[i].Type = t.Text()
+		}
+		if c.Comment != PlaceholderComment {
 			specs[i].Comment = attrs.NonEmpty(c.Comment)
 		}
 	}
 	return specs
 }
 
-// ColumnFields declares the names, order and types as one field, and each declared comment as a field of its own.
-// Nil specs declare nothing.
-func ColumnFields[T any](attribute string, specs []ColumnSpec, slot func(*T) *[]Column) Fields[T] {
-	if specs == nil {
+// schemaKind says how much an object can keep about its columns.
+type schemaKind int
+
+const (
+	// hiveSchema has the metastore's columns alone.
+	hiveSchema schemaKind = iota
+	// bothSchemas has Spark's beside them. Spark uses it only while the two agree, which rules out timestamp_ntz.
+	bothSchemas
+	// sparkSchema has Spark's in their place. An object that no server has seen counts as one, since it can hold anything.
+	sparkSchema
+)
+
+// columnList is a declared list of columns.
+type columnList[T any] struct {
+	attribute string
+	specs     []ColumnSpec
+	slot      func(*T) *[]Column
+	kind      func(*T) schemaKind
+	// exact declares what the specs say only by omission too: letter case, no collation, and the timestamp with a zone.
+	exact bool
+}
+
+// fields declares the names, order and types as one field, and each detail of a column as a field of its own. Nil
+// specs declare nothing.
+func (l columnList[T]) fields() Fields[T] {
+	if l.specs == nil {
 		return nil
 	}
-	declared := make([]Column, len(specs))
-	for i, s := range specs {
-		declared[i] = Column{Name: s.Name, Type: s.Type}
+	types := make([]hivetype.Type, len(l.specs))
+	for i, s := range l.specs {
+		types[i] = hivetype.Of(s.Type)
 	}
-	fields := Fields[T]{{
-		ID:    FieldID(attribute),
-		Value: columnsText(declared),
-		Read:  func(object *T) string { return columnsText(*slot(object)) },
-		Write: func(object *T) { *slot(object) = mergeColumns(*slot(object), declared) },
-		Match: func(object *T) bool {
-			return slices.EqualFunc(declared, *slot(object), func(a, b Column) bool {
-				return strings.EqualFold(a.Name, b.Name) && hivetype.Same(a.Type, b.Type)
-			})
-		},
-	}}
-	for i, s := range specs {
+	fields := Fields[T]{l.listField(types)}
+	for i, s := range l.specs {
 		if s.Comment != nil {
-			fields = append(fields, columnCommentField(attribute, i, s, slot))
+			fields = append(fields, l.commentField(i))
+		}
+		if s.Default != nil {
+			fields = append(fields, l.defaultField(i))
+		}
+		if types[i].HasNTZ() || types[i].HasCollation() {
+			fields = append(fields, l.meaningField(i, types[i]))
+		}
+		if types[i].HasComment() {
+			fields = append(fields, l.nestedCommentsField(i, types[i]))
 		}
 	}
 	return fields
 }
 
-func columnsText(columns []Column) string {
-	parts := make([]string, len(columns))
-	for i, c := range columns {
-		parts[i] = strings.ToLower(c.Name) + " " + hivetype.Canonical(c.Type)
+func (l columnList[T]) listField(types []hivetype.Type) Field[T] {
+	parts := make([]string, len(types))
+	for i, t := range types {
+		parts[i] = l.columnText(l.specs[i].Name, t)
 	}
-	return strings.Join(parts, ", ")
+	return Field[T]{
+		ID:    FieldID(l.attribute),
+		Value: strings.Join(parts, ", "),
+		Read: func(object *T) string {
+			var parts []string
+			for _, c := range *l.slot(object) {
+				parts = append(parts, l.columnText(c.Name, hivetype.Of(c.Type)))
+			}
+			return strings.Join(parts, ", ")
+		},
+		Write: func(object *T) { *l.slot(object) = l.merged(*l.slot(object), types, l.kind(object)) },
+		Match: func(object *T) bool {
+			kind := l.kind(object)
+			return slices.EqualFunc(l.specs, *l.slot(object), func(s ColumnSpec, c Column) bool { return l.matches(s, c, kind) })
+		},
+	}
 }
 
-// mergeColumns returns the declared columns. One that exists keeps its comment and its spelling.
-func mergeColumns(existing, declared []Column) []Column {
+func (l columnList[T]) columnText(name string, t hivetype.Type) string {
+	if l.exact {
+		return name + " " + t.String()
+	}
+	return strings.ToLower(name) + " " + t.Shape().String()
+}
+
+func (l columnList[T]) matches(s ColumnSpec, c Column, kind schemaKind) bool {
+	if !l.exact || kind == hiveSchema {
+		return strings.EqualFold(s.Name, c.Name) && hivetype.SameShape(s.Type, c.Type)
+	}
+	return s.Name == c.Name && (s.Type == c.Type || kind.kept(hivetype.Of(s.Type)).String() == hivetype.Canonical(c.Type))
+}
+
+// kept is a declared type as this kind of schema holds it.
+func (k schemaKind) kept(t hivetype.Type) hivetype.Type {
+	if k == sparkSchema {
+		return t
+	}
+	return t.WithoutNTZ()
+}
+
+// merged returns the declared columns. One that exists keeps all that the list does not declare.
+func (l columnList[T]) merged(existing []Column, types []hivetype.Type, kind schemaKind) []Column {
 	byName := make(map[string]Column, len(existing))
 	for _, c := range existing {
 		byName[strings.ToLower(c.Name)] = c
 	}
-	merged := make([]Column, len(declared))
-	for i, d := range declared {
-		c, exists := byName[strings.ToLower(d.Name)]
-		if !exists {
-			c.Name = d.Name
+	exact := l.exact && kind != hiveSchema
+	merged := make([]Column, len(l.specs))
+	for i, s := range l.specs {
+		c, exists := byName[strings.ToLower(s.Name)]
+		if !exists || exact {
+			c.Name = s.Name
 		}
-		if !exists || !hivetype.Same(c.Type, d.Type) {
-			c.Type = hivetype.Canonical(d.Type)
+		switch {
+		case exists && l.matches(s, c, kind):
+		case exact:
+			c.Type = storedText(kind.kept(types[i]).WithoutComments().With(hivetype.Comments, hivetype.Of(c.Type)))
+		case exists && kind != hiveSchema:
+			c.Type = storedText(types[i].Shape().With(hivetype.Case|hivetype.Comments|hivetype.Meaning, hivetype.Of(c.Type)))
+		default:
+			c.Type = types[i].Shape().String()
 		}
 		merged[i] = c
 	}
 	return merged
 }
 
-func columnCommentField[T any](attribute string, position int, spec ColumnSpec, slot func(*T) *[]Column) Field[T] {
-	comment := func(object *T) *string {
-		columns := *slot(object)
-		if position < len(columns) && strings.EqualFold(columns[position].Name, spec.Name) {
-			return &columns[position].Comment
-		}
-		if i := FindColumn(columns, spec.Name); i >= 0 {
-			return &columns[i].Comment
-		}
-		return new("")
+// storedText is a type as Column.Type has it.
+func storedText(t hivetype.Type) string {
+	if t.Verbatim {
+		return t.Name
 	}
-	field := CommentField(spec.Comment, comment)[0]
-	field.ID = EntryID(attribute, strings.ToLower(spec.Name)) + ".comment"
-	field.Read = func(object *T) string {
-		if stored := *comment(object); stored != placeholderComment || stored == *spec.Comment {
-			return stored
-		}
-		return ""
-	}
-	return field
+	return t.Text()
 }

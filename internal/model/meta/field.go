@@ -84,6 +84,17 @@ func (fs Fields[T]) Touches(attribute string) bool {
 	return slices.ContainsFunc(fs, func(f Field[T]) bool { return f.ID.Attribute() == attribute })
 }
 
+// Has reports whether one of the fields has the id.
+func (fs Fields[T]) Has(id FieldID) bool { return fs.find(id) != nil }
+
+// find returns the field itself, or nil.
+func (fs Fields[T]) find(id FieldID) *Field[T] {
+	if i := slices.IndexFunc(fs, func(f Field[T]) bool { return f.ID == id }); i >= 0 {
+		return &fs[i]
+	}
+	return nil
+}
+
 func (fs Fields[T]) byID() map[FieldID]Field[T] {
 	index := make(map[FieldID]Field[T], len(fs))
 	for _, f := range fs {
@@ -133,8 +144,11 @@ func EntryFields[T any](attribute string, entries map[string]string, slot func(*
 	fields := make(Fields[T], 0, len(entries))
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		field := entryField(attribute, key, entries[key], slot)
-		if slices.Contains(engineDefaultProperties, key) {
+		if matchesKey(engineDefaultProperties, key) {
 			field.Clear = nil
+		}
+		if entries[key] == Mask {
+			field = maskedField(attribute, key, slot)
 		}
 		fields = append(fields, field)
 	}

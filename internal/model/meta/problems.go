@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/sql/hivetype"
+	"terraform-provider-metastore/internal/sql/lex"
 )
 
 // Problems checks the declarations against each other. It leaves out the names of the table and its database.
@@ -18,15 +20,17 @@ func (s TableSpec) Problems() finding.List {
 		found.Add(CheckLocation(*s.Location), "location")
 	}
 	s.checkStorage(&found)
+	s.checkUsing(&found)
 	names := map[string]string{}
 	checkColumns(&found, "columns", s.Columns, names)
 	checkColumns(&found, "partition_keys", s.PartitionKeys, names)
 	for i, key := range s.PartitionKeys {
-		if t, err := hivetype.Parse(key.Type); err == nil && len(t.Elems)+len(t.Fields) > 0 {
+		if t, err := hivetype.Parse(key.Type); err == nil && (len(t.Elems) > 0 || t.Name == "struct" || t.Name == hivetype.Variant) {
 			found.Add(fmt.Errorf("a partition key cannot be of type %s: its values become folder names", t.Name), "partition_keys", i, "type")
 		}
 	}
 	s.checkBucketing(&found, names)
+	s.checkSkew(&found, names)
 	s.checkConstraints(&found, names)
 	checkProperties(&found, s.Properties)
 	checkKeys(&found, "serde_properties", s.SerdeProperties)
@@ -90,10 +94,61 @@ func (s TableSpec) checkStorage(found *finding.List) {
 	}
 }
 
+var datasourceName = regexp.MustCompile(`^[\w.-]+$`)
+
+func (s TableSpec) checkUsing(found *finding.List) {
+	using := s.using()
+	switch {
+	case s.Using == nil:
+	case !datasourceName.MatchString(using):
+		found.Refuse(finding.Path{"using"}, "%q is not the name of a datasource, such as parquet, csv or hive", using)
+	case s.Format != nil && slices.Contains(DatasourceFormats, using) && !strings.EqualFold(*s.Format, using):
+		found.Refuse(finding.Path{"format"}, "the format %q contradicts the datasource %q: remove the format", *s.Format, using)
+	}
+}
+
+func (s TableSpec) checkSkew(found *finding.List, names map[string]string) {
+	if s.Skew == nil {
+		return
+	}
+	for _, name := range s.Skew.Columns {
+		if names[strings.ToLower(name)] != "columns" {
+			found.Refuse(finding.Path{"skew"}, "%q is not one of the table's columns", name)
+		}
+	}
+	if slices.ContainsFunc(s.Skew.Values, func(values []string) bool { return len(values) != len(s.Skew.Columns) }) {
+		found.Refuse(finding.Path{"skew"}, "each skewed key needs one value for each of the %d columns", len(s.Skew.Columns))
+	}
+}
+
+// checkDefault refuses text that would not stay one expression inside a statement.
+func checkDefault(expression string) error {
+	depth := 0
+	tokens := lex.Tokens(expression)
+	for _, token := range tokens {
+		switch token.Text {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		}
+		if depth < 0 || token.Kind == lex.Unclosed || token.Text == ";" || token.Text == "," && depth == 0 {
+			return fmt.Errorf("the default %.60q is not one SQL expression. Text needs its quotes, as in 'new'", expression)
+		}
+	}
+	if depth > 0 || len(tokens) == 0 {
+		return fmt.Errorf("the default %.60q is not a whole SQL expression", expression)
+	}
+	return nil
+}
+
 // checkColumns also adds each column's lower-case name to seen, with the attribute that has it.
 func checkColumns(found *finding.List, attribute string, columns []ColumnSpec, seen map[string]string) {
 	for i, c := range columns {
 		found.Add(CheckColumnName(c.Name), attribute, i, "name")
+		if c.Default != nil {
+			found.Add(checkDefault(*c.Default), attribute, i, "default")
+		}
 		name := strings.ToLower(c.Name)
 		switch earlier := seen[name]; earlier {
 		case "":

@@ -17,6 +17,7 @@ const (
 	PropertyTransactionKind  = "transactional_properties"
 	PropertyLastDDLTime      = "transient_lastDdlTime"
 	PropertyMetadataLocation = "metadata_location"
+	PropertyBucketingVersion = "bucketing_version"
 )
 
 // engineProperties are written by servers and engines for their own use, and cannot be declared. A final "*" stands
@@ -25,8 +26,7 @@ var engineProperties = []string{
 	PropertyExternal, PropertyTranslated, PropertyLastDDLTime, "last_modified_*", "DO_NOT_UPDATE_STATS",
 	"numFiles", "numFilesErasureCoded", "numPartitions", "numRows", "rawDataSize", "totalSize",
 	"COLUMN_STATS_ACCURATE", "STATS_GENERATED", "STATS_GENERATED_VIA_STATS_TASK",
-	"spark.sql.*", "view.query.out.*", "view.catalogAndNamespace.*", "view.sqlConfig.*", "view.referredTemp*",
-	"view.schemaMode", "view.default.database",
+	"spark.sql.*", "view.query.out.numCols", "view.referredTemp*",
 	"presto_view", "presto_version", "presto_query_id", "trino_created_by", "trino_version", "trino_query_id",
 	"storage_table", "trino_last_transaction_version", "trino_metadata_schema_string",
 	"impala.events.*", "impala.lastComputeStatsTime", "impala.computeStatsSnapshotIds", "impala_registered_function_*",
@@ -39,7 +39,8 @@ var engineProperties = []string{
 
 // engineDefaultProperties are set by engines unasked, but may be declared too.
 var engineDefaultProperties = []string{
-	"bucketing_version", PropertyTransactionKind, "table_type", "storage_handler", "serialization.format", "path",
+	PropertyBucketingVersion, PropertyTransactionKind, "table_type", "storage_handler", "serialization.format", "path",
+	"view.query.out.col.*", "view.catalogAndNamespace.*", "view.sqlConfig.*", "view.schemaMode", "view.default.database",
 }
 
 // caselessProperties have values that servers read, and sometimes store, in any letter case.
@@ -50,11 +51,13 @@ func EngineProperties() []string { return slices.Concat(engineProperties, engine
 
 // IsEngineProperty reports whether the key is one of EngineProperties.
 func IsEngineProperty(key string) bool {
-	return isReservedProperty(key) || slices.Contains(engineDefaultProperties, key)
+	return isReservedProperty(key) || matchesKey(engineDefaultProperties, key)
 }
 
-func isReservedProperty(key string) bool {
-	return slices.ContainsFunc(engineProperties, func(pattern string) bool {
+func isReservedProperty(key string) bool { return matchesKey(engineProperties, key) }
+
+func matchesKey(patterns []string, key string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		prefix, wild := strings.CutSuffix(pattern, "*")
 		return key == pattern || wild && strings.HasPrefix(key, prefix)
 	})

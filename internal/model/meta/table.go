@@ -1,6 +1,7 @@
 package meta
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -24,15 +25,18 @@ type Table struct {
 	Name     string
 	Type     TableType
 	// Comment is stored as a parameter, but is not among Properties.
-	Comment       string
-	Owner         string
-	Columns       []Column
-	PartitionKeys []Column
-	Location      string
-	Storage       Storage
-	Bucketing     Bucketing
-	// Skewed reports a SKEWED BY clause, which is kept but cannot be declared.
-	Skewed          bool
+	Comment string
+	Owner   string
+	// OwnerType is one of PrincipalTypes. It is empty on a server that keeps none, where every owner is a user.
+	OwnerType string
+	// Using is set in a logical table that has Spark's schema: to its datasource in lower case, or to UsingHive.
+	Using           string
+	Columns         []Column
+	PartitionKeys   []Column
+	Location        string
+	Storage         Storage
+	Bucketing       Bucketing
+	Skew            Skew
 	Properties      map[string]string
 	SerdeProperties map[string]string
 	// Constraints cost extra calls, so they are nil unless they were asked for.
@@ -51,6 +55,27 @@ type Bucketing struct {
 	Count   int
 	Columns []string
 	SortBy  []SortColumn
+}
+
+// Skew is a SKEWED BY clause. The zero value is a table without one.
+type Skew struct {
+	Columns []string
+	// Values has a value of each column for each heavy key.
+	Values [][]string
+	// InFolders gives each heavy key a folder of its own.
+	InFolders bool
+}
+
+// String is the canonical text of the clause, and empty for a table without one.
+func (s Skew) String() string {
+	if len(s.Columns) == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("%s on %q", namesText(s.Columns), s.Values)
+	if s.InFolders {
+		text += " in folders"
+	}
+	return text
 }
 
 // SortColumn is an entry of a SORTED BY clause.
@@ -88,7 +113,7 @@ func sortText(columns []SortColumn) string {
 	return strings.Join(parts, ", ")
 }
 
-// Clone returns a copy that shares nothing mutable.
+// Clone returns a copy that shares nothing mutable. A Skew is only ever replaced whole.
 func (t *Table) Clone() *Table {
 	clone := *t
 	clone.Columns, clone.PartitionKeys = slices.Clone(t.Columns), slices.Clone(t.PartitionKeys)

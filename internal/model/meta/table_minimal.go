@@ -9,6 +9,12 @@ func (t *Table) MinimalSpec(database *Database, ignore IgnorePatterns) TableSpec
 	if usual, _ := StorageOf(t.Storage.Format()); spec.Format != nil && usual == t.Storage {
 		spec.Serde, spec.InputFormat, spec.OutputFormat = nil, nil, nil
 	}
+	if slices.Contains(DatasourceFormats, t.Using) {
+		spec.Format, spec.Serde, spec.InputFormat, spec.OutputFormat = nil, nil, nil, nil
+	}
+	if t.OwnerKind() == "user" {
+		spec.OwnerType = nil
+	}
 	if t.IsExternal() {
 		return spec
 	}

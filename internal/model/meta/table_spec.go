@@ -1,6 +1,7 @@
 package meta
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,12 +11,18 @@ import (
 
 // TableSpec is what is declared about a table. A nil slice is not declared; an empty one declares that there is none.
 type TableSpec struct {
-	Database string
-	Name     string
-	Comment  *string
-	Owner    *string
-	External *bool
-	Location *string
+	Database  string
+	Name      string
+	Comment   *string
+	Owner     *string
+	OwnerType *string
+	External  *bool
+	Location  *string
+	// Using is a Spark datasource, or UsingHive. With it the columns are declared as Spark reads them, letter case included.
+	Using *string
+	// Lenient leaves to the server what the columns say only by omission, as is the rule without Using: their letter
+	// case, a string's collation, and the kind of a plain timestamp.
+	Lenient bool
 	// Format is one of Formats. Serde, InputFormat and OutputFormat stand in for it, or must agree with it.
 	Format          *string
 	Serde           *string
@@ -24,6 +31,7 @@ type TableSpec struct {
 	Columns         []ColumnSpec
 	PartitionKeys   []ColumnSpec
 	Bucketing       *Bucketing
+	Skew            *Skew
 	Properties      map[string]string
 	SerdeProperties map[string]string
 	Constraints     []ConstraintSpec
@@ -32,11 +40,13 @@ type TableSpec struct {
 // Spec declares everything about the table that can be declared.
 func (t *Table) Spec() TableSpec {
 	clone := t.Clone()
-	return TableSpec{
+	spec := TableSpec{
 		Database:        t.Database,
 		Name:            t.Name,
 		Comment:         &clone.Comment,
 		Owner:           attrs.NonEmpty(t.Owner),
+		OwnerType:       new(t.OwnerKind()),
+		Using:           attrs.NonEmpty(t.Using),
 		External:        new(t.IsExternal()),
 		Location:        attrs.NonEmpty(t.Location),
 		Format:          attrs.NonEmpty(t.Storage.Format()),
@@ -50,6 +60,13 @@ func (t *Table) Spec() TableSpec {
 		SerdeProperties: declarable(t.SerdeProperties),
 		Constraints:     constraintSpecs(clone.Constraints),
 	}
+	if len(t.Skew.Columns) > 0 {
+		spec.Skew = &clone.Skew
+	}
+	if version := t.bucketingVersion(); version != "" {
+		spec.Properties[PropertyBucketingVersion] = version
+	}
+	return spec
 }
 
 // Adopt is Spec without the properties that servers and engines add and those that the patterns ignore.
@@ -61,6 +78,12 @@ func (t *Table) Adopt(ignore IgnorePatterns) TableSpec {
 	}
 	if kind := t.Properties[PropertyTransactionKind]; DefinesTable(PropertyTransactionKind, kind) {
 		spec.Properties[PropertyTransactionKind] = kind
+	}
+	if version := t.bucketingVersion(); version != "" {
+		spec.Properties[PropertyBucketingVersion] = version
+	}
+	if t.hasOwnSeparator() {
+		spec.SerdeProperties[serdeSeparator] = t.SerdeProperties[serdeSeparator]
 	}
 	return spec
 }
@@ -76,6 +99,8 @@ func (s TableSpec) New(user string) *Table {
 	table.Storage, _ = StorageOf("parquet")
 	if s.Serde != nil || s.InputFormat != nil || s.OutputFormat != nil {
 		table.Storage, _ = StorageOf("text")
+	} else if s.IsDatasource() {
+		table.Storage, _ = StorageOf("sequencefile") // what Spark stores for a datasource that is no format of Hive's
 	}
 	return s.Fields().WriteTo(table)
 }
@@ -87,17 +112,20 @@ func (s TableSpec) Fields() Fields[Table] {
 		TextField("name", lowered(&s.Name), func(t *Table) *string { return &t.Name }),
 		CommentField(s.Comment, func(t *Table) *string { return &t.Comment }),
 		TextField("owner", s.Owner, func(t *Table) *string { return &t.Owner }),
+		ownerTypeField(s.OwnerType),
 		externalField(s.External),
 		LocationField("location", s.Location, func(t *Table) *string { return &t.Location }),
-		formatField(s.Format),
+		usingField(s.Using),
+		formatField(s.format()),
 		TextField("serde", s.Serde, func(t *Table) *string { return &t.Storage.Serde }),
 		TextField("input_format", s.InputFormat, func(t *Table) *string { return &t.Storage.InputFormat }),
 		TextField("output_format", s.OutputFormat, func(t *Table) *string { return &t.Storage.OutputFormat }),
-		ColumnFields("columns", s.Columns, func(t *Table) *[]Column { return &t.Columns }),
-		partitionKeyFields(s.PartitionKeys),
+		s.columns().fields(),
+		s.partitionKeyFields(),
 		bucketFields(s.Bucketing),
-		EntryFields("properties", s.Properties, func(t *Table) *map[string]string { return &t.Properties }),
-		EntryFields("serde_properties", s.SerdeProperties, func(t *Table) *map[string]string { return &t.SerdeProperties }),
+		skewField(s.Skew),
+		s.propertyFields(),
+		s.serdeFields(),
 		constraintFields(s.Constraints),
 	)
 }
@@ -126,8 +154,32 @@ func formatField(format *string) Fields[Table] {
 	}}
 }
 
-func partitionKeyFields(keys []ColumnSpec) Fields[Table] {
-	fields := ColumnFields("partition_keys", keys, func(t *Table) *[]Column { return &t.PartitionKeys })
+// OwnerKind is OwnerType, or "user" where the server keeps none.
+func (t *Table) OwnerKind() string { return cmp.Or(t.OwnerType, "user") }
+
+func ownerTypeField(declared *string) Fields[Table] {
+	fields := TextField("owner_type", lowered(declared), func(t *Table) *string { return &t.OwnerType })
+	for i := range fields {
+		fields[i].Read = (*Table).OwnerKind
+	}
+	return fields
+}
+
+func skewField(declared *Skew) Fields[Table] {
+	if declared == nil {
+		return nil
+	}
+	return Fields[Table]{{
+		ID:    "skew",
+		Value: declared.String(),
+		Read:  func(t *Table) string { return t.Skew.String() },
+		Write: func(t *Table) { t.Skew = Skew{lowerAll(declared.Columns), declared.Values, declared.InFolders} },
+		Clear: func(t *Table) { t.Skew = Skew{} },
+	}}
+}
+
+func (s TableSpec) partitionKeyFields() Fields[Table] {
+	fields := s.partitionKeys().fields()
 	if len(fields) > 0 {
 		fields[0].Clear = func(t *Table) { t.PartitionKeys = nil }
 	}

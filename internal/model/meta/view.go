@@ -81,7 +81,20 @@ func (s ViewSpec) Fields() Fields[View] {
 		}},
 		CommentField(s.Comment, func(v *View) *string { return &v.Comment }),
 		TextField("owner", s.Owner, func(v *View) *string { return &v.Owner }),
-		ColumnFields("columns", s.Columns, func(v *View) *[]Column { return &v.Columns }),
+		s.columns().fields(),
 		EntryFields("properties", s.Properties, func(v *View) *map[string]string { return &v.Properties }),
 	)
+}
+
+// TrackedColumns lists the view's columns, cut down to what the spec declares, and in its spelling wherever the two agree.
+func (s ViewSpec) TrackedColumns(v *View) []ColumnSpec { return s.columns().tracked(v) }
+
+func (s ViewSpec) columns() columnList[View] {
+	kind := func(v *View) schemaKind {
+		if v.Dialect == DialectHive || v.Dialect == DialectTrino {
+			return hiveSchema
+		}
+		return sparkSchema
+	}
+	return columnList[View]{attribute: "columns", specs: s.Columns, slot: func(v *View) *[]Column { return &v.Columns }, kind: kind}
 }

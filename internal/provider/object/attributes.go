@@ -11,7 +11,8 @@ import (
 func columnAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"name": attribute.RequiredString("The column's name, in any letter case."),
-		"type": attribute.RequiredString("A Hive type, such as `decimal(12,2)` or `map<string,array<int>>`. Letter case, spaces and aliases make no difference."),
+		"type": attribute.RequiredString("A type of Hive or Spark, such as `decimal(12,2)` or `map<string,array<int>>`. Letter case, spaces and " +
+			"aliases make no difference. A type in single quotes is stored unchecked."),
 		"comment": schema.StringAttribute{
 			Optional:            true,
 			MarkdownDescription: "A description. Removing a declared comment clears it; one that was never declared is left alone.",
@@ -19,9 +20,23 @@ func columnAttributes() map[string]schema.Attribute {
 	}
 }
 
+func tableColumnAttributes() map[string]schema.Attribute {
+	attributes := columnAttributes()
+	attributes["default"] = schema.StringAttribute{
+		Optional: true,
+		MarkdownDescription: "The SQL of the value that Spark inserts where none is given, such as `'new'`. Removing a declared default " +
+			"clears it; one that was never declared is left alone. For Hive, declare a constraint of the type `default`.",
+	}
+	return attributes
+}
+
 func columnsAttribute(description string) schema.Attribute {
+	return columnsOf(columnAttributes(), description)
+}
+
+func columnsOf(attributes map[string]schema.Attribute, description string) schema.Attribute {
 	return schema.ListNestedAttribute{
-		Required: true, NestedObject: schema.NestedAttributeObject{Attributes: columnAttributes()},
+		Required: true, NestedObject: schema.NestedAttributeObject{Attributes: attributes},
 		MarkdownDescription: description + " Terraform silently drops a misspelt key inside a column, such as `coment`.",
 	}
 }

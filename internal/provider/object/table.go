@@ -4,11 +4,13 @@ import (
 	"math"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/attribute"
 	"terraform-provider-metastore/internal/reconcile"
 )
@@ -23,12 +25,19 @@ func tableSchema() schema.Schema {
 		Blocks:              attribute.Timeouts(),
 		MarkdownDescription: "A table. It is changed and renamed in place, and destroying it keeps its files unless `delete_data` is set.",
 		Attributes: attrs.Merged(objectAttributes("table"), describedAttributes(), map[string]schema.Attribute{
-			"columns": columnsAttribute("The columns, in order, without the partition keys. They are compared by name: appending and widening " +
-				"apply in place, while dropping, renaming, reordering and narrowing need `allow_breaking_changes`."),
+			"columns": columnsOf(tableColumnAttributes(), "The columns, in order, without the partition keys. They are compared by name: appending "+
+				"and widening apply in place, while dropping, renaming, reordering and narrowing need `allow_breaking_changes`."),
 			"partition_keys": attribute.OptionalObjects("The partition keys, in order. Only their comments can change in place; any other change, or "+
-				"removing them, replaces the table and needs `force_destroy`. If never declared, they are left as the server has them.", columnAttributes()),
+				"removing them, replaces the table and needs `force_destroy`. If never declared, they are left as the server has them.", tableColumnAttributes()),
 			"format": attribute.OptionalString("The file format: `parquet`, `orc`, `avro`, `text`, `csv`, `json`, `sequencefile` or `rcfile`, and null for any " +
 				"other. If omitted, a new table is `parquet` and an existing one is left alone." + breaking),
+			"using": attribute.OptionalString("The Spark datasource, as after `USING`: such as `parquet`, `csv` or `text`, or `hive` for a Hive table "+
+				"that has Spark's schema too. With it the columns are Spark's, letter case included. If omitted, a new table is a Hive table. "+
+				"An existing Hive table stays one. See the [guide](../guides/spark.md).", attribute.NotEmpty),
+			"options": attribute.OptionalMap("The options of the Spark datasource, such as `header`. Spark stores them as the serde's parameters, so " +
+				"they follow the rules of `serde_properties`."),
+			"owner_type": attribute.OptionalString("Whether the owner is a `user`, `role` or `group`. If omitted, a new table's is a user and an "+
+				"existing one is left alone. Hive 2.3 and Glue have only users.", stringvalidator.OneOfCaseInsensitive(meta.PrincipalTypes...)),
 			"serde":         class("turns rows into records"),
 			"input_format":  class("reads the files"),
 			"output_format": class("writes the files"),

@@ -166,8 +166,18 @@ func summarize(v tableset.Verdict) string {
 	}
 	list("created", v.Created)
 	paragraphs := []string{"  " + strings.Join(lines, "\n  ")}
+	// Thousands of statements can earn the same warning.
+	var sentences []string
+	tables := map[string][]string{}
 	for _, warning := range v.Warnings {
-		paragraphs = append(paragraphs, warning.Table+": "+setSentence(warning))
+		sentence := setSentence(warning)
+		if tables[sentence] == nil {
+			sentences = append(sentences, sentence)
+		}
+		tables[sentence] = append(tables[sentence], warning.Table)
+	}
+	for _, sentence := range sentences {
+		paragraphs = append(paragraphs, someOf(tables[sentence])+": "+sentence)
 	}
 	return strings.Join(paragraphs, "\n\n")
 }

@@ -37,7 +37,7 @@ func layout() schema.Schema {
 	checkPattern := func(pattern string) error { return meta.CheckObjectName(strings.ReplaceAll(pattern, "*", "_")) }
 	return schema.Schema{
 		Blocks: attribute.Timeouts(),
-		MarkdownDescription: "The tables of one database, declared as `CREATE TABLE` statements of Hive or Spark. It has the guards of " +
+		MarkdownDescription: "The tables of one database, declared as `CREATE TABLE` statements of Hive, Spark, Impala or Athena. It has the guards of " +
 			"`metastore_table` and plans thousands of tables in seconds. It never deletes files. See the [guide](../guides/table-sets.md).",
 		Attributes: map[string]schema.Attribute{
 			"id":       schema.StringAttribute{Computed: true, MarkdownDescription: "The database's name, in lower case."},
@@ -46,6 +46,11 @@ func layout() schema.Schema {
 				Required: true, ElementType: types.StringType,
 				MarkdownDescription: "Each table's statement, by the table's name. A changed statement is applied in place, and a reformatted one " +
 					"changes nothing. Removing a key fails the plan unless the name is in `drop` or `release`.",
+			},
+			"variables": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Values for `${x}`, `${hivevar:x}` and `${hiveconf:x}` in the statements, by name. Inside quotes a value is " +
+					"text, and elsewhere it is SQL. Changing one changes the tables that use it.",
 			},
 			"drop": names(meta.CheckObjectName, "Tables to drop once their keys are removed from `tables`, or once `exclusive` reports them. "+
 				"A name can be removed from here after the apply."),
@@ -107,8 +112,10 @@ func tableSetConfig(values attrs.Object) tableset.Config {
 	}
 	config.AllowChanges = values.Strings("allow_changes")
 	config.AllowancesUnknown = !values.Known("allow_changes", "allow_breaking_changes")
+	variables, variablesKnown := values.Map("variables"), values.Known("variables")
 	for key, text := range tables {
-		config.Tables[strings.ToLower(key)] = tableset.Entry{Key: key, Text: tables.Text(key), Unknown: text == attrs.Unknown}
+		unknown := text == attrs.Unknown || !variablesKnown && strings.Contains(tables.Text(key), "${")
+		config.Tables[strings.ToLower(key)] = tableset.Entry{Key: key, Text: tables.Text(key), Variables: variables, Unknown: unknown}
 	}
 	return config
 }

@@ -41,9 +41,10 @@ func loadTableSet(ctx context.Context, values attrs.Object, private tfvalue.Priv
 func saveTableSet(ctx context.Context, to tfvalue.Response, values attrs.Object, state tableset.State, countdown int) {
 	memory := tableSetMemory{Tables: make(map[string]meta.PrivateState, len(state.Tables)), Cursor: state.Cursor, Import: countdown}
 	texts := make(map[string]string, len(state.Tables))
+	variables := values.Map("variables")
 	memory.Unreadable = map[string]string{}
 	for name, entry := range state.Tables {
-		memory.Tables[name], texts[entry.Key] = entry.Memory, entry.Text
+		memory.Tables[name], texts[entry.Key] = entry.Memory, entry.TextUnder(variables)
 		if entry.Unreadable != "" {
 			memory.Unreadable[name] = entry.Unreadable
 		}

@@ -165,6 +165,7 @@ func (a applier) respell() {
 			entry.Memory.Seen = nil // It was relative to the other text.
 		}
 		entry.Key, entry.Text, entry.Memory.Adopted = configured.Key, configured.Text, nil
+		entry.Variables = configured.Variables
 		a.State.Tables[name] = entry
 	}
 }

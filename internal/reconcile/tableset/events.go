@@ -54,7 +54,7 @@ func (c Cursor) recheckChanged(before, after map[string]Entry) Cursor {
 	}
 	c.Recheck = slices.Clone(c.Recheck)
 	for name, entry := range after {
-		if entry.Text != before[name].Text {
+		if entry.Text != before[name].TextUnder(entry.Variables) {
 			c.Recheck = append(c.Recheck, name)
 		}
 	}

@@ -148,6 +148,9 @@ func (s Set) addAdoption(ctx context.Context, change Change, w *work) error {
 	if err != nil {
 		return err
 	}
+	if err := change.Planned.CheckPrinted(table); err != nil {
+		return err
+	}
 	entry, err := s.adopt(ctx, table, database)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package tableset
 
 import (
 	"context"
+	"slices"
 
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/evolve"
@@ -43,7 +44,7 @@ func (f *kindFormat[T]) describe(ctx context.Context, lake reconcile.Lake, entry
 	if err != nil {
 		return Entry{}, err
 	}
-	return Entry{Text: statement.Text, Memory: f.kind.Adopt(f.fields(statement), table)}, nil
+	return f.entry(statement, f.kind.Adopt(f.fields(statement), table), table), nil
 }
 
 // refresh gives the recorded statement with the table's drift in it.
@@ -63,12 +64,12 @@ func (f *kindFormat[T]) refresh(
 
 func (f *kindFormat[T]) patched(recorded *ddl.Statement, private meta.PrivateState, table *T) (_ Entry, _ *ddl.Statement, err error) {
 	if text := f.patch(recorded, table); text != recorded.Text {
-		if recorded, err = ddl.ParseRecorded(text, recorded.Spec.FullName()); err != nil {
+		if recorded, err = recorded.Reparse(text); err != nil {
 			const indescribable = "the table has changed into one that no statement can describe (%w)"
 			return Entry{}, nil, finding.Errorf(finding.DeclareAs.On(f.kind.Noun), indescribable, err)
 		}
 	}
-	return Entry{Text: recorded.Text, Memory: f.kind.Observe(private, f.fields(recorded), table)}, recorded, nil
+	return f.entry(recorded, f.kind.Observe(private, f.fields(recorded), table), table), recorded, nil
 }
 
 func (f *kindFormat[T]) change(c Change) reconcile.Change[T] {
@@ -98,10 +99,13 @@ func (f *kindFormat[T]) compare(c Change) Comparison {
 func (f *kindFormat[T]) judge(ctx context.Context, lake reconcile.Lake, c Change) evolve.Report {
 	change := f.change(c)
 	found := append(change.CheckLimits(lake), f.check(ctx, lake, c.Planned, c.Recorded == nil)...)
-	if len(found) > 0 || c.Recorded == nil {
+	found = slices.Concat(found, review(ctx, lake, c), reconcile.CheckOwnerType(ctx, lake, c.Planned.Spec))
+	if found.Err() != nil || c.Recorded == nil {
 		return evolve.Report{Findings: found}
 	}
-	return f.kind.Judge(ctx, lake, change)
+	report := f.kind.Judge(ctx, lake, change)
+	report.Findings = append(report.Findings, found...)
+	return report
 }
 
 func (f *kindFormat[T]) create(ctx context.Context, lake reconcile.Lake, changes []Change) []Outcome {
@@ -118,7 +122,7 @@ func (f *kindFormat[T]) outcomes(changes []Change, results []written[T]) []Outco
 		planned := changes[i].Planned
 		outcomes[i].Err = result.err
 		if result.err == nil {
-			outcomes[i].Entry = &Entry{Text: planned.Text, Memory: f.kind.Observe(meta.PrivateState{}, f.fields(planned), result.table)}
+			outcomes[i].Entry = new(f.entry(planned, f.kind.Observe(meta.PrivateState{}, f.fields(planned), result.table), result.table))
 		} else if result.table != nil {
 			if entry, _, err := f.patched(changes[i].Recorded, changes[i].Memory, result.table); err == nil {
 				outcomes[i].Entry = &entry

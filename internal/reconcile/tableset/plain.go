@@ -2,11 +2,9 @@ package tableset
 
 import (
 	"context"
-	"fmt"
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/model/attrs"
-	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile"
@@ -42,37 +40,5 @@ func writtenTable(result catalog.TableResult) written[meta.Table] {
 }
 
 func createTables(ctx context.Context, lake reconcile.Lake, statements []*ddl.Statement) []written[meta.Table] {
-	results := make([]written[meta.Table], len(statements))
-	var specs []meta.TableSpec
-	var positions []int
-	for i, statement := range statements {
-		spec, err := newSpec(ctx, lake, statement)
-		results[i].err = err
-		if err == nil {
-			specs, positions = append(specs, spec), append(positions, i)
-		}
-	}
-	for j, result := range lake.Client.CreateTables(ctx, specs) {
-		results[positions[j]] = writtenTable(result)
-	}
-	return results
-}
-
-// newSpec is what a statement creates.
-func newSpec(ctx context.Context, lake reconcile.Lake, statement *ddl.Statement) (meta.TableSpec, error) {
-	spec := statement.CreateSpec()
-	if statement.Using == "" {
-		return spec, nil
-	}
-	if spec.Location == nil {
-		database, err := lake.Client.Database(ctx, spec.Database)
-		if err != nil {
-			return spec, fmt.Errorf("the database %s: %w", spec.Database, err)
-		}
-		if database.Location == "" {
-			return spec, fmt.Errorf("the database %s has no location, so a table with USING needs its own LOCATION", spec.Database)
-		}
-		spec.Location = new(meta.CleanLocation(database.Location) + "/" + spec.Name)
-	}
-	return engine.AsDatasource(spec)
+	return attrs.Convert(lake.Client.CreateTables(ctx, attrs.Convert(statements, (*ddl.Statement).CreateSpec)), writtenTable)
 }

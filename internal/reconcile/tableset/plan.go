@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"terraform-provider-metastore/internal/model/meta"
-	"terraform-provider-metastore/internal/sql/ddl"
 )
 
 // Plan is the way from a state to a configuration. Its lists are in the order of the tables' names.
@@ -25,6 +24,8 @@ type Plan struct {
 	// held has, by table, the drift that stays.
 	held    map[string][]meta.Held
 	unknown bool
+	// refilled is set where a recorded text reads otherwise under the new variables, so that it cannot stay.
+	refilled bool
 
 	// Unclaimed lists the tables whose keys are gone, and that are in neither drop nor release. It forbids the apply.
 	Unclaimed []string
@@ -38,7 +39,9 @@ func (s Set) Plan(state State, config Config) *Plan {
 	names := slices.DeleteFunc(sortedKeys(config.Tables), func(name string) bool {
 		recorded, isRecorded := state.Tables[name]
 		p.unknown = p.unknown || config.Tables[name].Unknown
-		return config.Tables[name].Unknown || isRecorded && recorded.Text == config.Tables[name].Text
+		isRefilled := isRecorded && recorded.isRefilled(config.Tables[name].Variables)
+		p.refilled = p.refilled || isRefilled
+		return config.Tables[name].Unknown || isRecorded && !isRefilled && recorded.Text == config.Tables[name].Text
 	})
 	type compared struct {
 		Change
@@ -78,7 +81,7 @@ func (s Set) PlanDestroy(state State) *Plan {
 
 // ChangesTables reports whether the configuration's tables mean, or may mean, something else than the state's.
 func (p *Plan) ChangesTables() bool {
-	return p.unknown || len(p.creates)+len(p.updates)+len(p.released)+len(p.Unclaimed)+len(p.Faults) > 0 ||
+	return p.unknown || p.refilled || len(p.creates)+len(p.updates)+len(p.released)+len(p.Unclaimed)+len(p.Faults) > 0 ||
 		slices.ContainsFunc(p.drops, func(name string) bool { return p.state.Tables[name].Key != "" })
 }
 
@@ -89,7 +92,7 @@ func (c Config) change(name string, recorded map[string]Entry) (change Change, e
 	change = Change{
 		Name: meta.NewName(c.Database, name), Key: c.Tables[name].Key, Allowances: c.allowances(name), Cascade: c.Cascade,
 	}
-	if change.Planned, err = ddl.Parse(c.Tables[name].Text, change.Name); err != nil {
+	if change.Planned, err = c.Tables[name].options().Parse(c.Tables[name].Text, change.Name); err != nil {
 		return change, err
 	}
 	if entry, ok := recorded[name]; ok {
@@ -101,7 +104,10 @@ func (c Config) change(name string, recorded map[string]Entry) (change Change, e
 // from makes the change an update of the entry.
 func (c Change) from(entry Entry) (_ Change, err error) {
 	c.Memory = entry.Memory
-	c.Recorded, err = ddl.ParseRecorded(entry.Text, c.Name)
+	c.Recorded, err = entry.recorded(c.Name)
+	if err == nil && c.Recorded.Spec.Using != nil && c.Recorded.Spec.Lenient {
+		c.Planned = c.Planned.Lenient()
+	}
 	return c, err
 }
 

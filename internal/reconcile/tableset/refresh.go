@@ -14,7 +14,6 @@ import (
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile"
-	"terraform-provider-metastore/internal/sql/ddl"
 )
 
 // tablesPerStep is one bulk read, so that statements are compared while the server works on the next.
@@ -79,7 +78,7 @@ func (s Set) refreshEntry(ctx context.Context, entry Entry, read catalog.TableRe
 	if found, err := driver.Exists(read.Table, read.Err); !found || read.Table.IsView() {
 		return nil, err
 	}
-	recorded, err := ddl.ParseRecorded(entry.Text, read.Table.FullName())
+	recorded, err := entry.recorded(read.Table.FullName())
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,6 @@ import (
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile"
-	"terraform-provider-metastore/internal/sql/ddl"
 )
 
 // Set does the work of one table set.
@@ -27,9 +26,11 @@ type Set struct {
 // Entry is one table of a set.
 type Entry struct {
 	// Key is the table's name as the configuration spells it.
-	Key    string
-	Text   string
-	Memory meta.PrivateState
+	Key  string
+	Text string
+	// Variables fill the text.
+	Variables map[string]string
+	Memory    meta.PrivateState
 	// Unknown marks a configured entry whose text is known only during the apply.
 	Unknown bool
 
@@ -128,9 +129,9 @@ func validateEntry(config Config, name string) error {
 	case entry.Unknown:
 		return nil
 	}
-	statement, err := ddl.Parse(entry.Text, meta.NewName(config.Database, name))
-	if err == nil && statement.Iceberg == nil && statement.Using != "" {
-		_, err = engine.AsDatasource(statement.Spec)
+	statement, err := entry.options().Parse(entry.Text, meta.NewName(config.Database, name))
+	if err == nil && statement.Spec.Using != nil {
+		_, err = engine.StoredNew(statement.Spec.New(""))
 	}
 	return err
 }

@@ -50,7 +50,7 @@ func checkPortable(entry *meta.Table) error {
 		return notCopied("it is a resource link. Copy the table that it stands for")
 	case entry.Extras.MultiDialect:
 		return notCopied("Glue defines this view itself, with a query for each engine. Create it anew in the target")
-	case entry.Skewed && entry.Extras.InSubfolders:
+	case entry.Skew.InFolders:
 		return notCopied("it is stored as directories, and the folder of each skewed value would be lost")
 	case entry.Type != meta.ManagedTable && entry.Type != meta.ExternalTable && !entry.IsView():
 		return notCopied("its type is %s, which only its engine understands", entry.Type)

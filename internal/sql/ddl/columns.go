@@ -12,6 +12,9 @@ func (p *parser) body() {
 	opening := p.Next()
 	p.List(func() {
 		start := p.Next()
+		if p.Peek() == ')' { // Athena's guide has a comma after the last column
+			return
+		}
 		if p.Sees("LIKE") && p.columnless() {
 			p.clause()
 		}
@@ -36,7 +39,7 @@ func (p *parser) columnless() bool {
 
 // column reads what follows a column's name.
 func (p *parser) column(start int, name string) (meta.ColumnSpec, item) {
-	column, place := meta.ColumnSpec{Name: name}, item{key: strings.ToLower(name)}
+	column, place := meta.ColumnSpec{Name: name}, item{key: strings.ToLower(name), name: p.since(start)}
 	column.Type, place.value = p.columnType(name)
 	for c := p.Peek(); c != ',' && c != ')'; c = p.Peek() {
 		if column.Comment == nil && p.Accept("COMMENT") {
@@ -46,20 +49,24 @@ func (p *parser) column(start int, name string) (meta.ColumnSpec, item) {
 			break
 		}
 	}
+	if column.Comment != nil && *column.Comment == meta.PlaceholderComment {
+		column.Comment = nil
+		if p.fromSerde == nil {
+			p.fromSerde = map[string]bool{}
+		}
+		p.fromSerde[place.key] = true
+	}
 	place.span = p.since(start)
 	return column, place
 }
 
 func (p *parser) columnType(column string) (string, span) {
 	start := p.Next()
-	if p.recorded && p.AtString() {
-		return p.strings("a type")
-	}
 	var parsed hivetype.Type
 	if fault := p.Try(func() { parsed = hivetype.Read(p.Scanner) }); fault != nil {
 		p.Fail(fault.Offset, "column %q: %s", column, fault.Reason)
 	}
-	return parsed.String(), p.since(start)
+	return parsed.Text(), p.since(start)
 }
 
 // partitionedBy reads Hive's form, which defines the keys, and Spark's, which names some of the columns.
@@ -76,6 +83,9 @@ func (p *parser) partitionedBy(int) {
 		place := item{span: p.since(start), key: strings.ToLower(name)}
 		switch p.Peek() {
 		case '(':
+			if place.key == "cluster_by" {
+				p.Fail(start, noClusterBy)
+			}
 			p.Fail(start, "partitioning by %s(...) needs Iceberg; add USING iceberg", name)
 		case ',', ')':
 			position, listed := positions[place.key]

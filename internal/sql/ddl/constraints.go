@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/hivetype"
 )
 
 // afterDefault holds the words that end a DEFAULT's expression.
@@ -79,7 +80,7 @@ func (p *parser) addedConstraint() bool {
 	}
 	changed, _ := p.columnType(column)
 	for _, c := range slices.Concat(p.Spec.Columns, p.Spec.PartitionKeys) {
-		if c.Name == column && c.Type == changed {
+		if c.Name == column && hivetype.Same(c.Type, changed) {
 			return p.columnConstraint(column)
 		}
 	}

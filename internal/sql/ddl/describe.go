@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-// Describe returns a statement that says all that a metastore_table would, but for the owner, or the reason why there
-// is none. The table is a logical one, with its constraints.
+// Describe returns a statement that says all that a metastore_table would, or the reason why there is none.
+// The table is a logical one, with its constraints.
 func Describe(table *meta.Table, database *meta.Database, ignore meta.IgnorePatterns) (*Statement, error) {
 	datasource := engine.Datasource(table)
 	switch kind := engine.KindOf(table); {
@@ -24,23 +25,37 @@ func Describe(table *meta.Table, database *meta.Database, ignore meta.IgnorePatt
 		return nil, fmt.Errorf("it belongs to Spark's datasource %s", datasource)
 	case table.Properties["storage_handler"] != "":
 		return nil, errors.New("it has a storage handler")
-	case table.Skewed:
-		return nil, errors.New("it has a SKEWED BY clause")
 	}
 	if err := meta.CheckObjectName(table.Name); err != nil {
 		return nil, err
 	}
 	spec := table.MinimalSpec(database, ignore)
-	if datasource != "" {
-		spec.Serde, spec.InputFormat, spec.OutputFormat = nil, nil, nil
+	if strings.EqualFold(spec.Properties[managedKey], "true") { // Spark has run such a statement
+		delete(spec.Properties, managedKey)
 	}
-	statement, err := Parse(printUsing(spec, datasource), table.FullName())
+	if spec.Owner == nil {
+		spec.OwnerType = nil
+	}
+	if table.Using == meta.UsingHive && !needsUsingHive(table) {
+		spec.Using = nil
+	}
+	printed := spec
+	if table.Using != "" {
+		printed = withManagedProperty(spec)
+	}
+	statement, err := Parse(Print(printed), table.FullName())
 	if fault, ok := errors.AsType[*Error](err); ok {
 		return nil, fmt.Errorf("its statement would be refused: %s", fault.Reason)
 	}
-	spec.Owner = nil
 	if lost := spec.Fields().Differing(statement.Spec.New("")); len(lost) > 0 {
 		return nil, fmt.Errorf("a statement cannot give its %s", lost[0].ID)
 	}
 	return statement, nil
+}
+
+// needsUsingHive reports a Hive table that Spark made, and that Hive's form of the statement would make otherwise: without
+// its letter case or defaults, or with the bucketing_version of Hive.
+func needsUsingHive(table *meta.Table) bool {
+	isSparks := func(c meta.Column) bool { return c.Name != strings.ToLower(c.Name) || c.Default != "" }
+	return table.Bucketing.Count > 0 || slices.ContainsFunc(slices.Concat(table.Columns, table.PartitionKeys), isSparks)
 }

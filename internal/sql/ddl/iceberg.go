@@ -10,44 +10,61 @@ import (
 	"terraform-provider-metastore/internal/sql/lex"
 )
 
-// IcebergTable is what a statement with USING iceberg or STORED BY ICEBERG declares.
+// IcebergTable is what a statement that creates an Iceberg table declares.
 type IcebergTable struct {
 	// Spec always declares the partitioning, if only as none.
 	Spec    iceberg.Spec
 	Dialect iceberg.Dialect
 
+	engine icebergEngine
 	// places has, by attribute, where the statement gives the value: for a list or map, from its first entry to its last.
 	places  map[string]span
 	columns []span
 }
 
-// CreateSpec is what the statement creates. Hive's statement makes a table that Hive can query.
+// CreateSpec is what the statement creates. Hive's or Impala's statement makes a table that Hive can query.
 func (t *IcebergTable) CreateSpec() iceberg.Spec {
 	spec := t.Spec
-	if t.Dialect == iceberg.Hive {
+	if t.engine == byHive || t.engine == byImpala {
 		spec.Properties = map[string]string{iceberg.PropertyHiveEngine: "true"}
 		maps.Copy(spec.Properties, t.Spec.Properties)
 	}
 	return spec
 }
 
+// icebergEngine is whose statement creates an Iceberg table.
+type icebergEngine int
+
+const (
+	bySpark  icebergEngine = iota // USING iceberg
+	byHive                        // STORED BY ICEBERG
+	byImpala                      // STORED AS ICEBERG
+	byAthena                      // 'table_type' = 'ICEBERG'
+)
+
 // icebergDialect looks ahead for the clause that makes a table an Iceberg one, since it decides how the columns before
 // it are read.
-func icebergDialect(s lex.Scanner) (iceberg.Dialect, bool) {
+func icebergDialect(s lex.Scanner) (engine icebergEngine, found bool) {
 	if !strings.Contains(strings.ToLower(s.Code), "iceberg") {
 		return 0, false
 	}
-	for depth := 0; !s.AtEnd(); {
+	for depth := 0; !s.AtEnd() && s.Peek() != ';'; {
 		switch {
 		case depth == 0 && s.Accept("USING ICEBERG"):
-			return iceberg.Spark, true
+			return bySpark, true
 		case depth == 0 && s.Accept("STORED BY"):
-			return iceberg.Hive, icebergHandler(&s)
+			return byHive, icebergHandler(&s)
+		case depth == 0 && s.Accept("STORED AS ICEBERG"):
+			return byImpala, true
+		case depth == 1 && s.AtString():
+			if s.Literal("") == tableTypeKey && s.Symbol('=') && s.AtString() && strings.EqualFold(s.Literal(""), "iceberg") {
+				found = true
+			}
 		default:
 			depth += s.SkipToken()
 		}
 	}
-	return 0, false
+	return byAthena, found
 }
 
 func icebergHandler(s *lex.Scanner) bool {
@@ -63,21 +80,31 @@ type icebergParser struct {
 }
 
 // iceberg reads all that follows the table's name.
-func (p *parser) iceberg(dialect iceberg.Dialect) {
+func (p *parser) iceberg(engine icebergEngine) {
 	table := &IcebergTable{
 		Spec:    iceberg.Spec{Database: p.Spec.Database, Name: p.Spec.Name, PartitionBy: []string{}},
-		Dialect: dialect, places: map[string]span{},
+		Dialect: iceberg.Hive, engine: engine, places: map[string]span{},
+	}
+	if engine == bySpark {
+		table.Dialect = iceberg.Spark
 	}
 	if p.Spec.Properties != nil {
 		p.Fail(p.layout.kind.start, "an Iceberg table cannot be one of Hive's ACID tables; remove TRANSACTIONAL")
 	}
 	i := icebergParser{parser: p, IcebergTable: table, spec: &table.Spec}
+	if p.Sees("AS", "WITH") {
+		p.clause()
+	}
+	if p.Peek() != '(' && engine == bySpark {
+		p.Fail(p.Next(), "the table needs a list of columns. "+noQueries)
+	}
 	i.entries("columns", func() { i.icebergColumn(i.Next(), i.Name("a column name")) })
 	for !p.AtEnd() && p.Peek() != ';' {
 		i.icebergClause()
 	}
 	table.Spec.PartitionBy = append(table.Spec.PartitionBy, i.buckets...)
-	i.alterations()
+	p.furtherStatements("WRITE ORDERED BY and RENAME COLUMN", i.icebergAlteration)
+	table.Spec.Owner = p.Spec.Owner
 	i.settleIcebergProperties()
 	p.Iceberg = table
 	if !p.recorded {
@@ -103,7 +130,9 @@ func (p *icebergParser) entries(attribute string, entry func()) {
 }
 
 func (p *icebergParser) icebergColumn(start int, name string) {
-	if p.Sees("KEY") || strings.EqualFold(name, "CONSTRAINT") && p.Code[start] != '`' {
+	ahead := *p.Scanner
+	isTyped := func() bool { return ahead.Try(func() { iceberg.ReadType(&ahead, p.Dialect) }) == nil }
+	if p.Sees("KEY") || strings.EqualFold(name, "CONSTRAINT") && !isTyped() {
 		p.Fail(start, "an Iceberg table has no constraints but NOT NULL")
 	}
 	column := iceberg.ColumnSpec{Name: name, Type: iceberg.ReadType(p.Scanner, p.Dialect).TypeText()}
@@ -111,6 +140,7 @@ func (p *icebergParser) icebergColumn(start int, name string) {
 		switch {
 		case p.Accept("NOT NULL"):
 			column.Required = true
+		case p.Accept("NULL"): // as Impala prints it
 		case column.Comment == nil && p.Accept("COMMENT"):
 			comment, _ := p.strings("a comment")
 			column.Comment = &comment
@@ -125,42 +155,35 @@ func (p *icebergParser) icebergColumn(start int, name string) {
 
 func (p *icebergParser) icebergClause() {
 	start := p.Next()
-	once := func(phrase string) bool {
-		if !p.Accept(phrase) {
-			return false
-		}
-		if p.seen[phrase] {
-			p.Fail(start, "the statement has %s twice", phrase)
-		}
-		p.seen[phrase] = true
-		return true
-	}
 	switch {
-	case p.Dialect == iceberg.Spark && once("USING ICEBERG"):
-	case p.Dialect == iceberg.Hive && once("STORED BY"):
+	case p.Dialect == iceberg.Spark && p.once("USING ICEBERG"):
+	case p.Dialect == iceberg.Hive && p.once("STORED BY"):
 		icebergHandler(p.Scanner)
-	case once("COMMENT"):
+	case p.once("STORED AS ICEBERG"):
+	case p.once("SORT BY"):
+		p.sortBy(start, &p.spec.Properties)
+	case p.once("COMMENT"):
 		p.spec.Comment = new("")
 		*p.spec.Comment, p.places["comment"] = p.strings("a comment")
-	case once("LOCATION"):
+	case p.once("LOCATION"):
 		p.spec.Location = new("")
 		*p.spec.Location, p.places["location"] = p.strings("a location")
-	case once("PARTITIONED BY"):
+	case p.once("PARTITIONED BY"):
 		p.Accept("SPEC")
 		p.entries("partition_by", p.partitionField)
-	case once("CLUSTERED BY"):
+	case p.once("CLUSTERED BY"):
 		p.bucketField(start)
 	case p.Sees("WRITE"):
 		p.order()
-	case once("STORED AS"):
+	case p.once("STORED AS"):
 		at, format := p.Next(), strings.ToLower(p.Word())
 		if !slices.Contains([]string{"parquet", "orc", "avro"}, format) {
 			p.Fail(at, "Iceberg's files are PARQUET, ORC or AVRO")
 		}
 		p.setProperty(&p.spec.Properties, at, "write.format.default", format)
-	case once("TBLPROPERTIES"), once("OPTIONS"), once("WITH SERDEPROPERTIES"):
+	case p.once("TBLPROPERTIES"), p.once("OPTIONS"), p.once("WITH SERDEPROPERTIES"):
 		p.layout.properties = append(p.layout.properties, p.properties(&p.spec.Properties)...)
-	case once("ROW FORMAT SERDE"):
+	case p.once("ROW FORMAT SERDE"):
 		if !strings.HasPrefix(p.Literal("a class name"), "org.apache.iceberg.") {
 			p.Fail(start, "an Iceberg table has its own serde; remove ROW FORMAT")
 		}
@@ -216,54 +239,41 @@ func (p *icebergParser) order() {
 	}
 }
 
-// alterations reads the statements that say what CREATE TABLE cannot: the order in Spark, and renames.
-func (p *icebergParser) alterations() {
-	const allowed = "a second statement starts here; after an Iceberg table's CREATE TABLE, only ALTER TABLE ... WRITE ORDERED BY " +
-		"and ALTER TABLE ... RENAME COLUMN may follow"
-	for p.Symbol(';') {
-		if p.AtEnd() || p.Peek() == ';' {
-			continue
-		}
-		start := p.Next()
-		if !p.Accept("ALTER TABLE") {
-			p.Fail(start, allowed)
-		}
-		p.ownName()
-		switch {
-		case p.Sees("WRITE"):
-			p.order()
-		case p.Accept("RENAME COLUMN"):
-			from := iceberg.ReadPartitionField(p.Scanner)
-			p.Expect("TO")
-			p.setProperty((*map[string]string)(&p.spec.Renames), start, from, p.Name("the new name"))
-			p.note("renamed_columns", start)
-		default:
-			p.Fail(start, allowed)
-		}
+// icebergAlteration reads what CREATE TABLE cannot say: the order in Spark, and renames.
+func (p *icebergParser) icebergAlteration(start int) bool {
+	switch {
+	case p.Sees("WRITE"):
+		p.order()
+	case p.Accept("RENAME COLUMN"):
+		from := iceberg.ReadPartitionField(p.Scanner)
+		p.Expect("TO")
+		p.setProperty((*map[string]string)(&p.spec.Renames), start, from, p.Name("the new name"))
+		p.note("renamed_columns", start)
+	case p.Accept("SET TBLPROPERTIES"):
+		p.layout.properties = append(p.layout.properties, p.properties(&p.spec.Properties)...)
+	default:
+		return false
 	}
-	if !p.AtEnd() {
-		p.Expected(`";"`)
-	}
+	return true
 }
 
 func (p *icebergParser) checkIceberg() {
 	if p.spec.Columns == nil {
 		p.Fail(p.layout.kind.start, "the table needs at least one column")
 	}
-	if p.spec.Location != nil && strings.Contains(*p.spec.Location, "${") {
-		p.Fail(p.places["location"].start, "the location holds a variable that nothing fills in; read the file with templatefile()")
+	if ownerType := p.parser.Spec.OwnerType; ownerType != nil && *ownerType != "user" {
+		p.Fail(p.layout.owner.start, "an Iceberg table's owner is a user")
 	}
-	problems := p.spec.Problems()
-	if len(problems) == 0 {
-		return
+	p.requireValues(p.places["location"], true)
+	if problems := p.spec.Problems(); len(problems) > 0 {
+		p.Fail(p.parser.placeOf(problems[0].Path), "%v", problems[0].Message)
 	}
-	path := problems[0].Path
+}
+
+func (t *IcebergTable) placeOf(path []any) int {
 	attribute, _ := path[0].(string)
-	at := p.places[attribute].start
-	if position, ok := path[min(1, len(path)-1)].(int); ok && attribute == "columns" {
-		at = p.columns[position].start
-	} else if attribute == "properties" {
-		at = p.placeOf(path)
+	if position, ok := path[min(1, len(path)-1)].(int); ok && attribute == "columns" && position < len(t.columns) {
+		return t.columns[position].start
 	}
-	p.Fail(at, "%v", problems[0].Message)
+	return t.places[attribute].start
 }

@@ -57,14 +57,15 @@ func printIceberg(spec iceberg.Spec, dialect iceberg.Dialect) string {
 		properties[versionKey] = strconv.Itoa(spec.FormatVersion)
 	}
 	head, tail := "CREATE TABLE "+name+printList("", columns), lines(location, printProperties("TBLPROPERTIES", properties))
+	owner := printOwnerStatement(spec.Name, spec.Owner, nil)
 	if dialect == iceberg.Hive {
-		return lines(head, comment, printList("PARTITIONED BY SPEC", spec.PartitionBy), order, "STORED BY ICEBERG", tail) + ";\n"
+		return lines(head, comment, printList("PARTITIONED BY SPEC", spec.PartitionBy), order, "STORED BY ICEBERG", tail) + ";\n" + owner
 	}
 	text := lines(head, "USING iceberg", comment, printList("PARTITIONED BY", spec.PartitionBy), tail) + ";\n"
 	if order != "" {
 		text += "ALTER TABLE " + name + " " + order + ";\n"
 	}
-	return text
+	return text + owner
 }
 
 func printIcebergColumn(c iceberg.ColumnSpec, dialect iceberg.Dialect) string {
@@ -97,12 +98,15 @@ func (s *Statement) PatchIceberg(table *iceberg.Table) string {
 		}
 	}
 	for _, property := range s.layout.properties {
-		if value, ok := actual.Properties[property.key]; ok && value != t.Spec.Properties[property.key] {
+		if value, ok := actual.Properties[property.key]; ok && drifted.Has(meta.EntryID("properties", property.key)) {
 			edits = append(edits, edit{property.value, lex.QuoteString(value)})
 		}
 	}
-	text := splice(s.Text, span{0, len(s.Text)}, edits)
-	if patched, err := ParseRecorded(text, t.Spec.FullName()); err == nil && len(patched.Iceberg.Spec.Fields().Differing(table)) == 0 {
+	if drifted.Touches("owner") && table.Owner != "" {
+		edits = append(edits, edit{s.layout.owner, printOwner(table.Owner, nil)})
+	}
+	text := s.edited(edits)
+	if patched, err := s.Reparse(text); err == nil && len(patched.Iceberg.Spec.Fields().Differing(table)) == 0 {
 		return text
 	}
 	return printIceberg(actual, t.Dialect)
@@ -112,7 +116,7 @@ func (s *Statement) PatchIceberg(table *iceberg.Table) string {
 func (s *Statement) patchedIcebergColumns(actual []iceberg.ColumnSpec) string {
 	t, separator := s.Iceberg, ", "
 	if len(t.columns) > 1 && t.columns[1].end <= t.places["columns"].end {
-		separator = s.Text[t.columns[0].end:t.columns[1].start]
+		separator = s.filled.text[t.columns[0].end:t.columns[1].start]
 	}
 	positions := make(map[string]int, len(t.columns))
 	for i, c := range t.Spec.Columns {
@@ -121,7 +125,7 @@ func (s *Statement) patchedIcebergColumns(actual []iceberg.ColumnSpec) string {
 	texts := make([]string, len(actual))
 	for i, c := range actual {
 		if at, ok := positions[c.Name]; ok && reflect.DeepEqual(t.Spec.Columns[at], c) {
-			texts[i] = s.Text[t.columns[at].start:t.columns[at].end]
+			texts[i] = s.filled.text[t.columns[at].start:t.columns[at].end]
 		} else {
 			texts[i] = printIcebergColumn(c, t.Dialect)
 		}

@@ -1,9 +1,11 @@
 package ddl
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
@@ -15,6 +17,7 @@ var shownProperties = []string{"format", "provider", iceberg.PropertyNameMapping
 
 // Properties of Spark's that stand for something else.
 const (
+	tableTypeKey   = "table_type"
 	versionKey     = "format-version"
 	orderKey       = "sort-order"
 	identifiersKey = "identifier-fields"
@@ -22,6 +25,9 @@ const (
 
 // settleIcebergProperties takes out the properties that stand for something else, and those that engines keep for themselves.
 func (p *icebergParser) settleIcebergProperties() {
+	if p.engine == byAthena {
+		p.settleAthenaProperties()
+	}
 	properties := p.spec.Properties
 	for _, property := range p.layout.properties {
 		key, value := property.key, properties[property.key]
@@ -47,6 +53,34 @@ func (p *icebergParser) settleIcebergProperties() {
 		}
 	}
 	maps.DeleteFunc(properties, func(key, _ string) bool { return declaresNoProperty(key) })
+}
+
+// athenaProperties has Iceberg's key for each of Athena's own.
+var athenaProperties = map[string]string{
+	"format":                            "write.format.default",
+	"write_target_data_file_size_bytes": "write.target-file-size-bytes",
+	"vacuum_min_snapshots_to_keep":      "history.expire.min-snapshots-to-keep",
+	"vacuum_max_metadata_files_to_keep": "write.metadata.previous-versions-max",
+}
+
+// settleAthenaProperties puts Iceberg's keys in place of those of Athena's that have one.
+func (p *icebergParser) settleAthenaProperties() {
+	properties := p.spec.Properties
+	format := strings.ToLower(cmp.Or(properties["format"], "parquet"))
+	for _, property := range p.layout.properties {
+		value, ok := properties[property.key]
+		key := athenaProperties[property.key]
+		switch property.key {
+		case "write_compression":
+			key = "write." + format + ".compression-codec"
+		case "vacuum_max_snapshot_age_seconds":
+			key, value = "history.expire.max-snapshot-age-ms", value+"000"
+		}
+		if ok && key != "" {
+			delete(properties, property.key)
+			p.setProperty(&properties, property.start, key, strings.ToLower(value))
+		}
+	}
 }
 
 func declaresNoProperty(key string) bool {

@@ -62,7 +62,7 @@ func TestMistakesInAnIcebergStatementHaveAPlace(t *testing.T) {
 		"CREATE TABLE t (a int,\nA int) USING iceberg":            "line 2, column 1: duplicate column",
 		"CREATE TABLE t (a int,\nPRIMARY KEY (a)) USING iceberg":  "line 2, column 1: an Iceberg table has no constraints",
 		start + "PARTITIONED BY (days(a))":                        "line 2, column 17: day(a) cannot be applied",
-		start + "LOCATION 'hdfs://nn/t'":                          "line 2, column 10: the provider reads and writes",
+		start + "LOCATION '/t'":                                   "line 2, column 10: the location \"/t\" needs a scheme",
 		start + "TBLPROPERTIES ('metadata_location'='s3://b/m')":  "line 2, column 16: a statement cannot register",
 		start + "TBLPROPERTIES ('transactional'='true')":          "line 2, column 16: \"transactional\" belongs",
 		start + "TBLPROPERTIES ('format-version'='9')":            "line 2, column 33: the format version",

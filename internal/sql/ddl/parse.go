@@ -1,11 +1,10 @@
 package ddl
 
 import (
-	"fmt"
+	"errors"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/sql/lex"
@@ -17,27 +16,59 @@ type parser struct {
 	recorded bool
 	seen     map[string]bool // clauses
 	storage  storageClauses
+	sorted   sortClause
 }
 
-func parse(text string, name meta.Name, recorded bool) (*Statement, error) {
-	switch {
-	case len(text) > MaxLength && !recorded:
-		return nil, &Error{Line: 1, Column: 1, Reason: fmt.Sprintf("the statement is longer than the limit of %d bytes", MaxLength)}
-	case !utf8.ValidString(text):
-		return nil, &Error{Line: 1, Column: 1, Reason: "the text is not UTF-8; save the file in that encoding"}
+// read fills the variables of a text, and runs a parser over the result. Its errors point into the text as it was given.
+func (o Options) read(text string, run func(*parser)) error { return o.readUpTo(text, MaxLength, run) }
+
+// unescapedBackslash is how Spark prints a property that is one backslash.
+var unescapedBackslash = regexp.MustCompile(`'\\'[,)]`)
+
+func (o Options) readUpTo(text string, limit int, run func(*parser)) error {
+	f, err := o.fill(text, limit)
+	if err != nil {
+		return err
 	}
-	p := &parser{Statement: Statement{Text: text}, recorded: recorded, seen: map[string]bool{}}
-	p.Spec = meta.TableSpec{Database: name.Database, Name: name.Object, PartitionKeys: []meta.ColumnSpec{}, Bucketing: &meta.Bucketing{}}
-	if err := lex.Read(text, p.statement); err != nil {
-		return nil, err
+	err = lex.Read(f.text, func(s *lex.Scanner) {
+		statement := Statement{Text: text, options: o, filled: f, layout: layout{defaults: map[string]span{}}}
+		run(&parser{Scanner: s, Statement: statement, seen: map[string]bool{}})
+	})
+	fault, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
 	}
-	return &p.Statement, nil
+	if o.UnsetIsUnknown && f.nearUnknown(fault.Offset) {
+		return ErrUnknownVariable
+	}
+	if match := unescapedBackslash.FindStringIndex(f.text); match != nil && match[0] <= fault.Offset {
+		fault.Offset, fault.Reason = match[0], undoubledBackslash
+	}
+	return faultAt(text, f.sourceOffset(fault.Offset), "%s", fault.Reason)
 }
 
-func (p *parser) statement(s *lex.Scanner) {
-	p.Scanner = s
+func (o Options) parse(text string, name meta.Name, recorded bool) (statement *Statement, err error) {
+	limit := MaxLength
+	if recorded {
+		limit = max(MaxScriptLength, 2*len(text))
+	}
+	err = o.readUpTo(text, limit, func(p *parser) {
+		p.recorded = recorded
+		p.Spec = meta.TableSpec{Database: name.Database, Name: name.Object, PartitionKeys: []meta.ColumnSpec{}, Bucketing: &meta.Bucketing{}}
+		p.statement()
+		statement = &p.Statement
+	})
+	return statement, err
+}
+
+func (p *parser) statement() {
+	drops := p.preamble()
+	if len(p.filled.uses) > 0 {
+		p.requireValues(p.statementSpan(), false)
+	}
 	p.header()
-	if dialect, ok := icebergDialect(*s); ok {
+	p.checkDrops(drops)
+	if dialect, ok := icebergDialect(*p.Scanner); ok {
 		p.iceberg(dialect)
 		return
 	}
@@ -48,8 +79,9 @@ func (p *parser) statement(s *lex.Scanner) {
 		p.clause()
 	}
 	p.layout.end = p.At
-	p.furtherStatements()
+	p.furtherStatements("ADD CONSTRAINT and SET CACHED", p.alteration)
 	p.settleStorage()
+	p.settleShownSchema()
 	p.settleProperties()
 	if !p.recorded {
 		p.check()
@@ -58,10 +90,10 @@ func (p *parser) statement(s *lex.Scanner) {
 
 func (p *parser) header() {
 	if p.AtEnd() {
-		p.Fail(0, "there is no statement")
+		p.Fail(0, "there is no statement that creates a table")
 	}
 	if !p.Accept("CREATE") {
-		p.Expected("one CREATE TABLE statement and nothing before it")
+		p.Fail(p.Next(), "expected CREATE TABLE: %s", refusedStatement(p.Rest()))
 	}
 	start := p.Next()
 	switch {
@@ -97,114 +129,17 @@ func (p *parser) tableName() meta.Name {
 	return meta.NewName(parts[len(parts)-2], parts[len(parts)-1])
 }
 
-// ownName accepts any database while the expected one is unknown, and so empty.
+// ownName accepts any database while the expected one is unknown, and so empty, and likewise any table.
 func (p *parser) ownName() {
 	start := p.Next()
 	name, want := p.tableName(), p.Spec.FullName()
 	switch {
+	case want.Object == "":
+		p.Spec.Database, p.Spec.Name = name.Database, name.Object
 	case name.Object != want.Object:
 		p.Fail(start, "the statement names the table %q, but its key is %q; make the two the same", name.Object, want.Object)
 	case name.Database != want.Database && want.Database != "":
 		p.Fail(start, "the statement names the database %q, but the set is for %q; leave the database out of the statement", name.Database, want.Database)
-	}
-}
-
-func (p *parser) clause() {
-	start := p.Next()
-	for _, c := range clauses {
-		if !p.Accept(c.phrase) {
-			continue
-		}
-		if p.seen[c.phrase] {
-			p.Fail(start, "the statement has %s twice", c.phrase)
-		}
-		p.seen[c.phrase] = true
-		c.read(p, start)
-		return
-	}
-	p.Expected("a clause such as PARTITIONED BY, STORED AS, LOCATION or TBLPROPERTIES")
-}
-
-var clauses = []struct {
-	phrase string
-	read   func(p *parser, start int)
-}{
-	{"COMMENT", (*parser).comment},
-	{"PARTITIONED BY", (*parser).partitionedBy},
-	{"CLUSTERED BY", (*parser).clusteredBy},
-	{"ROW FORMAT", (*parser).rowFormat},
-	{"STORED AS", (*parser).storedAs},
-	{"WITH SERDEPROPERTIES", (*parser).options},
-	{"USING", (*parser).using},
-	{"OPTIONS", (*parser).options},
-	{"LOCATION", (*parser).location},
-	{"TBLPROPERTIES", func(p *parser, _ int) { p.layout.properties = p.properties(&p.Spec.Properties) }},
-
-	{"AS", refused(noQueries)},
-	{"SELECT", refused(noQueries)},
-	{"LIKE", refused("LIKE cannot be honoured, because the statement alone must say what the table is; list the columns")},
-	{"SKEWED BY", refused("SKEWED BY cannot be declared; remove it, and a table that has it keeps it")},
-	{"STORED BY", refused("STORED BY cannot be honoured, because a storage handler runs inside Hive; " + otherResources)},
-	{"CLUSTER BY", refused("CLUSTER BY belongs to table formats such as Delta; for buckets, write CLUSTERED BY (...) INTO n BUCKETS")},
-	{"WITH", refused("Trino's WITH (...) is not read; write STORED AS, PARTITIONED BY, LOCATION and TBLPROPERTIES")},
-}
-
-const (
-	noQueries      = "AS SELECT cannot be honoured, because the provider runs no queries; list the columns, and fill the table in an engine"
-	otherResources = "write USING iceberg or STORED BY ICEBERG for Iceberg, or create the table in an engine and import it as a metastore_table"
-)
-
-func refused(reason string) func(*parser, int) {
-	return func(p *parser, start int) { p.Fail(start, "%s", reason) }
-}
-
-func (p *parser) comment(int) {
-	p.Spec.Comment = new("")
-	*p.Spec.Comment, p.layout.comment = p.strings("a comment")
-}
-
-func (p *parser) location(int) {
-	p.Spec.Location = new("")
-	*p.Spec.Location, p.layout.location = p.strings("a location")
-}
-
-func (p *parser) clusteredBy(start int) {
-	bucketing := p.Spec.Bucketing
-	bucketing.Columns = p.names()
-	if p.Accept("SORTED BY") {
-		p.List(func() {
-			name := p.Name("a column name")
-			bucketing.SortBy = append(bucketing.SortBy, meta.SortColumn{Name: name, Descending: !p.Accept("ASC") && p.Accept("DESC")})
-		})
-	}
-	p.Expect("INTO")
-	at := p.Next()
-	count, err := strconv.ParseInt(p.Word(), 10, 32)
-	if err != nil || count == 0 {
-		p.Fail(at, "expected a number of buckets from 1 up")
-	}
-	bucketing.Count = int(count)
-	p.Expect("BUCKETS")
-	p.layout.bucketing = p.since(start)
-}
-
-// furtherStatements reads the ALTER TABLE statements in which Hive 4's SHOW CREATE TABLE gives constraints.
-func (p *parser) furtherStatements() {
-	for p.Symbol(';') {
-		if p.AtEnd() || p.Peek() == ';' {
-			continue
-		}
-		start := p.Next()
-		if p.Accept("ALTER TABLE") {
-			p.ownName()
-			if p.addedConstraint() {
-				continue
-			}
-		}
-		p.Fail(start, "a second statement starts here; an entry holds one CREATE TABLE, and after it only ALTER TABLE ... ADD CONSTRAINT")
-	}
-	if !p.AtEnd() {
-		p.Expected(`";"`)
 	}
 }
 
@@ -213,23 +148,37 @@ func (p *parser) check() {
 	if spec.Columns == nil && spec.Serde == nil && (spec.Format == nil || *spec.Format != "avro") {
 		p.Fail(p.layout.end, "the table needs a list of columns, unless its serde supplies them")
 	}
-	if spec.Location != nil && strings.Contains(*spec.Location, "${") {
-		p.Fail(p.layout.location.start, "the location holds a variable that nothing fills in; read the file with templatefile()")
+	p.requireValues(p.layout.location, true)
+	if p.sorted.columns != nil && spec.Columns != nil {
+		p.checkSortColumns(columnsByKey(spec.Columns))
+	}
+	if spec.Using == nil && spec.Format == nil && spec.Serde == nil {
+		p.addNote(CodeNoFormat, p.layout.end, "The statement names no format, so a new table is Parquet, where Hive would make it text. "+
+			"Write STORED AS PARQUET or STORED AS TEXTFILE")
 	}
 	if problems := spec.Problems(); len(problems) > 0 {
 		p.Fail(p.placeOf(problems[0].Path), "%v", problems[0].Message)
 	}
 }
 
-// placeOf finds the part of the statement that a problem's path leads to.
-func (p *parser) placeOf(path []any) int {
+// Offset is the place in Text of the declared value that a finding's path leads to, or of the statement itself.
+func (s *Statement) Offset(path []any) int { return s.filled.sourceOffset(s.placeOf(path)) }
+
+// placeOf is Offset in the text with its variables filled.
+func (s *Statement) placeOf(path []any) int {
+	if len(path) == 0 {
+		return s.layout.kind.start
+	}
+	if s.Iceberg != nil && path[0] != "properties" {
+		return max(s.Iceberg.placeOf(path), s.layout.kind.start)
+	}
 	last := func(items []item, key string) int {
 		for _, it := range slices.Backward(items) {
 			if it.key == key {
 				return it.start
 			}
 		}
-		return 0
+		return s.layout.kind.start
 	}
 	var position int
 	var key string
@@ -237,21 +186,33 @@ func (p *parser) placeOf(path []any) int {
 		position, _ = path[1].(int)
 		key, _ = path[1].(string)
 	}
+	column := func(items []item, columns []meta.ColumnSpec) int {
+		if position >= len(columns) {
+			return s.layout.kind.start
+		}
+		return last(items, strings.ToLower(columns[position].Name))
+	}
 	switch path[0] {
 	case "columns":
-		return last(p.layout.body, strings.ToLower(p.Spec.Columns[position].Name))
+		return column(s.layout.body, s.Spec.Columns)
 	case "partition_keys":
-		return last(p.layout.partitions, strings.ToLower(p.Spec.PartitionKeys[position].Name))
+		return column(s.layout.partitions, s.Spec.PartitionKeys)
 	case "constraints":
-		return p.layout.constraints[position].start
+		if position < len(s.layout.constraints) {
+			return s.layout.constraints[position].start
+		}
 	case "properties":
-		return last(p.layout.properties, key)
+		return last(s.layout.properties, key)
 	case "serde_properties":
-		return last(p.layout.serdeProperties, key)
+		return last(s.layout.serdeProperties, key)
+	case "comment":
+		return max(s.layout.comment.start, s.layout.kind.start)
+	case "skew":
+		return s.layout.skew.start
 	case "location":
-		return p.layout.location.start
+		return max(s.layout.location.start, s.layout.kind.start)
 	case "bucket_count", "bucket_columns", "sort_columns":
-		return p.layout.bucketing.start
+		return s.layout.bucketing.start
 	}
-	return p.layout.kind.start
+	return s.layout.kind.start
 }

@@ -100,44 +100,58 @@ func TestEitherSpellingOfTheCollectionDelimiterHolds(t *testing.T) {
 func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 	const start = "CREATE TABLE orders (a int)\n"
 	for text, want := range map[string]string{
-		" -- nothing":                                         "1:1 there is no statement",
-		"USE shop;\n" + start:                                 "1:1 nothing before it",
-		"CREATE TABLE orders AS SELECT 1":                     "1:21 AS SELECT",
-		"CREATE TABLE orders LIKE other":                      "1:21 LIKE cannot",
-		"CREATE TABLE orders (LIKE other)":                    "1:22 LIKE cannot",
-		"CREATE TEMPORARY TABLE orders (a int)":               "1:8 temporary",
-		"CREATE VIEW orders AS SELECT 1":                      "1:8 metastore_view",
-		"CREATE TABLE other (a int)":                          `1:14 its key is "orders"`,
-		"CREATE TABLE prod.orders (a int)":                    `1:14 the set is for "shop"`,
-		"CREATE TABLE orders":                                 "1:20 list of columns",
-		"\ufeffCREATE TABLE orders (\r\n `é` decimal(99,0))":  "2:6 from 1 to 38",
-		"CREATE TABLE orders (a int,\n A int)":                "2:2 duplicate column",
-		"CREATE TABLE orders (a int,)":                        "1:28 expected a column name",
-		"CREATE TABLE orders (a int b int)":                   `1:28 expected "," or ")"`,
-		"CREATE TABLE orders (zip-code int)":                  "1:25 backticks",
-		"CREATE TABLE orders (a int, имя int)":                "1:29 backticks",
-		`CREATE TABLE orders ("a" int)`:                       "1:22 backticks",
-		"CREATE TABLE orders (a 'variant')":                   "1:24 expected a type",
-		"CREATE TABLE orders (a int COMMENT 'x)":              "1:36 no closing '",
-		"CREATE TABLE orders (a int, PRIMARY KEY (b))":        `1:29 "b" is not one of`,
-		"CREATE TABLE orders (a int DEFAULT 1) USING orc":     "1:28 Spark keeps a DEFAULT",
-		start + "/* open":                                     "2:1 no closing */",
-		start + "PARTITIONED BY (a string)":                   "2:17 repeats a column",
-		start + "PARTITIONED BY (b)":                          "2:17 not one of the columns",
-		start + "PARTITIONED BY (days(a))":                    "2:17 needs Iceberg",
-		start + "CLUSTERED BY (b) INTO 2 BUCKETS":             `2:1 "b" is not one of`,
-		start + "STORED AS ORC STORED AS ORC":                 "2:15 twice",
-		start + "STORED AS PARQET":                            "2:11 expected PARQUET",
-		start + "STORED BY 'org.example.Handler'":             "2:1 storage handler",
-		start + "USING delta":                                 "2:1 cannot be honoured",
-		start + "SKEWED BY (a) ON (1)":                        "2:1 cannot be declared",
-		start + "LOCATION 'data/x'":                           "2:10 not absolute",
-		start + "LOCATION 's3a://${bucket}/x'":                "2:10 templatefile",
-		start + "TBLPROPERTIES ('a'='1', 'a'='2')":            "2:25 set twice",
-		start + "TBLPROPERTIES ('table_type'='ICEBERG')":      "2:16 USING iceberg",
-		start + "; DROP TABLE x":                              "2:3 second statement",
-		start + "; ALTER TABLE orders CHANGE COLUMN a a date": "2:3 second statement",
-		"\xff\xfeC\x00":                                       "1:1 not UTF-8",
+		" -- nothing":                                                  "1:1 there is no statement",
+		"CREATE TABLE orders AS SELECT 1":                              "1:21 AS SELECT",
+		"CREATE TABLE orders LIKE other":                               "1:21 LIKE cannot",
+		"CREATE TABLE orders (LIKE other)":                             "1:22 LIKE cannot",
+		"CREATE TEMPORARY TABLE orders (a int)":                        "1:8 temporary",
+		"CREATE VIEW orders AS SELECT 1":                               "1:8 metastore_view",
+		"CREATE TABLE other (a int)":                                   `1:14 its key is "orders"`,
+		"CREATE TABLE prod.orders (a int)":                             `1:14 the set is for "shop"`,
+		"CREATE TABLE orders":                                          "1:20 list of columns",
+		"\ufeffCREATE TABLE orders (\r\n `é` decimal(99,0))":           "2:6 from 1 to 38",
+		"CREATE TABLE orders (a int,\n A int)":                         "2:2 duplicate column",
+		"CREATE TABLE orders (a int b int)":                            `1:28 expected "," or ")"`,
+		"CREATE TABLE orders (zip-code int)":                           "1:25 backticks",
+		"CREATE TABLE orders (a int, имя int)":                         "1:29 backticks",
+		`CREATE TABLE orders ("a" int)`:                                "1:22 backticks",
+		"CREATE TABLE orders (a int COMMENT 'x)":                       "1:36 no closing '",
+		"CREATE TABLE orders (a int, PRIMARY KEY (b))":                 `1:29 "b" is not one of`,
+		"INSERT INTO x VALUES (1);\n" + start:                          "1:1 runs no queries",
+		"DROP TABLE other;\n" + start:                                  "1:1 not followed by the definition of other",
+		"USE shop\n" + start:                                           `2:1 expected ";"`,
+		"CREATE TABLE ${db}.orders (a int)":                            `1:14 "db" has no value`,
+		"CREATE TABLE orders (a int,,)":                                "1:28 expected a column name",
+		"CREATE TABLE orders (a int, b int) USING text":                "1:36 AS SERDE",
+		"CREATE TABLE orders (a interval)":                             "1:24 needs its units",
+		"CREATE TABLE orders (a string collate nope_nope_nope)":        "1:39 not a collation",
+		start + "SKEWED BY (b) ON (1)":                                 `2:1 "b" is not one of`,
+		start + "SKEWED BY (a) ON ((1, 2))":                            "2:1 one value for each",
+		start + "SORT BY (b)":                                          `2:1 "b" is not one of`,
+		start + "STORED AS KUDU":                                       "2:11 in Impala",
+		start + "AS SELECT 1":                                          "2:1 list the table in adopt",
+		start + "USING orc PARTITIONED BY (cluster_by(a))":             "2:27 CLUSTER BY",
+		start + "TBLPROPERTIES ('table_type'='DELTA')":                 "2:16 import it",
+		start + "TBLPROPERTIES ('spark.sql.sources.provider'='delta')": "2:16 datasource delta",
+		start + `TBLPROPERTIES ('e' = '\', 'f' = '|')`:                 "2:22 without doubling",
+		start + ";\n" + start:                                          "3:1 statements()",
+		start + "; ALTER TABLE orders ADD PARTITION (b=1)":             "2:3 metastore_partitions",
+		start + "; ALTER TABLE orders SET OWNER ann":                   "2:32 USER, ROLE or GROUP",
+		start + "/* open":                                              "2:1 no closing */",
+		start + "PARTITIONED BY (a string)":                            "2:17 repeats a column",
+		start + "PARTITIONED BY (b)":                                   "2:17 not one of the columns",
+		start + "PARTITIONED BY (days(a))":                             "2:17 needs Iceberg",
+		start + "CLUSTERED BY (b) INTO 2 BUCKETS":                      `2:1 "b" is not one of`,
+		start + "STORED AS ORC STORED AS ORC":                          "2:15 twice",
+		start + "STORED AS PARQET":                                     "2:11 expected PARQUET",
+		start + "STORED BY 'org.example.Handler'":                      "2:1 storage handler",
+		start + "USING delta":                                          "2:1 cannot be honoured",
+		start + "LOCATION 'data/x'":                                    "2:10 not absolute",
+		start + "LOCATION 's3a://${bucket}/x'":                         `2:17 "bucket" has no value`,
+		start + "TBLPROPERTIES ('a'='1', 'a'='2')":                     "2:25 set twice",
+		start + "; DROP TABLE x":                                       "2:3 second statement",
+		start + "; ALTER TABLE orders CHANGE COLUMN a a date":          "2:3 second statement",
+		"\xff\xfeC\x00":                                                "1:1 not UTF-8",
 
 		start + strings.Repeat(" ", ddl.MaxLength):                                            "1:1 limit",
 		"CREATE TABLE orders (a " + strings.Repeat("array<", 1e5):                             "1:624 limit",
@@ -156,8 +170,8 @@ func FuzzParse(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		statement, err := ddl.Parse(text, orders)
-		if err != nil {
+		statement, err := ddl.Options{Variables: map[string]string{"db": "shop", "root": "/it's"}}.Parse(text, orders)
+		if err != nil || statement.Iceberg != nil {
 			return
 		}
 		table := statement.Spec.New("")
@@ -170,7 +184,7 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("%s\nloses %s", printed, lost[0].ID)
 		}
 		table.Columns, table.Properties = slices.Insert(table.Columns, 0, meta.Column{Name: "first one", Type: "odd"}), nil
-		if _, err := ddl.ParseRecorded(statement.Patch(table), orders); err != nil {
+		if _, err := statement.Reparse(statement.Patch(table)); err != nil {
 			t.Fatalf("%s\n%v", statement.Patch(table), err)
 		}
 	})

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/model/meta"
-	"terraform-provider-metastore/internal/sql/hivetype"
 	"terraform-provider-metastore/internal/sql/lex"
 )
 
@@ -14,28 +13,41 @@ import (
 // two shows the drift and little else. It declares no more than the statement did, apart from new columns. The table
 // needs its constraints if the statement has any. Read the result with ParseRecorded.
 func (s *Statement) Patch(table *meta.Table) string {
+	text, _ := s.Edit(table)
+	return text
+}
+
+// Edit is Patch, and also tells whether the text was edited in place. If not it was printed anew, which loses its
+// comments, its variables and the statements around it.
+func (s *Statement) Edit(table *meta.Table) (text string, inPlace bool) {
 	drifted := s.Fields().Differing(table)
 	if len(drifted) == 0 {
-		return s.Text
+		return s.Text, true
 	}
-	p := patcher{Statement: s, actual: s.tracked(table)}
-	p.kind()
-	p.columns()
-	p.clauses(drifted)
-	text := splice(s.Text, span{0, len(s.Text)}, p.edits)
-	if patched, err := ParseRecorded(text, s.Spec.FullName()); err == nil && len(patched.Fields().Differing(table)) == 0 {
-		return text
+	p := patcher{Statement: s, actual: s.tracked(table, drifted)}
+	if !s.isRewritten {
+		p.kind()
+		p.columns()
+		p.clauses(drifted)
+		text = s.edited(p.edits)
+		if patched, err := s.Reparse(text); err == nil && len(patched.Fields().Differing(table)) == 0 {
+			return text, true
+		}
 	}
-	if s.Using != "" && s.Using == table.Storage.Format() {
-		return printUsing(p.actual, s.Using)
-	}
-	return Print(p.actual)
+	return Print(p.actual), false
+}
+
+// edited makes edits of the filled text, and keeps the variables that they leave alone.
+func (s *Statement) edited(edits []edit) string {
+	return splice(s.filled.text, span{0, len(s.filled.text)}, s.filled.restored(edits))
 }
 
 // tracked has the table's value for everything that the statement declares.
-func (s *Statement) tracked(table *meta.Table) meta.TableSpec {
+func (s *Statement) tracked(table *meta.Table, drifted meta.Fields[meta.Table]) meta.TableSpec {
 	declared, actual := s.Spec, table.Spec()
-	actual.Owner = nil
+	if declared.Owner == nil {
+		actual.Owner, actual.OwnerType = nil, nil
+	}
 	if declared.Comment == nil {
 		actual.Comment = nil
 	}
@@ -45,10 +57,16 @@ func (s *Statement) tracked(table *meta.Table) meta.TableSpec {
 	if declared.Location == nil {
 		actual.Location = nil
 	}
-	if declared.Format == nil && declared.Serde == nil {
+	if declared.Format == nil && declared.Serde == nil && declared.Using == nil {
 		actual.Format, actual.Serde, actual.InputFormat, actual.OutputFormat = nil, nil, nil, nil
 	}
-	actual.Columns, actual.PartitionKeys = trackedColumns(declared.Columns, actual.Columns), trackedColumns(declared.PartitionKeys, actual.PartitionKeys)
+	if declared.Using == nil || !drifted.Touches("using") && !drifted.Touches("format") {
+		actual.Using = declared.Using
+	}
+	if declared.Skew == nil {
+		actual.Skew = nil
+	}
+	actual.Columns, actual.PartitionKeys = declared.TrackedColumns(table)
 	actual.Properties, actual.SerdeProperties = trackedEntries(declared.Properties, actual.Properties), trackedEntries(declared.SerdeProperties, actual.SerdeProperties)
 	keys := map[string]bool{}
 	for _, c := range declared.Constraints {
@@ -66,23 +84,14 @@ func columnsByKey(lists ...[]meta.ColumnSpec) map[string]meta.ColumnSpec {
 	return index
 }
 
-func trackedColumns(declared, actual []meta.ColumnSpec) []meta.ColumnSpec {
-	if declared == nil {
-		return nil
-	}
-	index := columnsByKey(declared)
-	for i, c := range actual {
-		if actual[i].Comment = cmp.Or(c.Comment, new("")); index[strings.ToLower(c.Name)].Comment == nil {
-			actual[i].Comment = nil
-		}
-	}
-	return actual
-}
-
 func trackedEntries(declared, actual map[string]string) map[string]string {
 	tracked := map[string]string{}
 	for key := range declared {
-		if value, ok := actual[key]; ok {
+		value, ok := actual[key]
+		if declared[key] == meta.Mask {
+			value = meta.Mask // the secret stays out of state
+		}
+		if ok {
 			tracked[key] = value
 		}
 	}
@@ -116,10 +125,10 @@ type patcher struct {
 	edits  []edit
 }
 
-func (p *patcher) source(place span) string { return p.Text[place.start:place.end] }
+func (p *patcher) source(place span) string { return p.filled.text[place.start:place.end] }
 
 func (p *patcher) replace(place span, text string) {
-	if strings.Contains(text, "\n") && strings.Contains(p.Text, "\r\n") {
+	if strings.Contains(text, "\n") && strings.Contains(p.filled.text, "\r\n") {
 		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
 	}
 	p.edits = append(p.edits, edit{place, text})
@@ -127,7 +136,7 @@ func (p *patcher) replace(place span, text string) {
 
 // withSpaceBefore widens a span, so that removing it leaves no gap or empty line. A line's end stays after a comment.
 func (p *patcher) withSpaceBefore(place span) span {
-	before := strings.TrimRight(p.Text[:place.start], " \t\r\n")
+	before := strings.TrimRight(p.filled.text[:place.start], " \t\r\n")
 	if !strings.Contains(before[strings.LastIndexByte(before, '\n')+1:], "--") {
 		place.start = len(before)
 	}
@@ -162,9 +171,18 @@ func (p *patcher) clauses(drifted meta.Fields[meta.Table]) {
 	if slices.ContainsFunc([]string{"bucket_count", "bucket_columns", "sort_columns"}, drifted.Touches) {
 		p.clause(p.layout.bucketing, printBucketing(p.actual.Bucketing))
 	}
+	if drifted.Touches("skew") {
+		p.clause(p.layout.skew, printSkew(p.actual.Skew))
+	}
+	if (drifted.Touches("owner") || drifted.Touches("owner_type")) && p.actual.Owner != nil {
+		p.replace(p.layout.owner, printOwner(*p.actual.Owner, p.actual.OwnerType))
+	}
 	p.properties(p.layout.properties, "properties", p.actual.Properties, drifted)
-	if slices.ContainsFunc([]string{"format", "serde", "input_format", "output_format"}, drifted.Touches) {
+	if slices.ContainsFunc([]string{"using", "format", "serde", "input_format", "output_format"}, drifted.Touches) {
 		text := printStorage(p.actual)
+		if p.actual.Using != nil {
+			text = printUsing(p.actual)
+		}
 		for _, place := range p.layout.storage {
 			p.clause(place, text)
 			text = ""
@@ -201,7 +219,7 @@ func (p *patcher) property(it item, attribute string, actual map[string]string, 
 	case !exists:
 		return ""
 	default:
-		return splice(p.Text, it.span, []edit{{it.value, lex.QuoteString(value)}})
+		return splice(p.filled.text, it.span, []edit{{it.value, lex.QuoteString(value)}})
 	}
 }
 
@@ -262,8 +280,18 @@ func (p *patcher) droppedConstraints() []span {
 
 func (p *patcher) column(it item, declared, actual meta.ColumnSpec, droppedConstraints []span) string {
 	var edits []edit
-	if !hivetype.Same(declared.Type, actual.Type) {
+	if declared.Name != actual.Name {
+		edits = append(edits, edit{it.name, lex.QuoteName(actual.Name)})
+	}
+	if declared.Type != actual.Type {
 		edits = append(edits, edit{it.value, printType(actual.Type)})
+	}
+	if place, ok := p.layout.defaults[it.key]; ok && place.start > it.start && place.end <= it.end {
+		if actual.Default == nil {
+			edits = append(edits, edit{span: p.withSpaceBefore(place)})
+		} else if *actual.Default != *declared.Default {
+			edits = append(edits, edit{place, "DEFAULT " + *actual.Default})
+		}
 	}
 	if declared.Comment != nil && actual.Comment != nil && *declared.Comment != *actual.Comment {
 		edits = append(edits, edit{it.comment, lex.QuoteString(*actual.Comment)})
@@ -273,7 +301,7 @@ func (p *patcher) column(it item, declared, actual meta.ColumnSpec, droppedConst
 			edits = append(edits, edit{span: p.withSpaceBefore(place)})
 		}
 	}
-	return splice(p.Text, it.span, edits)
+	return splice(p.filled.text, it.span, edits)
 }
 
 // list turns a list's items into the wanted texts. What stands between items, such as SQL comments, stays.
@@ -307,7 +335,7 @@ func (p *patcher) list(items []item, want []string) {
 
 // separator puts a new item on a line of its own if its neighbour has one.
 func (p *patcher) separator(neighbour item) string {
-	before := p.Text[:neighbour.start]
+	before := p.filled.text[:neighbour.start]
 	if indent := before[strings.LastIndexByte(before, '\n')+1:]; strings.TrimSpace(indent) == "" {
 		return ",\n" + indent
 	}

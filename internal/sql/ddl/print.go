@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,35 +12,108 @@ import (
 	"terraform-provider-metastore/internal/sql/lex"
 )
 
-// Print writes a spec as a Hive statement with one column or property a line. It leaves out the database, so that the
-// text serves any, and the owner, for which SQL has no clause.
-func Print(spec meta.TableSpec) string { return printUsing(spec, "") }
-
-// printUsing writes Spark's form if it is given a datasource.
-func printUsing(spec meta.TableSpec, datasource string) string {
-	text := "CREATE " + printKind(spec) + "TABLE " + lex.QuoteName(spec.Name)
-	body := printColumns(spec.Columns, spec)
+// Print writes a spec as a statement with one column or property a line: Spark's if it has Using, and otherwise Hive's.
+// It leaves out the database, so that the text serves any.
+func Print(spec meta.TableSpec) string {
+	if spec.Using != nil {
+		spec = withManagedProperty(spec)
+	}
+	body, keys := printColumns(spec.Columns, spec), printList("PARTITIONED BY", printColumns(spec.PartitionKeys, spec))
+	var using, storage, comment, location string
+	if spec.Using == nil {
+		storage = printStorage(spec)
+	} else {
+		using = printUsing(spec)
+	}
+	if spec.Using != nil && len(spec.PartitionKeys) > 0 && len(spec.Columns) > 0 {
+		body = append(body, printColumns(spec.PartitionKeys, spec)...)
+		keys = "PARTITIONED BY " + printNames(columnNames(spec.PartitionKeys))
+	}
 	for _, c := range spec.Constraints {
 		if !isInline(c) {
 			body = append(body, printConstraint(c, spec.Database))
 		}
 	}
+	head := "CREATE " + printKind(spec) + "TABLE " + lex.QuoteName(spec.Name)
 	if len(spec.Columns) > 0 {
-		text += printList("", body)
-	}
-	clauses, storage := []string{text}, printStorage(spec)
-	if datasource != "" {
-		clauses, storage = append(clauses, "USING "+datasource, printProperties("OPTIONS", spec.SerdeProperties)), ""
+		head += printList("", body)
 	}
 	if spec.Comment != nil && *spec.Comment != "" {
-		clauses = append(clauses, "COMMENT "+lex.QuoteString(*spec.Comment))
+		comment = "COMMENT " + lex.QuoteString(*spec.Comment)
 	}
-	clauses = append(clauses, printList("PARTITIONED BY", printColumns(spec.PartitionKeys, spec)), printBucketing(spec.Bucketing), storage)
 	if spec.Location != nil {
-		clauses = append(clauses, "LOCATION "+lex.QuoteString(*spec.Location))
+		location = "LOCATION " + lex.QuoteString(*spec.Location)
 	}
-	clauses = append(clauses, printProperties("TBLPROPERTIES", spec.Properties))
-	return lines(clauses...) + ";\n"
+	properties := printProperties("TBLPROPERTIES", spec.Properties)
+	text := lines(head, using, comment, keys, printBucketing(spec.Bucketing), printSkew(spec.Skew), storage, location, properties)
+	return text + ";\n" + printOwnerStatement(spec.Name, spec.Owner, spec.OwnerType)
+}
+
+// withManagedProperty says in a property that the table is managed, since Spark has no word for that.
+func withManagedProperty(spec meta.TableSpec) meta.TableSpec {
+	if printKind(spec) != "MANAGED " {
+		return spec
+	}
+	properties := map[string]string{managedKey: "true"}
+	maps.Copy(properties, spec.Properties)
+	spec.External, spec.Properties = nil, properties
+	return spec
+}
+
+func printOwnerStatement(table string, owner, ownerType *string) string {
+	if owner == nil {
+		return ""
+	}
+	return "ALTER TABLE " + lex.QuoteName(table) + " SET OWNER " + printOwner(*owner, ownerType) + ";\n"
+}
+
+func printOwner(owner string, ownerType *string) string {
+	return strings.ToUpper(*cmp.Or(ownerType, new("user"))) + " " + lex.QuoteName(owner)
+}
+
+func printUsing(spec meta.TableSpec) string {
+	options := map[string]string{}
+	maps.Copy(options, spec.SerdeProperties)
+	if !spec.IsDatasource() {
+		storage := storageOf(spec)
+		name := storedAsNames[storage.Format()]
+		if usual, _ := meta.StorageOf(fileFormats[name]); name != "" && storage == usual {
+			options["fileFormat"] = strings.ToLower(name)
+		} else {
+			options["serde"], options["inputFormat"], options["outputFormat"] = storage.Serde, storage.InputFormat, storage.OutputFormat
+		}
+	}
+	return lines("USING "+*spec.Using, printProperties("OPTIONS", options))
+}
+
+func storageOf(spec meta.TableSpec) meta.Storage {
+	return meta.TableSpec{Format: spec.Format, Serde: spec.Serde, InputFormat: spec.InputFormat, OutputFormat: spec.OutputFormat}.New("").Storage
+}
+
+func columnNames(columns []meta.ColumnSpec) []string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+func printSkew(skew *meta.Skew) string {
+	if skew == nil || len(skew.Columns) == 0 {
+		return ""
+	}
+	keys := make([]string, len(skew.Values))
+	for i, values := range skew.Values {
+		quoted := make([]string, len(values))
+		for j, value := range values {
+			quoted[j] = lex.QuoteString(value)
+		}
+		keys[i] = strings.Join(quoted, ", ")
+		if len(values) != 1 {
+			keys[i] = "(" + keys[i] + ")"
+		}
+	}
+	return "SKEWED BY " + printNames(skew.Columns) + " ON (" + strings.Join(keys, ", ") + ")" + printSwitch(&skew.InFolders, " STORED AS DIRECTORIES", "")
 }
 
 func lines(parts ...string) string {
@@ -77,6 +151,9 @@ func printColumns(columns []meta.ColumnSpec, spec meta.TableSpec) []string {
 	items := make([]string, len(columns))
 	for i, c := range columns {
 		items[i] = lex.QuoteName(c.Name) + " " + printType(c.Type) + inline[strings.ToLower(c.Name)]
+		if c.Default != nil {
+			items[i] += " DEFAULT " + *c.Default
+		}
 		if c.Comment != nil {
 			items[i] += " COMMENT " + lex.QuoteString(*c.Comment)
 		}
@@ -84,13 +161,7 @@ func printColumns(columns []meta.ColumnSpec, spec meta.TableSpec) []string {
 	return items
 }
 
-func printType(text string) string {
-	parsed, err := hivetype.Parse(text)
-	if err != nil {
-		return lex.QuoteString(text)
-	}
-	return parsed.SQL()
-}
+func printType(text string) string { return hivetype.Of(text).SQL() }
 
 // isInline reports a constraint that is printed after its column's type.
 func isInline(c meta.ConstraintSpec) bool {
@@ -168,7 +239,7 @@ func printStorage(spec meta.TableSpec) string {
 	if spec.Format == nil && spec.Serde == nil && spec.InputFormat == nil && spec.OutputFormat == nil {
 		return properties
 	}
-	storage := meta.TableSpec{Format: spec.Format, Serde: spec.Serde, InputFormat: spec.InputFormat, OutputFormat: spec.OutputFormat}.New("").Storage
+	storage := storageOf(spec)
 	name := storedAsNames[storage.Format()]
 	usual, _ := meta.StorageOf(fileFormats[name])
 	var rowFormat string

@@ -14,15 +14,24 @@ import (
 )
 
 func drawTable(t *rapid.T) *meta.Table {
-	text := rapid.OneOf(rapid.String(), rapid.StringMatching("[a'\"`\\\\%_;,()\r\n/*-]{0,6}"))
-	types := rapid.SampledFrom([]string{"int", "string", "decimal(9,2)", "array<struct<Zip Code:int,order:map<string,date>>>"})
+	text := rapid.OneOf(rapid.String(), rapid.StringMatching("[a'\"`\\\\%_;,()\r\n/*-]{0,6}"), rapid.Just("${x}"))
+	types := rapid.SampledFrom([]string{"int", "string", "decimal(9,2)", "array<struct<Zip Code:int,order:map<string,date>>>",
+		"timestamp_ntz", "variant", "interval day to hour", "map<string collate UNICODE_CI,struct<`a:b`:int comment 'it\\'s'>>", "struct<>", "set<int>"})
 	table := meta.TableSpec{
 		Database: "shop", Name: "orders", External: new(rapid.Bool().Draw(t, "external")),
 		Format: new(rapid.SampledFrom(meta.Formats()).Draw(t, "format")),
 	}.New("")
 	table.Comment, table.Location = text.Draw(t, "comment"), "s3a://lake/"+rapid.StringMatching(`[a-z' ]{0,3}x`).Draw(t, "folder")
-	if rapid.Bool().Draw(t, "custom") {
+	table.Owner, table.OwnerType = rapid.SampledFrom([]string{"ann", "a`b@c"}).Draw(t, "owner"), rapid.SampledFrom(meta.PrincipalTypes).Draw(t, "kind")
+	switch format := table.Storage.Format(); rapid.IntRange(0, 3).Draw(t, "engine") {
+	case 0:
 		table.Storage.Serde = "com.example.Serde"
+	case 1:
+		table.Using = meta.UsingHive
+	case 2:
+		if format != "text" && slices.Contains(meta.DatasourceFormats, format) {
+			table.Using = format
+		}
 	}
 	for _, name := range rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"id", "check", "a b", "x`y", "注文", "like"}), 1, 5, rapid.ID).Draw(t, "names") {
 		table.Columns = append(table.Columns, meta.Column{Name: name, Type: types.Draw(t, "type"), Comment: text.Draw(t, "comment")})
@@ -30,7 +39,14 @@ func drawTable(t *rapid.T) *meta.Table {
 	for i := range rapid.IntRange(0, 2).Draw(t, "keys") {
 		table.PartitionKeys = append(table.PartitionKeys, meta.Column{Name: fmt.Sprint("p", i), Type: "date", Comment: text.Draw(t, "comment")})
 	}
-	first := []string{table.Columns[0].Name}
+	if table.Using != "" {
+		table.Columns[0].Name = strings.ToUpper(table.Columns[0].Name)
+		table.Columns[0].Default = rapid.SampledFrom([]string{"", "'a,b'", "f(1, 2) + 3"}).Draw(t, "default")
+	}
+	first := []string{strings.ToLower(table.Columns[0].Name)}
+	if rapid.Bool().Draw(t, "skewed") {
+		table.Skew = meta.Skew{Columns: first, Values: [][]string{{text.Draw(t, "key")}, {"1"}}, InFolders: rapid.Bool().Draw(t, "folders")}
+	}
 	if count := rapid.IntRange(0, 2).Draw(t, "buckets"); count > 0 {
 		table.Bucketing = meta.Bucketing{Count: count, Columns: first, SortBy: []meta.SortColumn{{Name: first[0], Descending: count == 2}}}
 	}
@@ -44,7 +60,8 @@ func drawTable(t *rapid.T) *meta.Table {
 		{Type: meta.Default, Name: "d", Columns: first, Expression: "concat('a,', ')')"},
 		{Type: meta.Check, Name: "c", Expression: "(id > 0) and id in (1, 2)"},
 	} {
-		if rapid.Bool().Draw(t, c.Name) {
+		isSparks := table.Using != "" && (c.Type == meta.NotNull || c.Type == meta.Default)
+		if !isSparks && rapid.Bool().Draw(t, c.Name) {
 			table.Constraints = append(table.Constraints, c)
 		}
 	}
@@ -108,7 +125,7 @@ tblproperties (
 		from, to string
 	}{
 		{func(t *meta.Table) { t.Properties["other"], t.Columns[0].Comment, t.Owner = "x", "x", "x" }, "", ""},
-		{func(t *meta.Table) { t.Columns[0].Type = "variant" }, "LONG", "'variant'"},
+		{func(t *meta.Table) { t.Columns[0].Type = "set<int>" }, "LONG", "'set<int>'"},
 		{func(t *meta.Table) { t.Columns[1].Comment = "" }, `"Free text"`, "''"},
 		{func(t *meta.Table) { t.Columns = slices.Delete(t.Columns, 1, 2) }, "    note  STRING comment \"Free text\",\n", ""},
 		{func(t *meta.Table) { t.Columns = append(t.Columns, meta.Column{Name: "qty", Type: "int"}) }, "    primary", "    `qty` int,\n    primary"},
@@ -145,8 +162,6 @@ func TestTablesThatSQLCannotExpress(t *testing.T) {
 		"iceberg":         func(t *meta.Table) { t.Properties["table_type"] = "ICEBERG" },
 		"storage handler": func(t *meta.Table) { t.Properties["storage_handler"] = "com.example.Handler" },
 		"jdbc":            func(t *meta.Table) { t.Properties["spark.sql.sources.provider"] = "jdbc" },
-		"SKEWED":          func(t *meta.Table) { t.Skewed = true },
-		"expected a type": func(t *meta.Table) { t.Columns[0].Type = "variant" },
 		"sort_columns":    func(t *meta.Table) { t.Bucketing.SortBy = []meta.SortColumn{{Name: "a"}} },
 	} {
 		table := mustParse(t, "CREATE TABLE orders (a int)").Spec.New("ann")

@@ -48,6 +48,9 @@ func (p *parser) setProperty(into *map[string]string, at int, key, value string)
 	(*into)[key] = value
 }
 
+// managedKey is the property that stands for MANAGED in a statement that Spark must be able to run. It is not stored.
+const managedKey = "metastore.managed"
+
 // settleProperties takes out the properties that stand for something else, and those that engines keep for themselves
 // and that SHOW CREATE TABLE prints all the same.
 func (p *parser) settleProperties() {
@@ -56,6 +59,10 @@ func (p *parser) settleProperties() {
 	for _, property := range p.layout.properties {
 		value := properties[property.key]
 		switch {
+		case property.key == managedKey && isOn(managedKey) && spec.External != nil && *spec.External:
+			p.Fail(property.start, "this contradicts the word before TABLE; remove the property")
+		case property.key == managedKey && isOn(managedKey):
+			spec.External = new(false)
 		case p.recorded && property.key != meta.PropertyComment && property.key != meta.PropertyExternal:
 		case property.key == meta.PropertyComment && spec.Comment == nil:
 			spec.Comment, p.layout.comment = &value, property.value
@@ -83,6 +90,9 @@ func (p *parser) settleProperties() {
 	maps.DeleteFunc(properties, isReserved)
 	maps.DeleteFunc(spec.SerdeProperties, isReserved)
 	delete(properties, meta.PropertyComment)
+	if isOn(managedKey) {
+		delete(properties, managedKey)
+	}
 	if spec.SerdeProperties["serialization.format"] == "1" { // the default, which engines spell out
 		delete(spec.SerdeProperties, "serialization.format")
 	}

@@ -1,7 +1,7 @@
 package ddl
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"terraform-provider-metastore/internal/model/meta"
@@ -13,8 +13,8 @@ var fileFormats = map[string]string{
 	"TEXTFILE": "text", "JSONFILE": "json", "SEQUENCEFILE": "sequencefile", "RCFILE": "rcfile",
 }
 
-// datasources are the names after USING. Each is also the name of its format.
-var datasources = []string{"parquet", "orc", "avro", "csv", "json"}
+// ionPackage has the classes for which Athena's STORED AS ION stands.
+const ionPackage = "com.amazon.ionhiveserde."
 
 // delimiters lists the parts of ROW FORMAT DELIMITED with their serde properties.
 var delimiters = []struct{ phrase, key string }{
@@ -70,49 +70,55 @@ func (p *parser) class() *string {
 }
 
 func (p *parser) storedAs(start int) {
-	if at := p.Next(); p.Accept("INPUTFORMAT") {
+	at := p.Next()
+	if p.Accept("INPUTFORMAT") {
 		p.storage.input = p.class()
 		p.Expect("OUTPUTFORMAT")
 		p.storage.output = p.class()
-	} else if p.storage.format = fileFormats[strings.ToUpper(p.Word())]; p.storage.format == "" {
-		p.Fail(at, "expected PARQUET, ORC, AVRO, TEXTFILE, JSONFILE, SEQUENCEFILE, RCFILE, or INPUTFORMAT and OUTPUTFORMAT")
+	} else if p.Accept("ION") {
+		p.storage.serde = cmp.Or(p.storage.serde, new(ionPackage+"IonHiveSerDe"))
+		p.storage.input, p.storage.output = new(ionPackage+"formats.IonInputFormat"), new(ionPackage+"formats.IonOutputFormat")
+	} else {
+		p.fileFormat(at, p.Word())
 	}
 	p.layout.storage = append(p.layout.storage, p.since(start))
 }
 
-func (p *parser) using(start int) {
-	p.Using = strings.ToLower(p.dottedName("a datasource"))
-	switch {
-	case p.Using == "hive":
-		p.Fail(start, "write STORED AS in place of USING hive")
-	case !slices.Contains(datasources, p.Using):
-		p.Fail(start, "USING %s cannot be honoured: only %s can. Otherwise %s", p.Using, strings.Join(datasources, ", "), otherResources)
+func (p *parser) fileFormat(at int, name string) {
+	p.storage.format = fileFormats[strings.ToUpper(name)]
+	p.isJSONFile = p.storage.format == "json"
+	if strings.EqualFold(name, "KUDU") {
+		p.Fail(at, "Kudu's own catalog defines such a table, so create it in Impala")
 	}
-	p.layout.storage = append(p.layout.storage, p.since(start))
+	if p.storage.format == "" {
+		p.Fail(at, "expected PARQUET, ORC, AVRO, TEXTFILE, JSONFILE, SEQUENCEFILE, RCFILE, ICEBERG, or INPUTFORMAT and OUTPUTFORMAT")
+	}
 }
 
-// options reads OPTIONS or WITH SERDEPROPERTIES, which Spark stores in the same place.
-func (p *parser) options(start int) {
+// serdeOptions reads OPTIONS or WITH SERDEPROPERTIES, which Spark stores in the same place.
+func (p *parser) serdeOptions(start int) {
 	p.layout.serdeProperties = append(p.layout.serdeProperties, p.properties(&p.Spec.SerdeProperties)...)
 	p.layout.storage = append(p.layout.storage, p.since(start))
 }
 
 func (p *parser) settleStorage() {
-	spec, given := &p.Spec, p.storage
 	hive := p.seen["ROW FORMAT"] || p.seen["STORED AS"]
 	switch {
-	case p.Using != "" && hive:
+	case p.Spec.Using != nil && hive:
 		p.Fail(p.layout.storage[0].start, "USING cannot stand beside ROW FORMAT or STORED AS")
-	case p.Using != "":
-		p.settleDatasource()
-		return
+	case p.Spec.Using != nil:
+		p.settleUsing()
 	case p.seen["OPTIONS"]:
 		p.Fail(p.layout.storage[0].start, "OPTIONS needs USING; with STORED AS, write WITH SERDEPROPERTIES")
-	case !hive:
-		return
-	case given.format == "":
-		given.format = "text"
+	case hive:
+		p.settleClasses()
 	}
+}
+
+// settleClasses takes text as the format where none is named, as Hive does.
+func (p *parser) settleClasses() {
+	spec, given := &p.Spec, p.storage
+	given.format = cmp.Or(given.format, "text")
 	if given.serde == nil && given.input == nil {
 		spec.Format = &given.format
 		return
@@ -124,30 +130,5 @@ func (p *parser) settleStorage() {
 	}
 	if given.input != nil {
 		spec.InputFormat, spec.OutputFormat = given.input, given.output
-	}
-}
-
-// settleDatasource reads the path option as the location, and NOT NULL as Spark does for tables of files: not at all.
-func (p *parser) settleDatasource() {
-	spec := &p.Spec
-	spec.Format = &p.Using
-	for _, option := range p.layout.serdeProperties {
-		if !strings.EqualFold(option.key, "path") {
-			continue
-		}
-		if spec.Location != nil {
-			p.Fail(option.start, "the location is given twice; keep either LOCATION or the path option")
-		}
-		spec.Location, p.layout.location = new(spec.SerdeProperties[option.key]), option.value
-		delete(spec.SerdeProperties, option.key)
-	}
-	for i, c := range slices.Backward(spec.Constraints) {
-		switch c.Type {
-		case meta.Default:
-			p.Fail(p.layout.constraints[i].start, "Spark keeps a DEFAULT in its own schema, where it cannot be declared; remove it, and a column that has one keeps it")
-		case meta.NotNull:
-			spec.Constraints, p.layout.constraints = slices.Delete(spec.Constraints, i, i+1), slices.Delete(p.layout.constraints, i, i+1)
-		default:
-		}
 	}
 }

@@ -15,7 +15,10 @@ var spellings = map[string]string{
 	"INT": "int", " Integer\n": "int", "long": "bigint", "short": "smallint", "BYTE": "tinyint", "real": "float",
 	"DOUBLE  PRECISION": "double", "decimal": "decimal(10,0)", "dec(5)": "decimal(5,0)", "NUMERIC( 3 , 1 )": "decimal(3,1)",
 	"character(3)": "char(3)", "VARCHAR (65535)": "varchar(65535)", "STRING COLLATE UTF8_BINARY": "string",
-	"timestamp_ntz": "timestamp", "TIMESTAMP_LTZ": "timestamp", "timestamp without time zone": "timestamp",
+	"TIMESTAMP_NTZ": "timestamp_ntz", "TIMESTAMP_LTZ": "timestamp", "timestamp without time zone": "timestamp_ntz",
+	"VARIANT": "variant", "INTERVAL  Day TO second": "interval day to second", "interval month to month": "interval month",
+	"string collate system.builtin.de_cs_ai": "string collate DE_AI", "STRUCT< >": "struct<>", "'set<int>'": "set<int>", "'LONG'": "bigint",
+	"struct<`a:b` int>":                               "struct<`a:b`:int>",
 	"TIMESTAMP WITH LOCAL TIME ZONE":                  "timestamp with local time zone",
 	"MAP<STRING, DECIMAL(9, 2)>":                      "map<string,decimal(9,2)>",
 	"UNIONTYPE<int, ARRAY<long>>":                     "uniontype<int,array<bigint>>",
@@ -50,26 +53,27 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		t.Errorf("at the limit of nesting: %v", err)
 	}
 	for text, want := range map[string]string{
-		"":                         "character 1: expected a type",
-		"array<string":             `character 13: expected ">" to close array`,
-		"array<int,int>":           "one element type",
-		"map<int>":                 "a key type and a value type",
-		"decimal(99,0)":            "from 1 to 38, not 99",
-		"decimal(3,4)":             "scale (4) cannot exceed",
-		"decimal(-1)":              "expected a number",
-		"decimal(1,1,1)":           `expected ")"`,
-		"varchar":                  "needs a length",
-		"char(256)":                "from 1 to 255",
-		"int(11)":                  "takes no length",
-		"struct<a:int,>":           "character 14: expected a field name",
-		"struct<é:int,É:int>":      "character 14: the struct has two fields",
-		"struct<`a:b`:int>":        "cannot hold",
-		"struct<`a:int>":           "no closing backtick",
-		"struct<a:int comment 'x>": "no closing '",
-		"text":                     "use string",
-		"strng":                    `unknown type "strng"`,
-		"int int":                  "character 5: expected the end",
-		"timestamp with time zone": "with local time zone",
+		"":                             "character 1: expected a type",
+		"array<string":                 `character 13: expected ">" to close array`,
+		"array<int,int>":               "one element type",
+		"map<int>":                     "a key type and a value type",
+		"decimal(99,0)":                "from 1 to 38, not 99",
+		"decimal(3,4)":                 "scale (4) cannot exceed",
+		"decimal(-1)":                  "expected a number",
+		"decimal(1,1,1)":               `expected ")"`,
+		"varchar":                      "needs a length",
+		"char(256)":                    "from 1 to 255",
+		"int(11)":                      "takes no length",
+		"struct<a:int,>":               "character 14: expected a field name",
+		"struct<é:int,É:int>":          "character 14: the struct has two fields",
+		"interval second to day":       "needs its units",
+		"string collate utf8_lcase_ci": "not a collation",
+		"struct<`a:int>":               "no closing backtick",
+		"struct<a:int comment 'x>":     "no closing '",
+		"text":                         "use string",
+		"strng":                        `unknown type "strng"`,
+		"int int":                      "character 5: expected the end",
+		"timestamp with time zone":     "with local time zone",
 
 		nested(hivetype.MaxDepth + 1):                "limit of 100",
 		"uniontype<" + strings.Repeat("int,", 1<<20): "longer than the limit",
@@ -87,6 +91,8 @@ func TestSame(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
 		{"struct<Id:integer>", "STRUCT<id: INT>"}:       true,
 		{"variant", "VARIANT"}:                          true,
+		{"timestamp", "timestamp_ntz"}:                  false,
+		{"string", "string collate unicode"}:            false,
 		{"decimal", "decimal(10,2)"}:                    false,
 		{"struct<a:int>", "struct<b:int>"}:              false,
 		{"timestamp", "timestamp with local time zone"}: false,
@@ -98,9 +104,9 @@ func TestSame(t *testing.T) {
 }
 
 func drawType(t *rapid.T, depth int) hivetype.Type {
-	names := []string{"int", "string", "timestamp with local time zone", "varchar", "decimal", "array", "map", "uniontype", "struct"}
+	names := []string{"int", "string", "timestamp with local time zone", "variant", "timestamp_ntz", "interval hour to second", "varchar", "decimal", "array", "map", "uniontype", "struct"}
 	if depth == 0 {
-		names = names[:5]
+		names = names[:8]
 	}
 	drawn := hivetype.Type{Name: rapid.SampledFrom(names).Draw(t, "name")}
 	switch drawn.Name {
@@ -146,8 +152,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, printed := range []string{parsed.String(), parsed.SQL()} {
-			if again, err := hivetype.Parse(printed); err != nil || again.String() != parsed.String() {
+		for _, printed := range []string{parsed.Text(), parsed.SQL()} {
+			if again, err := hivetype.Parse(printed); err != nil || again.Text() != parsed.Text() {
 				t.Fatalf("%q prints as %q, which reads as %q, %v", text, printed, again, err)
 			}
 		}

@@ -3,7 +3,6 @@ package hivetype
 import (
 	"strconv"
 	"strings"
-	"unicode"
 
 	"terraform-provider-metastore/internal/sql/lex"
 )
@@ -34,8 +33,9 @@ var plainTypes = map[string]string{
 	"string": "string",
 	"binary": "binary",
 	"date":   "date",
-	// The metastore has one name for both of Spark's timestamps.
-	"timestamp": "timestamp", "timestamp_ltz": "timestamp", "timestamp_ntz": "timestamp",
+
+	"timestamp": "timestamp", "timestamp_ltz": "timestamp", TimestampNTZ: TimestampNTZ,
+	Variant:               Variant,
 	"interval_year_month": "interval_year_month",
 	"interval_day_time":   "interval_day_time",
 	"void":                "void",
@@ -61,9 +61,13 @@ func Parse(text string) (Type, error) {
 	return parsed, err
 }
 
-// Read reads the type that is next in a longer text.
+// Read reads the type that is next in a longer text. A type in single quotes is taken as it is, so that whatever a
+// server holds can be declared.
 func Read(s *lex.Scanner) Type {
 	p := parser{Scanner: s, start: s.Next()}
+	if s.Peek() == '\'' {
+		return p.verbatim()
+	}
 	parsed := p.anyType(0)
 	p.checkLength()
 	return parsed
@@ -72,6 +76,15 @@ func Read(s *lex.Scanner) Type {
 type parser struct {
 	*lex.Scanner
 	start int // of the whole type
+}
+
+func (p parser) verbatim() Type {
+	text := p.Literal("a type")
+	p.checkLength()
+	if strings.HasPrefix(strings.TrimSpace(text), "'") {
+		return Type{Name: text, Verbatim: true}
+	}
+	return Of(text)
 }
 
 func (p parser) checkLength() {
@@ -92,6 +105,8 @@ func (p parser) anyType(depth int) Type {
 		p.Expected("a type")
 	case "decimal", "dec", "numeric":
 		return p.decimal(start)
+	case "interval":
+		return p.interval(start)
 	case "char", "character":
 		return p.sized(start, "char", maxChar)
 	case "varchar":
@@ -114,15 +129,15 @@ func (p parser) plain(word, name string) Type {
 	switch {
 	case word == "double":
 		p.Accept("precision")
-	case word == "string":
-		p.Accept("collate utf8_binary")
+	case word == "string" && p.Accept("collate"):
+		return Type{Name: name, Collation: p.collation()}
 	case word != "timestamp":
 	case p.Accept("with local time zone"):
 		name = "timestamp with local time zone"
 	case p.Accept("with time zone"):
 		p.Fail(p.At, `Hive has no "timestamp with time zone"; use "timestamp with local time zone"`)
-	default:
-		p.Accept("without time zone")
+	case p.Accept("without time zone"):
+		name = TimestampNTZ
 	}
 	if p.Peek() == '(' {
 		p.Fail(p.Next(), "%s takes no length or precision", name)
@@ -196,6 +211,9 @@ func (p parser) container(start int, name string, depth int) Type {
 }
 
 func (p parser) fields(depth int) []Field {
+	if p.Peek() == '>' {
+		return nil
+	}
 	var fields []Field
 	seen := map[string]bool{}
 	for more := true; more; more = p.Symbol(',') {
@@ -222,9 +240,6 @@ func (p parser) field(depth int) Field {
 	return field
 }
 
-// notInNames holds what would end a field's name in a stored type, where names have no quotes.
-const notInNames = ":,<>()`'\""
-
 // fieldName reads a name in backticks, all the text before a colon (as in the stored struct<zip code:int>), or a word.
 func (p parser) fieldName() string {
 	start, rest := p.Next(), p.Rest()
@@ -241,10 +256,6 @@ func (p parser) fieldName() string {
 	}
 	if name == "" {
 		p.Expected("a field name")
-	}
-	if strings.ContainsAny(name, notInNames) || strings.ContainsFunc(name, unicode.IsControl) || name != strings.TrimSpace(name) {
-		p.Fail(start, "the metastore keeps field names without quotes, so it cannot hold %.60q: "+
-			"leave out control characters, spaces at either end, and %s", name, notInNames)
 	}
 	return name
 }

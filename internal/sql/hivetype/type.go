@@ -5,6 +5,7 @@
 package hivetype
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 
@@ -13,10 +14,14 @@ import (
 
 // Type is a column type.
 type Type struct {
-	Name   string  // canonical base name: "int", "decimal", "array", "map", "struct", "uniontype" and so on
+	Name   string  // canonical base name: "int", "decimal", "array", "timestamp_ntz", "interval day to second" and so on
 	Params []int   // the length of a char or varchar; the precision and scale of a decimal
 	Elems  []Type  // an array's element; a map's key and value; a union's members
 	Fields []Field // a struct's fields
+	// Collation is a string's, in upper case. It is empty for the default, UTF8_BINARY.
+	Collation string
+	// Verbatim marks a stored type that cannot be parsed. Name is then its whole text.
+	Verbatim bool
 }
 
 // Field is a member of a struct.
@@ -26,21 +31,43 @@ type Field struct {
 	Comment string
 }
 
-// String returns the text that Hive stores for t: no spaces, no quotes and no comments.
-func (t Type) String() string {
-	if t.Params == nil && t.Elems == nil && t.Fields == nil {
-		return t.Name
+// String returns the canonical text of t, without comments. For a type that Hive has, it is the text that Hive stores.
+func (t Type) String() string { return t.text(style{name: bareName}) }
+
+// Text is String with the comments of struct fields, so that Parse gives t back.
+func (t Type) Text() string { return t.text(style{name: bareName, whole: true}) }
+
+// SQL is Text as a statement must spell it, with struct field names in backticks.
+func (t Type) SQL() string { return t.text(style{name: lex.QuoteName, whole: true}) }
+
+type style struct {
+	name  func(string) string
+	whole bool
+}
+
+func bareName(name string) string {
+	if isStorableName(name) {
+		return name
 	}
-	return string(t.appendTo(nil, func(name string) string { return name }))
+	return lex.QuoteName(name)
 }
 
-// SQL returns t as a statement must spell it, with struct field names in backticks.
-func (t Type) SQL() string {
-	return string(t.appendTo(nil, lex.QuoteName))
+func (t Type) text(s style) string {
+	switch {
+	case t.Verbatim && s.whole:
+		return lex.QuoteString(t.Name)
+	case t.Verbatim, t.Params == nil && t.Elems == nil && t.Name != "struct" && t.Collation == "":
+		return t.Name
+	default:
+		return string(t.appendTo(nil, s))
+	}
 }
 
-func (t Type) appendTo(out []byte, fieldName func(string) string) []byte {
+func (t Type) appendTo(out []byte, s style) []byte {
 	out = append(out, t.Name...)
+	if t.Collation != "" {
+		return append(append(out, " collate "...), t.Collation...)
+	}
 	if len(t.Params) > 0 {
 		separator := byte('(')
 		for _, param := range t.Params {
@@ -49,35 +76,45 @@ func (t Type) appendTo(out []byte, fieldName func(string) string) []byte {
 		}
 		return append(out, ')')
 	}
-	if len(t.Elems)+len(t.Fields) == 0 {
+	if len(t.Elems) == 0 && t.Name != "struct" {
 		return out
 	}
-	separator := byte('<')
+	out = append(out, '<')
 	for _, elem := range t.Elems {
-		out = elem.appendTo(append(out, separator), fieldName)
-		separator = ','
+		out = append(elem.appendTo(out, s), ',')
 	}
 	for _, field := range t.Fields {
-		out = append(append(out, separator), fieldName(field.Name)...)
-		out = field.Type.appendTo(append(out, ':'), fieldName)
-		separator = ','
+		out = append(append(out, s.name(field.Name)...), ':')
+		out = field.Type.appendTo(out, s)
+		if s.whole && field.Comment != "" {
+			out = append(append(out, " comment "...), lex.QuoteString(field.Comment)...)
+		}
+		out = append(out, ',')
 	}
-	return append(out, '>')
+	return append(bytes.TrimSuffix(out, []byte(",")), '>')
 }
 
-// Canonical returns the text that Hive stores for a type, or text itself if it cannot be parsed.
-func Canonical(text string) string {
+// Of is Parse for a type that a server holds. One that cannot be parsed is Verbatim.
+func Of(text string) Type {
 	if name, ok := plainTypes[text]; ok {
-		return name
+		return Type{Name: name}
 	}
 	parsed, err := Parse(text)
 	if err != nil {
-		return text
+		return Type{Name: text, Verbatim: true}
 	}
-	return parsed.String()
+	return parsed
 }
 
-// Same reports whether two types differ only in spelling. The case of struct field names is spelling.
+// Canonical returns the String of a type, or text itself if it cannot be parsed.
+func Canonical(text string) string { return Of(text).String() }
+
+// Same reports whether two types differ only in spelling. The case and the comments of struct fields are spelling.
 func Same(a, b string) bool {
 	return a == b || strings.EqualFold(Canonical(a), Canonical(b))
+}
+
+// SameShape is Same for what Hive can tell apart: see Type.Shape.
+func SameShape(a, b string) bool {
+	return a == b || strings.EqualFold(Of(a).Shape().String(), Of(b).Shape().String())
 }

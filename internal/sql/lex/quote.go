@@ -87,6 +87,8 @@ func QuoteString(value string) string {
 		case r == '\'' || r == '\\':
 			out.WriteByte('\\')
 			out.WriteRune(r)
+		case r == '{' && strings.HasSuffix(out.String(), "$"): // not a variable
+			out.WriteString(`\{`)
 		case r == '\n':
 			out.WriteString(`\n`)
 		case r == '\r':

@@ -26,6 +26,7 @@ location=s3a://lake/orders
 format=text
 columns=id bigint, check double, unique struct<City:string,Zip Code:int>
 columns["id"].comment=The order's number
+columns["unique"].field_comments=struct<City:string,Zip Code:int comment 'x'>
 partition_keys=dt string
 partition_keys["dt"].comment=Day
 bucket_count=4

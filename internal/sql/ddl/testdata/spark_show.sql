@@ -16,9 +16,11 @@ TBLPROPERTIES (
 /* declares
 comment=tc
 location=file:/lake/orders
+using=parquet
 format=parquet
-columns=id bigint, v varchar(10), s struct<Zip Code:int,b:array<string>>
+columns=Id bigint, v varchar(10), s struct<Zip Code:int,b:array<string>>
 columns["id"].comment=it's "x"
+columns["s"].field_comments=struct<Zip Code:int comment 'z',b:array<string>>
 partition_keys=dt string
 partition_keys["dt"].comment=day
 properties["a.b"]="1"

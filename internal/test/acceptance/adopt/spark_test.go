@@ -58,6 +58,9 @@ resource "metastore_table_set" "all" {
 func TestSpark(t *testing.T) {
 	spark, lake := testenv.NewSpark(t), acctest.New(t)
 	spark.MustSQL(t, "SET spark.sql.variable.substitute = false")
+	t.Run("definitions survive", func(t *testing.T) { testRoundTrips(t, spark) })
+	t.Run("generated statements are stored as Spark stores them", func(t *testing.T) { testGeneratedStatements(t, spark) })
+
 	spark.MustSQL(t, lake.Expand("CREATE DATABASE $db COMMENT 'Filled by Spark' WITH DBPROPERTIES (team = 'shop')"))
 	spark.MustSQL(t, "USE "+lake.DB)
 	for name, rest := range sparkTables {
@@ -70,7 +73,7 @@ func TestSpark(t *testing.T) {
 	for name, find := range map[string]func(context.Context) (string, error){"terraform": testenv.Terraform, "tofu": testenv.Tofu} {
 		program, err := find(t.Context())
 		lake.Must(err)
-		for style, resources := range map[string]int{"hcl": 5 + len(sparkTables), "sql": 6} {
+		for style, resources := range map[string]int{"hcl": 5 + len(sparkTables), "sql": 5} {
 			t.Run("an export as "+style+" imports under "+name, func(t *testing.T) {
 				s := newShellWith(t, lake, program)
 				if output := s.export(0, "--database", s.DB, "--style", style); strings.Contains(output, "Skipped") {

@@ -84,9 +84,27 @@ func plansNothing(t *testing.T, terminal *Terminal, folder string, values standI
 	for _, r := range parse[stateFile](t, state).Resources {
 		now, _ := opened[r.Type+"."+r.Name].(map[string]any)
 		for attribute, value := range r.Instances[0].Attributes {
-			Equal(t, r.Type+"."+r.Name+"."+attribute, now[attribute], value)
+			Equal(t, r.Type+"."+r.Name+"."+attribute, withoutNulls(now[attribute]), withoutNulls(value))
 		}
 	}
+}
+
+// withoutNulls leaves out the null members of objects, since a later schema may have more of them.
+func withoutNulls(value any) any {
+	switch value := value.(type) {
+	case []any:
+		for i := range value {
+			value[i] = withoutNulls(value[i])
+		}
+	case map[string]any:
+		for name, member := range value {
+			value[name] = withoutNulls(member)
+			if member == nil {
+				delete(value, name)
+			}
+		}
+	}
+	return value
 }
 
 // refreshesToNothing has today's code make the objects, and then plans them from the kept state.

@@ -59,7 +59,7 @@ func TestOnlyWhatIsDeclaredIsTouched(t *testing.T) {
 	Equal(t, "writes to the respelled table", written, nil)
 	Equal(t, "what is left", []string{table.Properties["theirs"], table.Properties["team"], table.Columns[0].Comment, table.Columns[2].Name},
 		[]string{"1", "", "Theirs", "qty"})
-	Equal(t, "serde properties", len(table.SerdeProperties), 0)
+	Equal(t, "serde properties", table.SerdeProperties, map[string]string{"serialization.format": "1"})
 }
 
 func TestGuardsHoldAtPlanAndAtApply(t *testing.T) {

@@ -1,0 +1,93 @@
+// Package sqlfunction has the provider's functions, which read SQL and need no server.
+package sqlfunction
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/ddl"
+	"terraform-provider-metastore/internal/sql/lex"
+)
+
+// All lists the functions.
+var All = []func() function.Function{
+	func() function.Function { return statements{} },
+	func() function.Function { return parseTable{} },
+}
+
+func textParameter(description string) []function.Parameter {
+	return []function.Parameter{function.StringParameter{Name: "text", MarkdownDescription: description}}
+}
+
+func variablesParameter(description string) function.Parameter {
+	return function.MapParameter{Name: "variables", ElementType: types.StringType, MarkdownDescription: description}
+}
+
+// arguments reads a text and any number of maps of variables, of which a later one wins.
+func arguments(ctx context.Context, req function.RunRequest) (string, ddl.Options, *function.FuncError) {
+	var text string
+	var given []map[string]string
+	failure := req.Arguments.Get(ctx, &text, &given)
+	options := ddl.Options{Variables: map[string]string{}}
+	for _, variables := range given {
+		maps.Copy(options.Variables, variables)
+	}
+	return text, options, failure
+}
+
+type statements struct{}
+
+func (statements) Metadata(_ context.Context, _ function.MetadataRequest, resp *function.MetadataResponse) {
+	resp.Name = "statements"
+}
+
+func (statements) Definition(_ context.Context, _ function.DefinitionRequest, resp *function.DefinitionResponse) {
+	resp.Definition = function.Definition{
+		Summary: "Split a SQL script into a map for a table set",
+		MarkdownDescription: "Returns each table's definition in a script by the table's name in lower case, for `tables` of " +
+			"`metastore_table_set`. A definition has the comments above it and the `ALTER TABLE` statements for it, and its variables are " +
+			"not filled. Harmless statements, such as `USE` and `MSCK REPAIR`, are left out. Any other is an error that names its line.",
+		Parameters:        textParameter("The script."),
+		VariadicParameter: variablesParameter("Values of variables. Only those in a table's own name are needed."),
+		Return:            function.MapReturn{ElementType: types.StringType},
+	}
+}
+
+func (statements) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
+	script, options, failure := arguments(ctx, req)
+	if failure != nil {
+		resp.Error = failure
+		return
+	}
+	tables, err := tablesOf(script, options)
+	if err != nil {
+		resp.Error = function.NewArgumentFuncError(0, err.Error())
+		return
+	}
+	resp.Error = resp.Result.Set(ctx, tables)
+}
+
+// tablesOf reads each definition too, since only here can a fault be given its line in the script.
+func tablesOf(script string, options ddl.Options) (map[string]string, error) {
+	parts, faults := options.Split(script)
+	if len(faults) > 0 {
+		return nil, faults[0]
+	}
+	options.UnsetIsUnknown = true
+	tables := make(map[string]string, len(parts))
+	for _, part := range parts {
+		_, err := options.Parse(part.Text, meta.Name{})
+		if fault, ok := errors.AsType[*ddl.Error](err); ok {
+			line, column := lex.Position(script, part.ScriptOffset(fault.Offset))
+			return nil, fmt.Errorf("line %d, column %d, in %s %s: %s", line, column, part.Kind, part.Name.Object, fault.Reason)
+		}
+		tables[part.Name.Object] = part.Text
+	}
+	return tables, nil
+}
