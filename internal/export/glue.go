@@ -129,7 +129,7 @@ var inS3 = regexp.MustCompile(`(?i)^s3[an]?://`)
 
 func (e *exporter) listIfOutsideS3(object, location string) {
 	if location != "" && !inS3.MatchString(location) {
-		e.folder.Skip("files of "+object, fmt.Errorf("they stay in %s, outside S3. Copy them and change the location before you apply", location))
+		e.folder.Skip("files of "+object, errors.New("they stay outside S3. Copy them and change the location before you apply"))
 	}
 }
 

@@ -55,7 +55,11 @@ func fromSet(ctx context.Context, state attrs.Object, private tfvalue.Private, d
 	for key, text := range tables {
 		note.Name = meta.NewName(state.Text("database"), key)
 		note.Held = memory.Tables[note.Name.Object].Held
-		note.Columns, err = tableset.ColumnNames(text, note.Name)
+		entry := tableset.Entry{Text: text}
+		if state.Has("variables") { // older states lack it
+			entry.Variables = state.Map("variables")
+		}
+		note.Columns, err = tableset.ColumnNames(entry, note.Name)
 	}
 	return note, err
 }

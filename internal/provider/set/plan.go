@@ -219,6 +219,10 @@ func setSentence(fault tableset.Fault) string {
 	return diagnose.Adviser(func(f finding.Finding) string {
 		switch f.Remedy.Action {
 		case finding.Allow:
+			if f.Remedy.Target != "" {
+				const rename = "To rename it instead, add ALTER TABLE %s RENAME COLUMN %s TO <new name> after the statement. "
+				return fmt.Sprintf(rename, fault.Table, f.Remedy.Target) + diagnose.AllowAdvice(strings.ToLower(fault.Table)+":", f)
+			}
 			return diagnose.AllowAdvice(strings.ToLower(fault.Table)+":", f)
 		case finding.Release:
 			return fmt.Sprintf("Mend the table in an engine; or remove its key from tables and add %q to release, which leaves it on the "+

@@ -82,8 +82,8 @@ func (s Set) Describe(ctx context.Context, table *meta.Table, database *meta.Dat
 }
 
 // ColumnNames lists the columns of a recorded statement.
-func ColumnNames(text string, name meta.Name) ([]string, error) {
-	statement, err := ddl.ParseRecorded(text, name)
+func ColumnNames(entry Entry, name meta.Name) ([]string, error) {
+	statement, err := entry.recorded(name)
 	if err != nil {
 		return nil, err
 	}

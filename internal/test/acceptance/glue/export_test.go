@@ -51,12 +51,12 @@ func source(t *testing.T) *Lake {
 		edit(table)
 		lake.CreateTable(table)
 	}
-	spark, err := engine.AsDatasource(meta.TableSpec{
-		Database: lake.DB, Name: "visits", Format: new("parquet"), Location: new(lake.Database().Location + "/visits"),
+	spark, err := engine.StoredNew(meta.TableSpec{
+		Database: lake.DB, Name: "visits", Using: new("parquet"), Location: new(lake.Database().Location + "/visits"),
 		Columns: []meta.ColumnSpec{{Name: "id", Type: "bigint"}},
-	})
+	}.New(User))
 	lake.Must(err)
-	lake.CreateTable(engine.StoredNew(spark.New(User)))
+	lake.CreateTable(spark)
 	lake.Must(lake.Outside.AddConstraint(t.Context(), driver.TableConstraint{
 		Table: lake.Name("orders"), Constraint: meta.Constraint{Type: meta.PrimaryKey, Name: lake.DB + "_pk", Columns: []string{"id"}},
 	}))
@@ -103,17 +103,12 @@ func TestAnExportFromAMetastoreAppliesToMotoAndPlansEmpty(t *testing.T) {
 			lake.Must(err)
 			for _, line := range []string{
 				"grants on $db", "owner of $db: a Glue database has no owner", "a constraint of $db.orders", "a comment of $db.orders: the comment of column note",
-				"a comment of $db.hive", "partitions of $db.orders: it has 1", "files of $db.orders", "table $db.acid: Glue has no transactions",
+				"a comment of $db.hive", "partitions of $db.orders: it has 1", "named below): they stay outside S3", "table $db.acid: Glue has no transactions",
 				"table $db.events: its iceberg metadata is in s3://lake/events/1.metadata.json",
 			} {
 				says(t, string(skipped), lake.Expand(line))
 			}
-			carried := []string{"orders", "bucketed", "managed"}
-			if style == "sql" {
-				carried = append(carried, "visits")
-			} else {
-				says(t, string(skipped), "visits: Spark made it with USING")
-			}
+			carried := []string{"orders", "bucketed", "managed", "visits"}
 			if strings.Contains(exported(lake, folder), "import {") {
 				t.Error("the export has import blocks")
 			}
