@@ -26,6 +26,8 @@ const Key = "moved"
 // Note is what the earlier resource knew about the object.
 type Note struct {
 	Name meta.Name `json:"name"`
+	// CatalogID is that of the Glue catalog that holds it, if the earlier resource was the AWS provider's.
+	CatalogID string `json:"catalog_id,omitempty"`
 	// Columns lists the columns that it knew, and Held the drift that it held, so that the move ends no hold.
 	Columns []string    `json:"columns,omitempty"`
 	Held    []meta.Held `json:"held,omitempty"`

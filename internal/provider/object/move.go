@@ -16,7 +16,10 @@ import (
 )
 
 // movesFrom has the types that each resource can take an object over from, by its noun.
-var movesFrom = map[string]map[string]moved.Source{"table": moved.Tables, "iceberg_table": moved.Tables}
+var movesFrom = map[string]map[string]moved.Source{
+	"table": attrs.Merged(moved.Tables, moved.GlueTables), "iceberg_table": attrs.Merged(moved.Tables, moved.GlueTables),
+	"view": moved.GlueTables, "database": moved.GlueDatabases,
+}
 
 func (r *objectResource[T]) MoveState(context.Context) []resource.StateMover {
 	return moved.From(movesFrom[r.kind.Noun], func(ctx context.Context, note moved.Note, earlier attrs.Object) attrs.Object {
@@ -36,6 +39,9 @@ func (r *objectResource[T]) MoveState(context.Context) []resource.StateMover {
 
 // takeOver finishes a move.
 func (r *objectResource[T]) takeOver(ctx context.Context, lake reconcile.Lake, stub attrs.Object, note moved.Note) (*reconcile.State, error) {
+	if err := note.CheckCatalog(ctx, lake.Client); err != nil {
+		return nil, err
+	}
 	object, err := r.kind.Read(ctx, lake, note.Name, true)
 	if errors.Is(err, iceberg.ErrNotIceberg) {
 		return nil, fmt.Errorf("%s. Convert it in an engine first, as with Spark's migrate procedure, or remove the moved block", err.Error())
