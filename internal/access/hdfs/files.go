@@ -12,37 +12,36 @@ import (
 	"net/url"
 )
 
-// handOff is a NameNode's answer to a request for a file's content: a redirect to a DataNode, or from a gateway such as
-// HttpFS the content itself. Whoever asked for it closes its body.
-type handOff struct{ *http.Response }
+// A transfer takes a NameNode's answer to a request for a file's content, and closes its body. The answer is a redirect to
+// a DataNode, or from a gateway such as HttpFS the content itself. It is part of the call, because a standby NameNode
+// redirects too, and only the DataNode then says that the other NameNode must be asked.
+type transfer func(answer *http.Response) error
 
 // Open reads a file. The error for a missing one matches fs.ErrNotExist.
-func (c *Client) Open(ctx context.Context, location string) (io.ReadCloser, error) {
-	var answer handOff
-	if err := c.call(ctx, http.MethodGet, "OPEN", location, url.Values{}, &answer); err != nil {
-		return nil, asFileError(err)
-	}
-	if answer.StatusCode == http.StatusOK {
-		return answer.Body, nil
-	}
-	return c.follow(ctx, answer, nil, http.StatusOK)
+func (c *Client) Open(ctx context.Context, location string) (content io.ReadCloser, err error) {
+	err = c.call(ctx, http.MethodGet, "OPEN", location, url.Values{}, transfer(func(answer *http.Response) (err error) {
+		content = answer.Body
+		if answer.StatusCode != http.StatusOK {
+			content, err = c.follow(ctx, answer, nil, http.StatusOK)
+		}
+		return err
+	}))
+	return content, asFileError(err)
 }
 
 // Create writes a new file, and the folders above it. It never replaces one. It returns once the DataNodes have it all.
 func (c *Client) Create(ctx context.Context, location string, content []byte) error {
-	var answer handOff
-	if err := c.call(ctx, http.MethodPut, "CREATE", location, url.Values{"overwrite": {"false"}}, &answer); err != nil {
-		return err
-	}
-	reply, err := c.follow(ctx, answer, content, http.StatusCreated)
-	if err != nil {
-		return err
-	}
-	return reply.Close()
+	return c.call(ctx, http.MethodPut, "CREATE", location, url.Values{"overwrite": {"false"}}, transfer(func(answer *http.Response) error {
+		reply, err := c.follow(ctx, answer, content, http.StatusCreated)
+		if err != nil {
+			return err
+		}
+		return reply.Close()
+	}))
 }
 
 // follow repeats a request at the DataNode. Its errors leave out the URL, which under Kerberos holds a delegation token.
-func (c *Client) follow(ctx context.Context, answer handOff, content []byte, success int) (io.ReadCloser, error) {
+func (c *Client) follow(ctx context.Context, answer *http.Response, content []byte, success int) (io.ReadCloser, error) {
 	_ = answer.Body.Close()
 	target, err := answer.Location()
 	if err != nil {
@@ -56,7 +55,7 @@ func (c *Client) follow(ctx context.Context, answer handOff, content []byte, suc
 		return nil, errors.New("the NameNode's redirect is not a valid URL")
 	}
 	// This marks it as a redirect, so that a Kerberos login goes only to the host that was first asked.
-	request.Response = answer.Response
+	request.Response = answer
 	request.Header.Set("Content-Type", "application/octet-stream")
 	request.Header.Set("X-XSRF-Header", "true")
 	response, err := c.http.Do(request)
@@ -69,7 +68,7 @@ func (c *Client) follow(ctx context.Context, answer handOff, content []byte, suc
 	defer func() { _ = response.Body.Close() }()
 	var failure struct{ RemoteException *RemoteError }
 	if json.NewDecoder(io.LimitReader(response.Body, maxReplyBytes)).Decode(&failure) == nil && failure.RemoteException != nil {
-		return nil, asFileError(failure.RemoteException)
+		return nil, failure.RemoteException
 	}
 	return nil, fmt.Errorf("the DataNode %s answered %s", target.Host, response.Status)
 }

@@ -177,9 +177,8 @@ func (c *Client) exchange(ctx context.Context, method string, address *url.URL, 
 	if err != nil {
 		return err
 	}
-	if answer, ok := result.(*handOff); ok && (response.StatusCode == http.StatusOK || response.StatusCode == http.StatusTemporaryRedirect) {
-		answer.Response = response
-		return nil
+	if take, ok := result.(transfer); ok && (response.StatusCode == http.StatusOK || response.StatusCode == http.StatusTemporaryRedirect) {
+		return take(response)
 	}
 	defer func() { _ = response.Body.Close() }()
 	reply := json.NewDecoder(io.LimitReader(response.Body, maxReplyBytes))
