@@ -62,3 +62,8 @@ func (c *Client) EntryPartitions(ctx context.Context, entry *meta.Table, names [
 func (t IcebergTables) TableOf(ctx context.Context, entry *meta.Table) (*iceberg.Table, error) {
 	return t.keeper.load(ctx, entry)
 }
+
+// ViewOf reads the Iceberg view that an entry points at.
+func (v IcebergViews) ViewOf(ctx context.Context, entry *meta.Table) (*iceberg.View, error) {
+	return v.keeper.loadView(ctx, entry)
+}

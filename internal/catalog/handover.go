@@ -38,7 +38,7 @@ func Reopened(entry *meta.Table) *meta.Table {
 	return entry
 }
 
-// HandOver gives an Iceberg table or view to another catalog, and drops it here. It deletes no file. receive must make
+// HandOver gives an Iceberg table to another catalog, and drops it here. It deletes no file. receive must make
 // sure that the other catalog has every commit of the entry, and is called more than once.
 //
 // It works under the table's lock. Some writers take none, and a drop cannot be made to depend on the pointer, so the

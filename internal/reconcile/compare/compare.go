@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -80,8 +81,6 @@ type Difference struct {
 	// Name has the database's name on the first side.
 	Name meta.Name
 	Type Type
-	// Iceberg marks an Iceberg table or view that only one side has.
-	Iceberg bool
 	// Change is set for the type Changed. For partitions it has the values of the first.
 	Change
 	// Count is the number of partitions, and Partitions names the first few.
@@ -121,17 +120,13 @@ func (c *comparison) record(kind Kind, count int, differences []Difference) {
 	c.result.Differences = append(c.result.Differences, differences...)
 }
 
-func loneType(onFrom bool) Type {
-	if onFrom {
-		return Missing
-	}
-	return Extra
-}
-
 func (c *comparison) recordObject(kind Kind, name meta.Name, onFrom, onTo bool, changes []Change) {
 	var differences []Difference
-	if onFrom != onTo {
-		differences = []Difference{{Kind: kind, Name: name, Type: loneType(onFrom)}}
+	switch {
+	case !onTo:
+		differences = []Difference{{Kind: kind, Name: name, Type: Missing}}
+	case !onFrom:
+		differences = []Difference{{Kind: kind, Name: name, Type: Extra}}
 	}
 	for _, change := range changes {
 		differences = append(differences, Difference{Kind: kind, Name: name, Type: Changed, Change: change.masked()})
@@ -160,8 +155,7 @@ func (c *comparison) table(ctx context.Context, t Tables) error {
 		return t.Err
 	}
 	if t.From == nil || t.To == nil {
-		lone := Difference{Kind: t.Kind(), Name: t.FromName, Type: loneType(t.From != nil), Iceberg: HasMetadataFile(cmp.Or(t.From, t.To))}
-		c.record(t.Kind(), 1, []Difference{lone})
+		c.recordObject(t.Kind(), t.FromName, t.From != nil, t.To != nil, nil)
 		return nil
 	}
 	changes, err := c.allChanges(ctx, t)
@@ -179,6 +173,13 @@ func (c *comparison) table(ctx context.Context, t Tables) error {
 func (c *comparison) allChanges(ctx context.Context, t Tables) ([]Change, error) {
 	if KindOf(t.From) == Iceberg && KindOf(t.To) == Iceberg {
 		return c.icebergChanges(ctx, t)
+	}
+	if iceberg.IsView(t.From) && iceberg.IsView(t.To) {
+		from, to, err := c.IcebergViews(ctx, t)
+		if err != nil {
+			return nil, err
+		}
+		return c.IcebergViewChanges(from, to), nil
 	}
 	changes := c.TableChanges(t.From, t.To)
 	if c.IgnoreConstraints || KindOf(t.From) != Table || KindOf(t.To) != Table {

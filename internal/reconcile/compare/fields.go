@@ -34,10 +34,8 @@ func without(changes []Change, fields ...meta.FieldID) []Change {
 // withoutOwners leaves out owners if they are ignored, or if one side records none, as Glue does for a database.
 func (p *Pair) withoutOwners(changes []Change) []Change {
 	return slices.DeleteFunc(changes, func(c Change) bool {
-		if c.Field == "owner" || c.Field == "owner_type" {
-			return p.IgnoreOwners || c.From == "" || c.To == ""
-		}
-		return p.IgnoreOwners && c.Field == meta.EntryID("properties", "owner")
+		isOwner := c.Field == "owner" || c.Field == "owner_type" || c.Field == meta.EntryID("properties", "owner")
+		return isOwner && (p.IgnoreOwners || c.From == "" || c.To == "")
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"strconv"
+	"strings"
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/model/iceberg"
@@ -60,7 +61,7 @@ func (p *Pair) icebergChanges(ctx context.Context, t Tables) ([]Change, error) {
 
 func (p *Pair) metadataChanges(from, to *iceberg.Table) []Change {
 	changes := fieldChanges(from, to, func(t *iceberg.Table) meta.Fields[iceberg.Table] { return t.Adopt(p.IgnoreProperties).Fields() })
-	changes = byColumn(changes, "columns", icebergColumns(from), icebergColumns(to))
+	changes = byColumn(changes, "columns", icebergColumns(from.Columns), icebergColumns(to.Columns))
 	if p.IgnoreLocations {
 		changes = without(changes, locationFields...)
 	}
@@ -74,6 +75,33 @@ func (p *Pair) metadataChanges(from, to *iceberg.Table) []Change {
 	return p.withoutOwners(changes)
 }
 
+// IcebergViews reads both sides' definitions. The first is as the second side should have it: a view whose names default to
+// its own database keeps that. The second is nil if that side lacks the view.
+func (p *Pair) IcebergViews(ctx context.Context, t Tables) (from, to *iceberg.View, err error) {
+	from, to, err = both(
+		func() (*iceberg.View, error) { return p.From.Client.IcebergViews(p.From.Files).ViewOf(ctx, t.From) },
+		func() (*iceberg.View, error) {
+			if t.To == nil {
+				return nil, nil
+			}
+			return p.To.Client.IcebergViews(p.To.Files).ViewOf(ctx, t.To)
+		})
+	if err != nil {
+		return nil, nil, err
+	}
+	from.Database = t.ToName.Database
+	if strings.EqualFold(from.DefaultDatabase, t.FromName.Database) && (to == nil || to.DefaultDatabase != from.DefaultDatabase) {
+		from.DefaultDatabase = t.ToName.Database
+	}
+	return from, to, nil
+}
+
+// IcebergViewChanges leaves out the location, which holds only the view's own metadata.
+func (p *Pair) IcebergViewChanges(from, to *iceberg.View) []Change {
+	changes := fieldChanges(from, to, func(v *iceberg.View) meta.Fields[iceberg.View] { return v.Adopt(p.IgnoreProperties).Fields() })
+	return p.withoutOwners(byColumn(without(changes, "location"), "columns", icebergColumns(from.Columns), icebergColumns(to.Columns)))
+}
+
 func snapshotText(id int64) string {
 	if id == 0 {
 		return ""
@@ -81,9 +109,9 @@ func snapshotText(id int64) string {
 	return strconv.FormatInt(id, 10)
 }
 
-func icebergColumns(t *iceberg.Table) []column {
-	columns := make([]column, len(t.Columns))
-	for i, c := range t.Columns {
+func icebergColumns(fields []iceberg.Column) []column {
+	columns := make([]column, len(fields))
+	for i, c := range fields {
 		columns[i] = column{c.Name, c.TypeText()}
 		if c.Required {
 			columns[i].definition += " not null"

@@ -83,14 +83,6 @@ func (p *Pair) partitionChanges(from, to *meta.Partition) []Change {
 	if from == nil || to == nil {
 		return differing(Change{"exists", presence(from), presence(to)})
 	}
-	a, b := p.Relocation.Table(from.Details), to.Details
-	// Most are stored alike, which is far quicker to see.
-	alike := a.Location == b.Location && a.Storage == b.Storage && slices.Equal(a.Columns, b.Columns) &&
-		a.Bucketing.String() == b.Bucketing.String() && maps.Equal(a.SerdeProperties, b.SerdeProperties) &&
-		maps.Equal(p.IgnoreProperties.Adoptable(a.Properties), p.IgnoreProperties.Adoptable(b.Properties))
-	if alike {
-		return nil
-	}
 	return p.TableChanges(from.Details, to.Details)
 }
 

@@ -3,6 +3,8 @@ package compare
 import (
 	"cmp"
 	"context"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -24,6 +26,9 @@ func (p *Pair) TableChanges(from, to *meta.Table) []Change {
 		return kind
 	}
 	from = p.Relocation.Table(from)
+	if storedAlike(from, to) {
+		return nil
+	}
 	if from.IsView() {
 		return p.withoutOwners(p.viewChanges(from, to))
 	}
@@ -39,6 +44,9 @@ func (p *Pair) TableChanges(from, to *meta.Table) []Change {
 			changes = append(changes, change)
 		}
 	}
+	if from.OwnerType == "" || to.OwnerType == "" {
+		changes = without(changes, "owner_type")
+	}
 	// Two entries over the same files are a copy and its source, of which only one may own the files.
 	if meta.CleanLocation(from.Location) == meta.CleanLocation(to.Location) {
 		changes = without(changes, "external", meta.EntryID("properties", meta.PropertyPurge))
@@ -47,6 +55,21 @@ func (p *Pair) TableChanges(from, to *meta.Table) []Change {
 		changes = without(changes, locationFields...)
 	}
 	return p.withoutOwners(changes)
+}
+
+// serverNotes are properties that a server adds to a copy by itself.
+var serverNotes = []string{meta.PropertyLastDDLTime, "COLUMN_STATS_ACCURATE", "numFiles", "numFilesErasureCoded", "totalSize"}
+
+// storedAlike spares a copy and its source the comparison by meaning, which takes far longer.
+func storedAlike(from, to *meta.Table) bool {
+	bare := func(stored meta.Table) *meta.Table {
+		stored.Database, stored.CreateTime, stored.Origin, stored.Properties = "", 0, nil, maps.Clone(stored.Properties)
+		for _, key := range serverNotes {
+			delete(stored.Properties, key)
+		}
+		return &stored
+	}
+	return reflect.DeepEqual(bare(*from), bare(*to))
 }
 
 // undeclaredChanges compares what decides how files are read, although engines set it unasked.
@@ -59,28 +82,9 @@ func undeclaredChanges(from, to *meta.Table) []Change {
 	}
 	return differing(
 		property("table_type"), property("storage_handler"),
-		fact("using", func(t *meta.Table) string { return strings.ToLower(t.Properties["spark.sql.sources.provider"]) }),
-		fact(meta.EntryID("properties", "bucketing_version"), bucketingVersion),
 		fact(meta.EntryID("serde_properties", "path"), func(t *meta.Table) string { return meta.CleanLocation(t.SerdeProperties["path"]) }),
-		fact(meta.EntryID("serde_properties", "serialization.format"), defaultDelimiter),
 		fact("additional_locations", func(t *meta.Table) string { return strings.Join(t.Extras.AdditionalLocations, ", ") }),
 	)
-}
-
-func bucketingVersion(t *meta.Table) string {
-	if t.Bucketing.Count == 0 {
-		return ""
-	}
-	return cmp.Or(t.Properties["bucketing_version"], "1")
-}
-
-// defaultDelimiter is empty where the table has Hive's own, or names one in field.delim.
-func defaultDelimiter(t *meta.Table) string {
-	format := t.SerdeProperties["serialization.format"]
-	if format == "1" || t.SerdeProperties["field.delim"] != "" {
-		return ""
-	}
-	return format
 }
 
 func hiveColumns(columns []meta.Column) []column {
@@ -94,24 +98,19 @@ func hiveColumns(columns []meta.Column) []column {
 func (p *Pair) viewChanges(from, to *meta.Table) []Change {
 	a, fromErr := engine.DecodeView(from)
 	b, toErr := engine.DecodeView(to)
-	// A materialized view, an Iceberg view or a damaged one is compared as it is stored.
+	// A materialized view or a damaged one is compared as it is stored.
 	if fromErr != nil || toErr != nil {
-		pointer := meta.PropertyMetadataLocation
-		changes := differing(
+		return differing(
 			Change{"type", string(from.Type), string(to.Type)}, Change{"owner", from.Owner, to.Owner},
-			Change{"sql", meta.CanonicalSQL(from.ViewOriginalText), meta.CanonicalSQL(to.ViewOriginalText)},
-			Change{meta.FieldID(pointer), from.Properties[pointer], to.Properties[pointer]})
-		if from.Properties[pointer] != "" && from.Properties[pointer] == to.Properties[pointer] {
-			return without(changes, "sql")
-		}
-		if p.IgnoreLocations {
-			return without(changes, meta.FieldID(pointer))
-		}
-		return changes
+			Change{meta.EntryID("properties", "table_type"), from.Properties["table_type"], to.Properties["table_type"]},
+			Change{"sql", meta.CanonicalSQL(from.ViewOriginalText), meta.CanonicalSQL(to.ViewOriginalText)})
 	}
 	changes := fieldChanges(a, b, func(v *meta.View) meta.Fields[meta.View] {
 		spec := v.Spec()
 		spec.Properties = p.IgnoreProperties.Adoptable(v.Properties)
+		if v.Dialect == meta.DialectSpark {
+			maps.Copy(spec.Properties, engine.ViewSettings(v))
+		}
 		return spec.Fields()
 	})
 	return byColumn(changes, "columns", hiveColumns(a.Columns), hiveColumns(b.Columns))

@@ -140,7 +140,7 @@ type Tables struct {
 	Err error
 }
 
-// KindOf tells Iceberg tables and views from other tables. An entry that names no metadata file is all there is to
+// KindOf tells views, Iceberg tables and other tables apart. An entry that names no metadata file is all there is to
 // compare or copy, so it counts as a plain table.
 func KindOf(entry *meta.Table) Kind {
 	switch {
@@ -150,11 +150,6 @@ func KindOf(entry *meta.Table) Kind {
 		return Iceberg
 	}
 	return Table
-}
-
-// HasMetadataFile reports an Iceberg table or view, whose entry only points at its definition.
-func HasMetadataFile(entry *meta.Table) bool {
-	return entry.Properties[meta.PropertyMetadataLocation] != "" && KindOf(entry) != Table
 }
 
 // Kind is that of the first side that has the entry.

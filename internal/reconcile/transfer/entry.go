@@ -66,6 +66,10 @@ func (r *run) warnOfLosses(name meta.Name, entry *meta.Table) {
 	if len(entry.Extras.ColumnProperties) > 0 && !r.target.KeepsAllExtras {
 		r.warn(name, CodePartLeftOut, "the parameters of its columns are left out: the target has no place for them")
 	}
+	// Owner types came to Hive together with catalogs.
+	if entry.OwnerKind() != "user" && !r.target.Catalogs {
+		r.warn(name, CodePartLeftOut, "the target keeps no owner type, so the %s %s becomes a user", entry.OwnerType, entry.Owner)
+	}
 	if entry.Extras.RegistrySchema {
 		r.warn(name, CodePartLeftOut, "the copy has the columns that the schema registry has now, and does not follow the registry")
 	}

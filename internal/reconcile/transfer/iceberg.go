@@ -14,22 +14,22 @@ import (
 
 func pointerOf(entry *meta.Table) string { return entry.Properties[meta.PropertyMetadataLocation] }
 
-// iceberg takes an entry that points at a metadata file. It writes no file: the target gets the same pointer.
+// iceberg writes no file: the target gets the same pointer.
 func (r *run) iceberg(ctx context.Context, t compare.Tables) error {
-	asEntry := r.From.Client.StoresEntries() && r.To.Client.StoresEntries()
 	switch {
 	case catalog.IsClosed(t.From) && r.Iceberg != Move:
 		return refusal{CodeIcebergLeft, "not copied: a move of it was cut short, and only another move finishes that"}
 	case r.Iceberg != Share && r.Iceberg != Move:
 		if t.To == nil || pointerOf(t.To) != pointerOf(t.From) {
-			r.warn(t.FromName, CodeIcebergLeft, "not copied: two catalogs that both take commits would fork an Iceberg table or view")
+			r.warn(t.FromName, CodeIcebergLeft, "not copied: two catalogs that both take commits would fork an Iceberg table")
 		}
 		return nil
-	case t.From.IsView() && !asEntry:
-		return notCopied("an Iceberg view is copied only between Hive Metastores and Glue. Create it anew in the target")
 	case r.Iceberg == Move && !r.From.Client.StoresEntries():
 		return notCopied("the source cannot close a table to its writers, so a move could lose a commit. Share it instead, " +
 			"and drop it there once they have stopped")
+	}
+	if err := r.checkLimits(&iceberg.Change{}, &iceberg.Change{Registers: true}); err != nil {
+		return err
 	}
 	if r.Relocation.Location(t.From.Location) != t.From.Location {
 		r.warn(t.FromName, CodeNotRewritten, "its files stay at %s: Iceberg's metadata holds whole paths", t.From.Location)
@@ -82,13 +82,32 @@ func (r *run) share(ctx context.Context, t compare.Tables) (Action, error) {
 		return action, err
 	}
 	target := r.To.Client
-	if r.From.Client.StoresEntries() && target.StoresEntries() {
+	if target.StoresEntries() {
 		if t.To == nil {
 			return action, target.AddEntry(ctx, targetEntry(t.From, t.ToName))
 		}
 		return action, target.ReplaceEntry(ctx, t.To, targetEntry(t.From, t.ToName))
 	}
-	return action, notCopied("the target takes no entries")
+	// A REST catalog takes a pointer only for a new table. If the run ends in between, the next one finds the table missing.
+	if t.To != nil {
+		if err := r.dropUnchanged(ctx, t.To); err != nil {
+			return action, err
+		}
+	}
+	spec := iceberg.Spec{Database: t.ToName.Database, Name: t.ToName.Object, RegisterFrom: pointerOf(t.From)}
+	_, err = target.Iceberg(r.To.Files).Create(ctx, spec)
+	return action, err
+}
+
+func (r *run) dropUnchanged(ctx context.Context, entry *meta.Table) error {
+	now, err := r.To.Client.Entry(ctx, entry.FullName())
+	if err != nil {
+		return err
+	}
+	if pointerOf(now) != pointerOf(entry) {
+		return errors.New("someone committed to the target's table during the copy, and only one side may write")
+	}
+	return r.To.Client.DropTable(ctx, entry.FullName(), catalog.DropOptions{Force: true})
 }
 
 // judgeShare returns no action if both sides point at the same file.
@@ -98,21 +117,18 @@ func (r *run) judgeShare(ctx context.Context, t compare.Tables) (Action, error) 
 		return Create, nil
 	case catalog.IsClosed(t.To):
 		return "", notCopied("the target's entry is being moved away. If both sides are one database, nothing needs to be copied")
-	case !compare.HasMetadataFile(t.To) || t.To.IsView() != t.From.IsView():
-		return "", notCopied("the target has another kind of table or view under this name, which is never overwritten. Drop it there first")
+	case compare.KindOf(t.To) != compare.Iceberg:
+		return "", errOtherKind
 	case pointerOf(t.To) == pointerOf(t.From):
 		return "", nil
 	}
-	// A view's metadata does not list the files before it.
-	if !t.From.IsView() {
-		behind, err := descends(ctx, r.From, t.From, pointerOf(t.To))
-		if behind || err != nil {
-			return Advance, err
-		}
-		isAhead, err := descends(ctx, r.To, t.To, pointerOf(t.From))
-		if isAhead || err != nil {
-			return ahead, err
-		}
+	behind, err := descends(ctx, r.From, t.From, pointerOf(t.To))
+	if behind || err != nil {
+		return Advance, err
+	}
+	isAhead, err := descends(ctx, r.To, t.To, pointerOf(t.From))
+	if isAhead || err != nil {
+		return ahead, err
 	}
 	if r.Overwrite {
 		return Replace, nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile/compare"
 )
@@ -13,7 +14,9 @@ func (r *run) table(ctx context.Context, t compare.Tables) error {
 	switch {
 	case t.Err != nil || t.From == nil:
 		return t.Err
-	case compare.HasMetadataFile(t.From):
+	case iceberg.IsView(t.From):
+		return r.icebergView(ctx, t)
+	case t.Kind() == compare.Iceberg:
 		return r.iceberg(ctx, t)
 	}
 	entry := targetEntry(r.Relocation.Table(t.From), t.ToName)
@@ -61,12 +64,14 @@ func (r *run) writeEntry(ctx context.Context, t compare.Tables, entry *meta.Tabl
 	return nil
 }
 
+var errOtherKind = notCopied("the target has another kind of table or view under this name, which is never overwritten. Drop it there first")
+
 // checkReplaceable refuses, even when asked, to write over what only the target's entry keeps alive.
 func (r *run) checkReplaceable(t compare.Tables, changes []compare.Change) error {
 	sameName := func(a, b meta.Column) bool { return strings.EqualFold(a.Name, b.Name) }
 	switch {
-	case t.From.IsView() != t.To.IsView() || compare.HasMetadataFile(t.To) || checkPortable(t.To) != nil:
-		return notCopied("the target has another kind of table or view under this name, which is never overwritten. Drop it there first")
+	case t.From.IsView() != t.To.IsView() || pointerOf(t.To) != "" || checkPortable(t.To) != nil:
+		return errOtherKind
 	case !slices.EqualFunc(t.From.PartitionKeys, t.To.PartitionKeys, sameName):
 		return notCopied("the target's table has other partition keys, which no server can change. Drop it there first")
 	case !r.Overwrite:

@@ -18,7 +18,7 @@ import (
 	"terraform-provider-metastore/internal/reconcile/compare"
 )
 
-// IcebergPolicy says what becomes of Iceberg tables and views. Each has one current metadata file, so two catalogs that
+// IcebergPolicy says what becomes of Iceberg tables. Each has one current metadata file, so two catalogs that
 // both take commits would fork its history.
 type IcebergPolicy string
 
@@ -128,7 +128,7 @@ func Verify(ctx context.Context, options Options) (compare.Result, error) {
 	options.Partitions, options.Snapshots = true, true
 	result, err := options.Compare(ctx)
 	result.Differences = slices.DeleteFunc(result.Differences, func(d compare.Difference) bool {
-		return options.Iceberg == Move && d.Type == compare.Extra && d.Iceberg
+		return options.Iceberg == Move && d.Type == compare.Extra && d.Kind == compare.Iceberg
 	})
 	return result, err
 }

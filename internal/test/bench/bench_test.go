@@ -58,7 +58,10 @@ func BenchmarkTargets(b *testing.B) {
 	for _, row := range []struct {
 		name string
 		run  func()
-	}{{"resources", s.resourcesRow}, {"set", s.setRow}, {"events", s.eventsRow}, {"apply", s.applyRow}, {"scale", s.scaleRow}} {
+	}{
+		{"resources", s.resourcesRow}, {"set", s.setRow}, {"events", s.eventsRow}, {"apply", s.applyRow}, {"scale", s.scaleRow},
+		{"diff", s.diffRow}, {"copy", s.copyRow},
+	} {
 		b.Run(row.name, func(*testing.B) { row.run() })
 	}
 }

@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/filestore"
+	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/gluetest"
 	"terraform-provider-metastore/internal/test/testenv/faultproxy"
@@ -99,4 +102,27 @@ func TestAMoveFromGlueKeepsACommitThatComesAtTheLastMoment(t *testing.T) {
 	run(t, 0, "copy", "--iceberg", "move", "--glue-endpoint", glue.URL, "--to-uris", to.URI, "--database", to.DB)
 	Equal(t, "the pointer", pointer(to.Table("events")), <-last)
 	Equal(t, "the tables left in Glue", gluetest.Moto(t, "GetTables", `{"DatabaseName": %q}`, to.DB)["TableList"], any([]any{}))
+}
+
+func TestAnIcebergViewIsCreatedAnew(t *testing.T) {
+	s := newSides(t)
+	views := func() catalog.IcebergViews {
+		return open(t, Settings(t, s.from.URI)).IcebergViews(filestore.New(filestore.Settings{}))
+	}
+	spec := iceberg.ViewSpec{Database: s.from.DB, Name: "v", Columns: eventsIn("").Columns, SQL: map[string]string{"spark": "SELECT id FROM events"}}
+	_, err := views().Create(t.Context(), spec)
+	s.from.Must(err)
+	s.run(0, "copy").says("$db.v: create view", "no differences")
+	Equal(t, "the views share a file", pointer(s.to.Table("v")) == pointer(s.from.Table("v")), false)
+
+	edited := spec
+	edited.SQL = map[string]string{"spark": "SELECT 2 AS id", "trino": "SELECT 1 AS id"}
+	_, err = views().Update(t.Context(), spec.FullName(), spec.FullName(), meta.Diff(spec.Fields(), edited.Fields(), meta.PrivateState{}))
+	s.from.Must(err)
+	s.run(2, "diff").says(`sql["trino"] is`, `sql["spark"] is "SELECT 2 AS id" on the first side`)
+	s.run(2, "copy").says("Add --overwrite")
+	s.run(0, "copy", "--overwrite")
+	copied, err := views().View(t.Context(), s.to.Name("v"))
+	s.to.Must(err)
+	Equal(t, "the copy", []any{copied.SQL, copied.DefaultDatabase}, []any{edited.SQL, s.to.DB})
 }
