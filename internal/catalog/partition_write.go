@@ -132,6 +132,13 @@ func (p *partitionWrite) result() *PartitionResult {
 }
 
 func (p *partitionWrite) apply(ctx context.Context) error {
+	for _, name := range slices.Concat(p.plan.Move, p.plan.Drop) {
+		if found := p.plan.found[name]; found != nil {
+			if err := checkUncached("the partition "+name, found.Details.Properties); err != nil {
+				return err
+			}
+		}
+	}
 	if err := p.inChunks(ctx, p.plan.Add, p.add); err != nil {
 		return err
 	}

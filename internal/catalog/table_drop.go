@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 
 	"terraform-provider-metastore/internal/model/meta"
@@ -24,7 +25,7 @@ func (w *Write) dropTable(ctx context.Context, name meta.Name, options DropOptio
 				return err
 			}
 		}
-		return w.client.CheckDrop(ctx, table, options)
+		return cmp.Or(w.client.CheckDrop(ctx, table, options), checkUncached("the table", table.Properties))
 	}
 	return w.table(name, false).drop(ctx, options.Memory, guard, func(ctx context.Context) error {
 		return w.client.backend.DropTable(ctx, name, options.DeleteData)

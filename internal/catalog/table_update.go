@@ -100,7 +100,7 @@ func (w *Write) updateTable(ctx context.Context, change TableUpdate) (*meta.Tabl
 		if err != nil {
 			return nil, err
 		}
-		if err := errors.Join(old.checkRename(ctx, change.To), w.checkGuarded(ctx, stored)); err != nil {
+		if err := errors.Join(old.checkRename(ctx, change.To), w.checkGuarded(ctx, stored), checkCachedStays(stored, after)); err != nil {
 			return nil, err
 		}
 		drops, adds, err := w.planConstraints(ctx, current, edited, !slices.Equal(stored.Columns, after.Columns))

@@ -6,16 +6,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"strconv"
 	"strings"
 
 	"terraform-provider-metastore/internal/access/hdfs"
+	"terraform-provider-metastore/internal/access/hdfscache"
 	"terraform-provider-metastore/internal/access/ranger"
 	"terraform-provider-metastore/internal/access/sentry"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/transport/hadooprpc"
 	"terraform-provider-metastore/internal/transport/sasl"
 	"terraform-provider-metastore/internal/transport/thriftconn"
 )
@@ -25,6 +28,7 @@ const (
 	RangerURLVariable  = "METASTORE_RANGER_URL"
 	SentryURIsVariable = "METASTORE_SENTRY_URIS"
 	HDFSURLsVariable   = "METASTORE_HDFS_URLS"
+	HDFSRPCVariable    = "METASTORE_HDFS_RPC_ADDRESSES"
 )
 
 // Kerberos says whether a service takes the metastore's Kerberos login. A zero field is not set.
@@ -51,7 +55,10 @@ type Sentry struct {
 type HDFS struct {
 	URLs                      []string
 	Nameservice, User, CAFile string
-	Kerberos                  Kerberos
+	// RPCAddresses and RPCPrincipal are for the cache, which WebHDFS does not reach.
+	RPCAddresses []string
+	RPCPrincipal string
+	Kerberos     Kerberos
 }
 
 // Client takes the metastore's resolved settings. It uses Kerberos if the metastore does, unless there is a user name.
@@ -101,6 +108,34 @@ func (h HDFS) Client(metastore connection.Settings) (*hdfs.Client, error) {
 		return nil, err
 	}
 	return hdfs.New(config)
+}
+
+// CacheClient is Client for the NameNodes' RPC protocol.
+func (h HDFS) CacheClient(metastore connection.Settings) (*hdfscache.Client, error) {
+	config := hadooprpc.Config{
+		Protocol: hdfscache.Protocol, User: cmp.Or(h.User, os.Getenv("METASTORE_HDFS_USER"), metastore.User), Timeout: metastore.Timeout,
+		ServicePrincipal: cmp.Or(h.RPCPrincipal, os.Getenv("METASTORE_HDFS_RPC_PRINCIPAL")),
+	}
+	fileSystem := hdfs.FileSystem{Nameservice: cmp.Or(h.Nameservice, os.Getenv("METASTORE_HDFS_NAMESERVICE"))}
+	for _, text := range listOr(h.RPCAddresses, HDFSRPCVariable) {
+		address, err := hadooprpc.ParseAddress(text)
+		if err != nil {
+			return nil, err
+		}
+		host, _, _ := net.SplitHostPort(address)
+		config.Addresses, fileSystem.Hosts = append(config.Addresses, address), append(fileSystem.Hosts, host)
+	}
+	if len(config.Addresses) == 0 {
+		return nil, unset("hdfs.rpc_addresses", HDFSRPCVariable)
+	}
+	kerberos, err := h.Kerberos.resolve("METASTORE_HDFS", metastore.UsesKerberos() || config.ServicePrincipal != "")
+	if err != nil {
+		return nil, err
+	}
+	if *kerberos.Enabled {
+		config.Kerberos = metastore.Login
+	}
+	return hdfscache.New(hadooprpc.New(config), fileSystem, *kerberos.Enabled), nil
 }
 
 // Client takes the metastore's resolved settings. It uses Kerberos if the metastore does.

@@ -39,6 +39,7 @@ type Config struct {
 
 // Client is safe for concurrent use.
 type Client struct {
+	FileSystem
 	config    Config
 	nameNodes []*url.URL
 	http      *http.Client
@@ -48,7 +49,7 @@ type Client struct {
 
 // New checks the configuration. It does not connect.
 func New(config Config) (*Client, error) {
-	c := &Client{config: config, http: &http.Client{
+	c := &Client{FileSystem: FileSystem{Nameservice: config.Nameservice}, config: config, http: &http.Client{
 		Transport: config.Transport,
 		Timeout:   config.Timeout,
 		// Following a redirect would turn a PUT into a GET. Those to a DataNode are followed by hand.
@@ -60,7 +61,7 @@ func New(config Config) (*Client, error) {
 			return nil, fmt.Errorf("NameNode URL %d must be a web address without credentials, such as http://namenode:9870", i+1)
 		}
 		address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/webhdfs/v1") + "/webhdfs/v1"
-		c.nameNodes = append(c.nameNodes, address)
+		c.nameNodes, c.Hosts = append(c.nameNodes, address), append(c.Hosts, address.Hostname())
 	}
 	if len(c.nameNodes) == 0 {
 		return nil, errors.New("no NameNode URL is set")
@@ -92,20 +93,6 @@ func ParseLocation(text string) (Location, error) {
 	}
 	location.Path = path.Clean(rest)
 	return location, nil
-}
-
-// Path returns the path of a location, and refuses one on another cluster, where the same path may well exist.
-func (c *Client) Path(text string) (string, error) {
-	location, err := ParseLocation(text)
-	if err != nil {
-		return "", err
-	}
-	ours := func(nameNode *url.URL) bool { return strings.EqualFold(nameNode.Hostname(), location.Host) }
-	if location.Host != "" && !strings.EqualFold(location.Host, c.config.Nameservice) && !slices.ContainsFunc(c.nameNodes, ours) {
-		return "", finding.Errorf(finding.Configure.On(fmt.Sprintf("hdfs.nameservice = %q", location.Host)),
-			"%q is on %q, which is not one of the configured NameNodes. It may be another name of the same file system", text, location.Host)
-	}
-	return location.Path, nil
 }
 
 // RemoteError is an exception from the NameNode, which means that the operation was not carried out.

@@ -58,6 +58,8 @@ const (
 	SlowDown Action = "slow_down"
 	// Recreate is to create an object under the new name, and then to drop the old one.
 	Recreate Action = "recreate"
+	// Uncache is to take a table or partition out of HDFS's cache.
+	Uncache Action = "uncache"
 	// AllowInIAM is to give the caller an IAM policy for the catalog.
 	AllowInIAM Action = "allow_in_iam"
 	// AwaitReply is to read the server again once it has finished, and to give the write more time in future.

@@ -43,8 +43,12 @@ var advice = map[finding.Action]string{
 	finding.Adopt:          `Import it as "$target", and make the change there.`,
 	finding.SlowDown:       "Plan again, and apply what is left with a lower -parallelism, such as 1.",
 	finding.Recreate:       "Declare a second resource under the new name, apply, and then remove this one.",
+	finding.Uncache:        "Uncache it first: remove its metastore_cache_directive, or run ALTER TABLE ... SET UNCACHED in Impala.",
 	finding.AllowInIAM:     "The metastore_glue_policy_document data source writes an IAM policy for that.",
 }
+
+// referringAttributes has the kinds of parent that an attribute of another name refers to.
+var referringAttributes = map[string]string{"cache_pool": "pool", "ranger_service": "service"}
 
 // Advice is the Adviser of a resource that manages one object.
 func Advice(f finding.Finding) string {
@@ -56,6 +60,9 @@ func Advice(f finding.Finding) string {
 	}
 	if block, setting, _ := strings.Cut(f.Remedy.Target, "."); f.Remedy.Action == finding.Configure {
 		return fmt.Sprintf("Set %s in the provider's %s block.", setting, block)
+	}
+	if attribute := referringAttributes[f.Remedy.Target]; f.Remedy.Action == finding.CreateFirst && attribute != "" {
+		return strings.ReplaceAll(strings.Replace(advice[finding.CreateFirst], "$target", attribute, 1), "$target", f.Remedy.Target)
 	}
 	return strings.ReplaceAll(advice[f.Remedy.Action], "$target", f.Remedy.Target)
 }

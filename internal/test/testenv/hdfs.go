@@ -3,8 +3,10 @@ package testenv
 import (
 	"bufio"
 	_ "embed"
+	"errors"
 	"os"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 )
@@ -43,12 +45,16 @@ func startHDFS(t testing.TB, kdc *KDC, dataNodes int) *HDFS {
 	site := map[string]string{
 		"dfs.namenode.acls.enabled":     "true",
 		"dfs.webhdfs.rest-csrf.enabled": "true",
+		// Short pages make every listing take several.
+		"dfs.namenode.list.cache.pools.num.responses":      "2",
+		"dfs.namenode.list.cache.directives.num.responses": "2",
 		// By default the filter asks only browsers for its header.
 		"dfs.webhdfs.rest-csrf.browser-useragents-regex": ".*",
 	}
 	if kdc != nil {
 		core["hadoop.security.authentication"], core["hadoop.http.authentication.type"] = "kerberos", "kerberos"
 		core["hadoop.http.authentication.kerberos.principal"], core["hadoop.http.authentication.kerberos.keytab"] = addService(t, kdc, "HTTP")
+		core["hadoop.rpc.protection"] = "authentication,privacy"
 		site["dfs.namenode.kerberos.principal"], site["dfs.namenode.keytab.file"] = addService(t, kdc, HDFSSuperuser)
 		site["dfs.block.access.token.enable"], site["ignore.secure.ports.for.testing"] = "true", "true"
 		site["dfs.datanode.kerberos.principal"] = site["dfs.namenode.kerberos.principal"]
@@ -84,6 +90,41 @@ func (h *HDFS) Failover(t testing.TB) {
 		t.Fatal(err)
 	}
 	h.awaitActive(t)
+}
+
+// RPCAddresses are the host:port of both NameNodes, of which the first is active at the start.
+func (h *HDFS) RPCAddresses() []string {
+	return []string{LoopbackAddr(h.rpcPorts[0]), LoopbackAddr(h.rpcPorts[1])}
+}
+
+// CacheAdmin runs Hadoop's own `hdfs cacheadmin` as the superuser. It returns the lines of the output, each with single
+// spaces between its columns.
+func (h *HDFS) CacheAdmin(t testing.TB, args string) []string {
+	t.Helper()
+	return h.runTool(t, strings.Fields(args)...)
+}
+
+// SetACL replaces a path's ACLs with Hadoop's own client, which takes names that WebHDFS refuses.
+func (h *HDFS) SetACL(t testing.TB, path, entries string) {
+	t.Helper()
+	h.runTool(t, "-setfacl", path, entries)
+}
+
+func (h *HDFS) runTool(t testing.TB, args ...string) []string {
+	t.Helper()
+	_, err := h.commands.WriteString(strings.Join(args, "\t") + "\n")
+	if err := errors.Join(err, h.replies.SetReadDeadline(time.Now().Add(readyTimeout))); err != nil {
+		t.Fatal(err)
+	}
+	var output []string
+	lines := bufio.NewScanner(h.replies)
+	for lines.Scan() && !strings.HasPrefix(lines.Text(), "end ") {
+		output = append(output, strings.Join(strings.Fields(lines.Text()), " "))
+	}
+	if lines.Text() != "end 0" {
+		t.Fatalf("%q failed: %q\n%s", args, output, h.process.LogTail())
+	}
+	return output
 }
 
 func (h *HDFS) awaitActive(t testing.TB) {

@@ -1,7 +1,8 @@
-// Package sasl logs in to a Thrift server with the PLAIN or GSSAPI mechanism.
+// Package sasl logs in to a Thrift or Hadoop server with the PLAIN or GSSAPI mechanism.
 package sasl
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -61,35 +62,56 @@ const maxMessageSize = 1 << 20
 // Negotiate logs in over server. From then on messages travel in frames, through the Layer unless that is nil.
 // ctx bounds only the wait for a KDC: the caller interrupts reads and writes.
 func Negotiate(ctx context.Context, server io.ReadWriter, mechanism Mechanism, host string) (Layer, error) {
-	talk, response, err := mechanism.start(ctx, host)
+	opening := encode(statusStart, []byte(mechanism.name()))
+	return Converse(ctx, mechanism, host, func(token []byte, last bool) ([]byte, bool, error) {
+		status := statusOK
+		if last {
+			status = statusComplete
+		}
+		if _, err := server.Write(slices.Concat(opening, encode(status, token))); err != nil {
+			return nil, false, err
+		}
+		opening = nil
+		status, challenge, err := receive(server)
+		if status == statusBad || status == statusError {
+			err = cmp.Or[error](err, refusedWith(challenge))
+		}
+		return challenge, status == statusComplete, err
+	})
+}
+
+// Exchange carries one of the client's tokens to the server, in whichever protocol. It returns the server's challenge,
+// and whether the server holds the login to be complete.
+type Exchange func(token []byte, last bool) (challenge []byte, complete bool, err error)
+
+// refusedWith holds the words with which a Thrift server refused a login.
+type refusedWith string
+
+func (r refusedWith) Error() string { return string(r) }
+
+// Converse takes a mechanism through its steps. It is Negotiate for a protocol other than Thrift.
+func Converse(ctx context.Context, mechanism Mechanism, host string, exchange Exchange) (Layer, error) {
+	talk, token, err := mechanism.start(ctx, host)
 	if errors.Is(err, kerberos.ErrUnreachable) {
 		return nil, err
 	} else if err != nil {
 		return nil, LoginError{err}
 	}
-	opening := encode(statusStart, []byte(mechanism.name()))
 	for {
 		layer, done := talk.done()
-		status := statusOK
-		if done {
-			status = statusComplete
-		}
-		if _, err := server.Write(slices.Concat(opening, encode(status, response))); err != nil {
-			return nil, err
-		}
-		opening = nil
-		status, challenge, err := receive(server)
+		challenge, complete, err := exchange(token, done)
+		words, refused := errors.AsType[refusedWith](err)
 		switch {
+		case refused:
+			return nil, LoginError{refusal(mechanism, talk, string(words))}
 		case err != nil:
 			return nil, err
-		case status == statusBad || status == statusError:
-			return nil, LoginError{refusal(mechanism, talk, string(challenge))}
-		case done != (status == statusComplete):
+		case done != complete:
 			return nil, LoginError{fmt.Errorf("the server did not follow the steps of SASL %s", mechanism.name())}
 		case done:
 			return layer, nil
 		}
-		if response, err = talk.answer(challenge); err != nil {
+		if token, err = talk.answer(challenge); err != nil {
 			return nil, LoginError{err}
 		}
 	}

@@ -1,0 +1,31 @@
+package hdfs
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-metastore/internal/model/finding"
+)
+
+// FileSystem has the names by which locations may call one HDFS.
+type FileSystem struct {
+	// Nameservice may be empty.
+	Nameservice string
+	// Hosts are those of the NameNodes.
+	Hosts []string
+}
+
+// Path returns the path of a location, and refuses one on another cluster, where the same path may well exist.
+func (f FileSystem) Path(text string) (string, error) {
+	location, err := ParseLocation(text)
+	if err != nil {
+		return "", err
+	}
+	isNamed := func(name string) bool { return strings.EqualFold(name, location.Host) }
+	if location.Host != "" && !isNamed(f.Nameservice) && !slices.ContainsFunc(f.Hosts, isNamed) {
+		return "", finding.Errorf(finding.Configure.On(fmt.Sprintf("hdfs.nameservice = %q", location.Host)),
+			"%q is on %q, which is not one of the configured NameNodes. It may be another name of the same file system", text, location.Host)
+	}
+	return location.Path, nil
+}
