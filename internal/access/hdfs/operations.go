@@ -161,7 +161,10 @@ func operations(from, to Permissions) []operation {
 	if len(from.Default) > 0 && len(to.Default) == 0 {
 		ops = append(ops, operation{"REMOVEDEFAULTACL", url.Values{}})
 	}
-	if !maps.Equal(from.Access, to.Access) || len(to.Default) > 0 && !maps.Equal(from.Default, to.Default) {
+	// SETACL names every entry, so one that WebHDFS refuses would stop every change, although it is to stay.
+	if len(to.Access.Unsendable())+len(to.Default.Unsendable()) > 0 {
+		ops = append(ops, entryOperations(from, to)...)
+	} else if !maps.Equal(from.Access, to.Access) || len(to.Default) > 0 && !maps.Equal(from.Default, to.Default) {
 		ops = append(ops, operation{"SETACL", url.Values{"aclspec": {strings.Join(to.entries(), ",")}}})
 	}
 	if from.Sticky && !to.Sticky {

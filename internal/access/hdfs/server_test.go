@@ -3,6 +3,7 @@
 package hdfs
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -46,6 +47,22 @@ func TestNameNodes(t *testing.T) {
 		return path
 	}
 	analysts := ACL{{kindGroup, "analysts"}: 5}
+
+	t.Run("an entry that WebHDFS cannot name stays", func(t *testing.T) {
+		path, theirs := mkdir("odd", Spec{}), "group:domain users:r-x"
+		hdfs.SetACL(t, path, "user::rwx,group::r-x,other::---,mask::r--,"+theirs+",default:"+theirs)
+		found, err := admin.Permissions(ctx, path)
+		both := found.Spec()
+		both.Access[Subject{kindUser, "ann"}], both.Default[Subject{kindUser, "ann"}] = 7, 4
+		if err := cmp.Or(err, admin.Apply(ctx, path, Spec{}, both)); err != nil {
+			t.Fatal(err)
+		}
+		ours := ACL{{kindUser, "ann"}: 7}
+		err = admin.Withdraw(ctx, path, Spec{Access: ours, Default: ours})
+		if left, readErr := admin.Permissions(ctx, path); cmp.Or(err, readErr) != nil || !slices.Equal(left.Lines(), found.Lines()) {
+			t.Errorf("%v is left of %v: %v", left.Lines(), found.Lines(), cmp.Or(err, readErr))
+		}
+	})
 
 	t.Run("the NameNode stores and enforces what was computed", func(t *testing.T) {
 		path := mkdir("any", Spec{})

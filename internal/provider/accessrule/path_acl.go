@@ -119,6 +119,10 @@ func checkPathACL(config attrs.Object) (problems finding.List) {
 		if err != nil {
 			problems.Refuse(finding.Path{attribute}, "%v", err)
 		}
+		for _, entry := range acl.Unsendable() {
+			problems.Warn(finding.Path{attribute}, "WebHDFS refuses the name in %q unless the NameNodes' %s allows it. By default a name "+
+				"has only letters, digits, dots, hyphens and underscores.", entry, hdfs.PatternSetting)
+		}
 		for _, entry := range acl.Masked() {
 			problems.Warn(finding.Path{attribute}, "The mask takes away part of %q.", entry)
 		}

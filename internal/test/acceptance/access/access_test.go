@@ -129,7 +129,7 @@ resource "metastore_ranger_policy" "bad" {
 resource "metastore_path_acl" "bad" {
   path = "s3a://bucket/shop"
   mode = "rwx"
-  acl  = ["group::r-x"]
+  acl  = ["group::r-x", "group:domain users:r-x"]
 }
 resource "metastore_sentry_role" "bad" {
   name = "bad"
@@ -152,7 +152,7 @@ func TestValidateRefuses(t *testing.T) {
 	for _, phrase := range []string{
 		`"team" is not a type`, "columns set must contain at least 1", `"READ" is not a privilege`,
 		"Set databases, alone or with tables", `excludes has "tables"`, `"update" covers INSERT`,
-		"is not on HDFS", "is not an HDFS mode", "set the mode instead", "only select on a column", "must not be blank",
+		"is not on HDFS", "is not an HDFS mode", "set the mode instead", "permission.pattern", "only select on a column", "must not be blank",
 	} {
 		heard.expect(t, phrase)
 	}
