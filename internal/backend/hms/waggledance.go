@@ -22,6 +22,8 @@ type Federated struct {
 
 	isWaggleDance remembered[bool]
 	prefixes      sync.Map // database to prefix
+	replicated    remembered[[]waggledance.Store]
+	warnedOf      sync.Map // names of stores
 }
 
 // Federate wraps a client. admin may be nil, but only it can tell a store that is down from databases that are gone.

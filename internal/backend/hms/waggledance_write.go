@@ -42,6 +42,7 @@ func (f *Federated) isPrimaryPrefix(ctx context.Context, prefix string) bool {
 // Lock implements catalog.Locker. Waggle Dance refuses a lock on a database that it has not mapped or will not write
 // to, and says only "Internal error".
 func (f *Federated) Lock(ctx context.Context, request driver.LockRequest) (int64, bool, error) {
+	f.warnOfReplicas(ctx, request.Targets)
 	id, acquired, err := f.Client.Lock(ctx, request)
 	if !f.refusedByProxy(ctx, err) {
 		return id, acquired, err
@@ -63,6 +64,28 @@ func (f *Federated) Lock(ctx context.Context, request driver.LockRequest) (int64
 		}
 	}
 	return 0, false, err
+}
+
+// warnOfReplicas tells, once for each store, that a lock cannot promise a fresh read there. If the admin API does not
+// answer, the write goes ahead unwarned, as it would without one.
+func (f *Federated) warnOfReplicas(ctx context.Context, targets []driver.LockTarget) {
+	if f.admin == nil {
+		return
+	}
+	stores, _ := f.replicated.get(func() ([]waggledance.Store, error) {
+		stores, _ := f.admin.Stores(ctx)
+		return slices.DeleteFunc(stores, func(s waggledance.Store) bool { return s.ReadReplicas == "" }), nil
+	})
+	for _, store := range stores {
+		if !slices.ContainsFunc(targets, func(t driver.LockTarget) bool { return store.MayServe(t.Name.Database) }) {
+			continue
+		}
+		if _, warned := f.warnedOf.LoadOrStore(store.Name, true); !warned {
+			finding.Notify(ctx, finding.Finding{Code: "read_replica", Message: fmt.Sprintf("Waggle Dance sends the reads of its store %s to %s "+
+				"(readOnlyRemoteMetaStoreUris). If that lags, a change there can be based on an old copy, even under a lock, and undo "+
+				"another's. Connect to the store itself to be safe", store.Name, store.ReadReplicas)})
+		}
+	}
 }
 
 // Heartbeat implements catalog.Locker.

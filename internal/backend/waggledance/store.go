@@ -28,6 +28,8 @@ type Store struct {
 	// The server sets these.
 	Primary, Available bool
 	Access             string
+	// ReadReplicas is where Waggle Dance sends the store's reads, if that is not where it sends the writes.
+	ReadReplicas string
 
 	// described is the server's whole description, so that tunnels and newer settings survive a change.
 	described map[string]json.RawMessage
@@ -75,7 +77,10 @@ func (s *Store) UnmarshalJSON(data []byte) error {
 	for _, entry := range j.MappedTables {
 		s.MappedTables[entry.Database] = entry.Tables
 	}
-	return json.Unmarshal(data, &s.described)
+	if err := json.Unmarshal(data, &s.described); err != nil || s.described["readOnlyRemoteMetaStoreUris"] == nil {
+		return err
+	}
+	return json.Unmarshal(s.described["readOnlyRemoteMetaStoreUris"], &s.ReadReplicas)
 }
 
 // MarshalJSON writes the form that registers a store other than the primary.
