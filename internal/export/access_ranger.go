@@ -13,8 +13,8 @@ import (
 	"terraform-provider-metastore/internal/access/ranger"
 )
 
-// Ranger returns the policies of Hive services, in all security zones, and the roles that they name, directly or
-// through other roles. Ranger's remaining roles serve other services.
+// Ranger returns services, their policies in all security zones, and the roles that those name, directly or through
+// other roles. Ranger's remaining roles serve other services.
 func Ranger(ctx context.Context, client *ranger.Client, services []string, provider []Attribute) (*Folder, error) {
 	return siteFolder(provider, func(folder *Folder) error {
 		policies, err := rangerPolicies(ctx, client, services, folder)
@@ -28,6 +28,11 @@ func Ranger(ctx context.Context, client *ranger.Client, services []string, provi
 			return fmt.Errorf("listing the roles: %w", err)
 		}
 		w := newRangerWriter(folder, roles, true)
+		for _, name := range access.Set(services) {
+			if err := w.addService(ctx, client, name); err != nil {
+				return fmt.Errorf("reading the service %s: %w", name, err)
+			}
+		}
 		for _, p := range policies {
 			w.addPolicy(p)
 		}
@@ -62,10 +67,14 @@ type rangerWriter struct {
 	imports   bool
 	unwritten map[string]ranger.Role
 	addresses map[string]Expression
+	services  map[string]Expression
 }
 
 func newRangerWriter(folder *Folder, roles []ranger.Role, imports bool) *rangerWriter {
-	w := &rangerWriter{folder: folder, imports: imports, unwritten: map[string]ranger.Role{}, addresses: map[string]Expression{}}
+	w := &rangerWriter{
+		folder: folder, imports: imports, unwritten: map[string]ranger.Role{},
+		addresses: map[string]Expression{}, services: map[string]Expression{},
+	}
 	for _, role := range roles {
 		w.unwritten[role.Name] = role
 	}
@@ -116,12 +125,36 @@ func (w *rangerWriter) addRole(name string) {
 	})
 }
 
+// addService leaves out the secrets, which stay as Ranger has them.
+func (w *rangerWriter) addService(ctx context.Context, client *ranger.Client, name string) error {
+	service, err := client.Service(ctx, name)
+	if errors.Is(err, ranger.ErrServiceHidden) || ranger.IsRefusal(err) {
+		w.folder.Skip("Ranger service "+name, err)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	w.services[name] = w.add("services.tf", Resource{
+		Type: "metastore_ranger_service", Label: name, ID: name,
+		Attributes: []Attribute{
+			{"name", name}, {"type", service.Type}, {"description", service.Description}, {"tag_service", service.TagService},
+			{"enabled", unlessDefault(service.Enabled, true)}, {"config", service.Config},
+		},
+	})
+	return nil
+}
+
+// serviceName refers to a service's resource, if it has one.
+func (w *rangerWriter) serviceName(name string) any {
+	if address := w.services[name]; address != "" {
+		return address + ".name"
+	}
+	return name
+}
+
 func (w *rangerWriter) addPolicy(p ranger.Policy) {
 	what := "Ranger policy " + p.Address()
-	if err := p.CheckManageable(); err != nil {
-		w.folder.Skip(what, err)
-		return
-	}
 	// A mask or row filter policy that has no rules is declared as an access policy is.
 	p.Type = p.TypeOfRules()
 	if err := refusal(p.Check()); err != nil {
@@ -135,11 +168,11 @@ func (w *rangerWriter) addPolicy(p ranger.Policy) {
 		Type: "metastore_ranger_policy", Label: strings.Join(strings.FieldsFunc(p.Name, isSeparator), "_"), ID: p.Address(),
 		Attributes: slices.Concat(
 			[]Attribute{
-				{"service", p.Service}, {"zone", p.Zone}, {"name", p.Name}, {"description", p.Description}, {"labels", access.Set(p.Labels)},
+				{"service", w.serviceName(p.Service)}, {"zone", p.Zone}, {"name", p.Name}, {"description", p.Description}, {"labels", access.Set(p.Labels)},
 				{"enabled", unlessDefault(p.Enabled, true)}, {"audit", unlessDefault(p.Audit, true)},
 				{"override", unlessDefault(p.Priority == ranger.OverridePriority, false)}, {"deny_all_else", unlessDefault(p.DenyAllElse, false)},
 			},
-			blocks("resource", p.Resources(), rangerResource),
+			blocks("resource", p.Resources(), func(r ranger.Resource) Block { return rangerResource(r, p.FitsHive()) }),
 			blocks("allow", p.Allow, w.accessRule), blocks("allow_exception", p.AllowExceptions, w.accessRule),
 			blocks("deny", p.Deny, w.accessRule), blocks("deny_exception", p.DenyExceptions, w.accessRule),
 			blocks("mask", p.Masks, func(r ranger.Rule) Block {
@@ -151,11 +184,18 @@ func (w *rangerWriter) addPolicy(p ranger.Policy) {
 
 func isSeparator(r rune) bool { return strings.ContainsRune(" -,.:/*", r) }
 
-func rangerResource(resource ranger.Resource) Block {
-	levels := each(ranger.Levels, func(level ranger.Level) Attribute {
-		return Attribute{level.Plural, access.Set(resource[level.Name].Values)}
-	})
-	return append(levels, Attribute{"excludes", resource.Excluded()}, Attribute{"recursive", unlessDefault(resource[ranger.URL].Recursive, false)})
+// rangerResource uses Hive's own attributes for a policy that fits them, since those are checked without a server.
+func rangerResource(resource ranger.Resource, asHive bool) Block {
+	values := resource.ValuesByLevel()
+	levels := Block{{"levels", listsByKey(values)}}
+	if asHive {
+		levels = each(ranger.Levels, func(level ranger.Level) Attribute { return Attribute{level.Plural, values[level.Name]} })
+	}
+	return append(levels, Attribute{"excludes", resource.Excluded(asHive)}, Attribute{"recursive", unlessDefault(resource.IsRecursive(), false)})
+}
+
+func listsByKey(lists map[string][]string) Object {
+	return each(slices.Sorted(maps.Keys(lists)), func(key string) Attribute { return Attribute{quote(key), Expression(expression(lists[key]))} })
 }
 
 func (w *rangerWriter) accessRule(r ranger.Rule) Block {
@@ -163,10 +203,6 @@ func (w *rangerWriter) accessRule(r ranger.Rule) Block {
 }
 
 func (w *rangerWriter) rule(r ranger.Rule, effect Block) Block {
-	byType := r.ConditionsByType()
-	conditions := each(slices.Sorted(maps.Keys(byType)), func(kind string) Attribute {
-		return Attribute{quote(kind), Expression(expression(byType[kind]))}
-	})
 	return slices.Concat(Block{{"users", access.Set(r.Users)}, {"groups", access.Set(r.Groups)}, {"roles", w.roleList(r.Roles)}},
-		effect, Block{{"conditions", Object(conditions)}})
+		effect, Block{{"conditions", listsByKey(r.ConditionsByType())}})
 }

@@ -10,33 +10,7 @@ import (
 	"terraform-provider-metastore/internal/model/finding"
 )
 
-// Permissions are the access types of the Hive service definition.
-var Permissions = []string{
-	"select", "update", "create", "drop", "alter", "index", "lock", "read", "write", "refresh",
-	"repladmin", "serviceadmin", "tempudfadmin", "all",
-}
-
-// MaskTypes are the masks of the Hive service definition.
-var MaskTypes = []string{
-	"MASK", "MASK_SHOW_LAST_4", "MASK_SHOW_FIRST_4", "MASK_HASH", "MASK_NULL", "MASK_NONE", "MASK_DATE_SHOW_YEAR", customMask,
-}
-
-const customMask = "CUSTOM"
-
 var serviceName = regexp.MustCompile(`^[a-zA-Z0-9_-][a-zA-Z0-9_\s-]*$`)
-
-// hierarchies lists, for each type of policy, the sets of levels that Ranger accepts, each in sorted order.
-var hierarchies = map[PolicyType]struct {
-	levels [][]string
-	advice string
-}{
-	AccessPolicy: {
-		[][]string{{Database}, {Database, Table}, {Column, Database, Table}, {Database, Function}, {URL}, {HiveService}, {Global}},
-		"Set databases, alone or with tables, with tables and columns, or with functions; or set one of urls, hive_services and globals.",
-	},
-	MaskPolicy:      {[][]string{{Column, Database, Table}}, "A mask needs databases, tables and columns, and nothing else."},
-	RowFilterPolicy: {[][]string{{Database, Table}}, "A row filter needs databases and tables, and nothing else."},
-}
 
 // TypeOfRules returns the type of policy that the rules call for.
 func (p Policy) TypeOfRules() PolicyType {
@@ -49,18 +23,6 @@ func (p Policy) TypeOfRules() PolicyType {
 	return AccessPolicy
 }
 
-// CheckManageable refuses a stored policy that is on something that the Hive service definition lacks.
-func (p Policy) CheckManageable() error {
-	for _, resource := range p.Resources() {
-		for _, level := range slices.Sorted(maps.Keys(resource)) {
-			if !slices.ContainsFunc(Levels, func(known Level) bool { return known.Name == level }) {
-				return fmt.Errorf("the policy is on a %s, which a Hive service does not have; only policies of Hive services are managed", level)
-			}
-		}
-	}
-	return nil
-}
-
 // CheckService refuses what cannot be the name of a service.
 func CheckService(name string) error {
 	if !serviceName.MatchString(name) {
@@ -69,7 +31,17 @@ func CheckService(name string) error {
 	return nil
 }
 
-// Check finds what Ranger would refuse, and what it would store and then not enforce.
+// block is a policy's rules of one kind, under the name that they are declared by.
+type block struct {
+	name  string
+	rules []Rule
+}
+
+func (p Policy) accessBlocks() []block {
+	return []block{{"allow", p.Allow}, {"allow_exception", p.AllowExceptions}, {"deny", p.Deny}, {"deny_exception", p.DenyExceptions}}
+}
+
+// Check finds what a service of any type would refuse, or would store and then not enforce.
 func (p Policy) Check() finding.List {
 	var problems finding.List
 	if err := CheckService(p.Service); err != nil {
@@ -79,16 +51,10 @@ func (p Policy) Check() finding.List {
 		problems.Refuse(finding.Path{"name"}, "A policy needs a name.")
 	}
 	for i, resource := range p.Resources() {
-		p.checkResource(&problems, i, resource)
+		resource.check(&problems, finding.Path{"resource", i})
 	}
 	p.checkRuleKinds(&problems)
-	for _, block := range []struct {
-		name  string
-		rules []Rule
-	}{
-		{"allow", p.Allow}, {"allow_exception", p.AllowExceptions}, {"deny", p.Deny},
-		{"deny_exception", p.DenyExceptions}, {"mask", p.Masks}, {"row_filter", p.RowFilters},
-	} {
+	for _, block := range append(p.accessBlocks(), block{"mask", p.Masks}, block{"row_filter", p.RowFilters}) {
 		for i, rule := range block.rules {
 			rule.check(&problems, block.name, i)
 		}
@@ -99,43 +65,17 @@ func (p Policy) Check() finding.List {
 	return problems
 }
 
-func (p Policy) checkResource(problems *finding.List, index int, resource Resource) {
-	levels := slices.Sorted(maps.Keys(resource))
-	allowed := hierarchies[p.Type]
-	if !slices.ContainsFunc(allowed.levels, func(hierarchy []string) bool { return slices.Equal(hierarchy, levels) }) {
-		problems.Refuse(finding.Path{"resource", index}, "%s", allowed.advice)
-		return
-	}
-	for _, level := range levels {
-		match := resource[level]
-		if match.Excludes && !slices.Contains(nameLevels, level) {
-			problems.Refuse(finding.Path{"resource", index}, "Only databases, tables, columns and functions can be excluded.")
+func (r Resource) check(problems *finding.List, at finding.Path) {
+	for _, level := range slices.Sorted(maps.Keys(r)) {
+		if len(r[level].Values) == 0 {
+			problems.Refuse(at, `The level %s has no value. Use ["*"] for all.`, level)
 		}
-		if match.Recursive && level != URL {
-			problems.Refuse(finding.Path{"resource", index}, "Only urls can be recursive.")
-		}
-		for _, value := range match.Values {
-			switch {
-			case strings.TrimSpace(value) != value || value == "":
-				problems.Refuse(finding.Path{"resource", index}, "The %s %q is empty or has space around it, and would match nothing.", level, value)
-			case p.Type != AccessPolicy && strings.ContainsAny(value, "*?"):
-				problems.Warn(finding.Path{"resource", index}, "The Hive service definition has wildcards switched off for masks and row filters, "+
-					"so unless yours was changed, the %s %q protects nothing. In Ranger 2.7 it can also stop other policies with "+
-					"the same pattern from matching. List the names.", level, value)
+		for _, value := range r[level].Values {
+			if strings.TrimSpace(value) != value || value == "" {
+				problems.Refuse(at, "The %s %q is empty or has space around it, and would match nothing.", level, value)
 			}
 		}
 	}
-	_, hasDatabase := resource[Database]
-	_, hasColumn := resource[Column]
-	_, hasFunction := resource[Function]
-	if p.Type == AccessPolicy && hasDatabase && !hasColumn && !hasFunction && slices.ContainsFunc(slices.Concat(p.Allow, p.Deny), Rule.namesSelect) {
-		problems.Warn(finding.Path{"resource", index}, `Hive checks select on each column, and this resource stops above the columns, so it `+
-			`neither allows nor denies a query that reads one. Set tables and columns, to ["*"] for all.`)
-	}
-}
-
-func (r Rule) namesSelect() bool {
-	return slices.Contains(r.Permissions(), "select")
 }
 
 func (p Policy) checkRuleKinds(problems *finding.List) {
@@ -172,20 +112,11 @@ func (r Rule) check(problems *finding.List, block string, index int) {
 	if len(r.Accesses) == 0 && !r.DelegateAdmin {
 		problems.Refuse(finding.Path{block, index}, "A rule needs permissions.")
 	}
-	for _, permission := range r.Permissions() {
-		switch {
-		case permission == "insert" || permission == "delete":
-			problems.Refuse(finding.Path{block, index, "permissions"}, `Ranger has no %q permission for Hive: "update" covers INSERT, UPDATE and DELETE.`, permission)
-		case !slices.Contains(Permissions, permission):
-			problems.Refuse(finding.Path{block, index, "permissions"}, "%q is not a permission of a Hive service. Use one of: %s.", permission, strings.Join(Permissions, ", "))
-		}
-	}
 }
 
 func (m Mask) check(problems *finding.List, index int) {
-	switch kind := strings.ToUpper(m.Type); {
-	case !slices.Contains(MaskTypes, kind):
-		problems.Refuse(finding.Path{"mask", index, "type"}, "%q is not a type of mask. Use one of: %s.", m.Type, strings.Join(MaskTypes, ", "))
+	kind := strings.ToUpper(m.Type)
+	switch {
 	case kind == customMask && strings.TrimSpace(m.Expression) == "":
 		problems.Refuse(finding.Path{"mask", index}, `A CUSTOM mask needs an expression, such as "substr({col}, 1, 2)".`)
 	case kind != customMask && m.Expression != "":

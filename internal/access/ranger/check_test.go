@@ -57,7 +57,7 @@ func TestCheck(t *testing.T) {
 	for name, c := range checkCases {
 		p := tablePolicy("orders")
 		c.change(&p)
-		problems := p.Check()
+		problems := p.CheckAsHive()
 		if c.message == "" && len(problems) == 0 {
 			continue
 		}

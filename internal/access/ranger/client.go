@@ -1,4 +1,4 @@
-// Package ranger manages the policies of Hive services, and roles, through the public REST API of Apache Ranger Admin.
+// Package ranger manages services, their policies, and roles, through the public REST API of Apache Ranger Admin.
 package ranger
 
 import (
@@ -49,6 +49,8 @@ type Client struct {
 	config Config
 	root   *url.URL
 	http   *http.Client
+	// definitions has a *Definition for each type of service that has been asked for.
+	definitions sync.Map
 
 	// login is held by one request at a time until Ranger has accepted the credentials.
 	login    sync.Mutex

@@ -218,3 +218,17 @@ func remedyOf(err error) finding.Remedy {
 	f, _ := errors.AsType[finding.Finding](err)
 	return f.Remedy
 }
+
+func TestAResourceThatAnOldRangerDropsIsAnError(t *testing.T) {
+	admin := rangertest.StartStandIn(t, []string{"ann"}, nil)
+	admin.ActAsRanger23()
+	client := connect(t, ranger.Config{URL: admin.URL, Username: rangertest.Username, Password: rangertest.Password})
+	two := tablePolicy("orders")
+	two.AdditionalResources = []ranger.Resource{columns("shop", "cards", "*")}
+	if _, err := client.CreatePolicy(t.Context(), two); !strings.Contains(fmt.Sprint(err), "Ranger 2.4") || len(admin.Policies()) > 0 {
+		t.Errorf("the create gave %v, and left %v", err, admin.Policies())
+	}
+	if _, err := client.UpdatePolicy(t.Context(), create(t, client, tablePolicy("orders")), two); !strings.Contains(fmt.Sprint(err), "Ranger 2.4") {
+		t.Errorf("the update gave %v", err)
+	}
+}

@@ -3,6 +3,8 @@
 package ranger_test
 
 import (
+	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"testing"
@@ -59,5 +61,42 @@ func TestAWildcardMaskCanDisableOtherPolicies(t *testing.T) {
 	})
 	if err != nil || !slices.Equal(verdict.Answers, []testenv.RangerAnswer{{}}) {
 		t.Errorf("got %+v, %v", verdict, err)
+	}
+}
+
+// Each of Ranger's own definitions judges every set of up to four of its levels, for each type of policy.
+func TestRangersValidatorAgreesOnTheLevelsOfEveryService(t *testing.T) {
+	for _, serviceType := range []string{"hive", "trino", "hdfs", "ozone"} {
+		verdict, err := testenv.JudgeWithRanger(t.Context(), testenv.RangerCase{Type: serviceType})
+		var definition ranger.Definition
+		if err = cmp.Or(err, json.Unmarshal(verdict.Definition, &definition)); err != nil {
+			t.Fatal(err)
+		}
+		resources := []ranger.Resource{{}}
+		for _, level := range definition.Resources {
+			for _, shorter := range resources {
+				if len(shorter) < 4 {
+					longer := maps.Clone(shorter)
+					longer[level.Name] = ranger.Match{Values: []string{"x"}}
+					resources = append(resources, longer)
+				}
+			}
+		}
+		var policies []ranger.Policy
+		for _, resource := range resources[1:] {
+			for _, kind := range []ranger.PolicyType{ranger.AccessPolicy, ranger.MaskPolicy, ranger.RowFilterPolicy} {
+				policies = append(policies, ranger.Policy{Name: "p", Type: kind, Enabled: true, Audit: true, Resource: resource})
+			}
+		}
+		if verdict, err = testenv.JudgeWithRanger(t.Context(), testenv.RangerCase{Type: serviceType, Policies: policies}); err != nil {
+			t.Fatal(err)
+		}
+		t.Logf("%s: %d policies", serviceType, len(policies))
+		for i, p := range policies {
+			accepted := verdict.Refusals[i] == ""
+			if fits := definition.Check(p).Err() == nil; fits != accepted || serviceType == "hive" && p.FitsHive() != accepted {
+				t.Errorf("%s, type %d on %v: Ranger says %.200q", serviceType, p.Type, slices.Sorted(maps.Keys(p.Resource)), verdict.Refusals[i])
+			}
+		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"terraform-provider-metastore/internal/access"
+	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
 )
 
@@ -84,16 +85,44 @@ func (c *Client) readPolicy(ctx context.Context, id int64, guid string) (documen
 	return stored, nil
 }
 
-// CreatePolicy never merges into or replaces an existing policy.
+// CreatePolicy never merges into or replaces an existing policy. It deletes the policy again if Ranger stored only a
+// part of it.
 func (c *Client) CreatePolicy(ctx context.Context, want Policy) (Policy, error) {
+	want, err := c.prepared(ctx, want)
+	if err != nil {
+		return Policy{}, err
+	}
 	// Ranger keeps the GUID that it is sent, which tells our policy from another's if the reply is lost.
 	want.GUID = uuid.NewString()
 	var created Policy
-	err := c.write(ctx, http.MethodPost, "policy", c.principalQuery(createPolicyPrincipals), want, &created, func(ctx context.Context) bool {
+	err = c.write(ctx, http.MethodPost, "policy", c.principalQuery(createPolicyPrincipals), want, &created, func(ctx context.Context) bool {
 		created, _ = c.PolicyByName(ctx, want.Service, want.Zone, want.Name)
 		return created.GUID == want.GUID
 	})
-	return created, err
+	if err != nil {
+		return Policy{}, err
+	}
+	if err = checkStored(created, want); err == nil {
+		return created, nil
+	}
+	ctx, cancel := access.CleanupContext(ctx)
+	defer cancel()
+	if undoErr := c.DeletePolicy(ctx, created.ID, created.GUID); undoErr != nil {
+		return Policy{}, fmt.Errorf("%w. Deleting it again failed, so %w: %s", err, catalog.ErrLeftBehind, undoErr.Error())
+	}
+	return Policy{}, fmt.Errorf("%w. The policy was deleted again", err)
+}
+
+// checkStored compares Ranger's reply with the request, since Ranger drops the members that it does not know in silence.
+func checkStored(stored, sent Policy) error {
+	if len(stored.AdditionalResources) < len(sent.AdditionalResources) {
+		return errors.New("Ranger kept only the first resource, so the others are not protected. " +
+			"Several resources in one policy need Ranger 2.4; on an older one, write a policy for each")
+	}
+	if fields := access.Without(stored.Diff(sent), []string{"description", "labels"}); len(fields) > 0 {
+		return fmt.Errorf("Ranger accepted the policy, but did not store its %s as sent; this release may lack that feature", strings.Join(fields, ", "))
+	}
+	return nil
 }
 
 // UpdatePolicy changes the policy that was last seen as prior into want, in one write. The fields named in
@@ -101,6 +130,9 @@ func (c *Client) CreatePolicy(ctx context.Context, want Policy) (Policy, error) 
 func (c *Client) UpdatePolicy(ctx context.Context, prior, want Policy, leave ...string) (Policy, error) {
 	stored, err := c.readPolicy(ctx, prior.ID, prior.GUID)
 	if err != nil {
+		return Policy{}, err
+	}
+	if want, err = c.prepared(ctx, want); err != nil {
 		return Policy{}, err
 	}
 	fields := except(policyFields, leave)
@@ -113,6 +145,9 @@ func (c *Client) UpdatePolicy(ctx context.Context, prior, want Policy, leave ...
 		updated, err = c.Policy(ctx, prior.ID, prior.GUID)
 		return err == nil && len(diff(fields, updated, want)) == 0
 	})
+	if err == nil {
+		err = checkStored(updated, want)
+	}
 	if err != nil {
 		return Policy{}, err
 	}

@@ -31,7 +31,7 @@ const (
 	Global      = "global"
 )
 
-// Level is a level's name in Ranger, and the provider's attribute for it.
+// Level is the name of one of Hive's levels in Ranger, and the attribute that declares it.
 type Level struct{ Name, Plural string }
 
 // Levels lists them from the outside in.
@@ -43,7 +43,7 @@ var Levels = []Level{
 // OverridePriority is the priority of a policy that is evaluated before normal ones, whose priority is 0.
 const OverridePriority = 1
 
-// nameLevels are the levels that ignore letter case, and that can be excluded.
+// nameLevels are Hive's levels that ignore letter case.
 var nameLevels = []string{Database, Table, Column, Function}
 
 // Policy is the part of a Ranger policy that the provider manages, in the form that Ranger sends.
@@ -139,15 +139,39 @@ func (p Policy) Resources() []Resource {
 	return append([]Resource{p.Resource}, p.AdditionalResources...)
 }
 
-// Excluded returns the plurals of the levels that match everything but their values.
-func (r Resource) Excluded() []string {
-	var plurals []string
-	for _, level := range Levels {
-		if r[level.Name].Excludes {
-			plurals = append(plurals, level.Plural)
+func pluralOf(level string) string {
+	if i := slices.IndexFunc(Levels, func(l Level) bool { return l.Name == level }); i >= 0 {
+		return Levels[i].Plural
+	}
+	return level
+}
+
+// Excluded returns the levels that match everything but their values, with Hive's as their plurals if asked.
+func (r Resource) Excluded(asPlurals bool) []string {
+	var names []string
+	for level, match := range r {
+		if match.Excludes && asPlurals {
+			names = append(names, pluralOf(level))
+		} else if match.Excludes {
+			names = append(names, level)
 		}
 	}
-	return plurals
+	return access.Set(names)
+}
+
+// IsRecursive reports whether a level includes everything below its values. No stock definition has two such levels
+// in one hierarchy.
+func (r Resource) IsRecursive() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r)), func(m Match) bool { return m.Recursive })
+}
+
+// ValuesByLevel returns the patterns of each level, in order.
+func (r Resource) ValuesByLevel() map[string][]string {
+	values := map[string][]string{}
+	for level, match := range r {
+		values[level] = append([]string{}, access.Set(match.Values)...)
+	}
+	return values
 }
 
 // ConditionsByType is never nil, and neither are its values.
@@ -208,9 +232,11 @@ var policyFields = []field[Policy]{
 
 func (r Resource) comparable() Resource {
 	result := maps.Clone(r)
+	// Other services have tables and columns too, and their letter case may count.
+	_, likeHive := r[Database]
 	for level, match := range r {
-		match.Values = access.Set(match.Values)
-		if slices.Contains(nameLevels, level) {
+		match.Values, match.Recursive = access.Set(match.Values), r.IsRecursive()
+		if likeHive && slices.Contains(nameLevels, level) {
 			match.Values = access.FoldedSet(match.Values)
 		}
 		result[level] = match
@@ -227,9 +253,13 @@ func (r Rule) key() string {
 	return string(encode(r))
 }
 
-// viewKey is key for a mask or row filter, in which Ranger's form can store a delegation that means nothing.
+// viewKey is key for a mask or row filter, in which Ranger's form can store a delegation that means nothing. Its one
+// permission is whichever the service's definition has for it.
 func (r Rule) viewKey() string {
 	r.DelegateAdmin = false
+	if len(r.Accesses) > 0 {
+		r.Accesses = Accesses("select")
+	}
 	return r.key()
 }
 

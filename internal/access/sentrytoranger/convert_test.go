@@ -47,7 +47,7 @@ func TestOnePolicyForEachResource(t *testing.T) {
 	var names []string
 	for _, p := range result.Policies {
 		names = append(names, strings.TrimPrefix(p.Name, "sentry "))
-		if problems := p.Check(); problems != nil {
+		if problems := p.CheckAsHive(); problems != nil {
 			t.Errorf("%s: %v", p.Name, problems)
 		}
 		if p.Name == "sentry shop.*.*" && (len(p.Allow) != 1 || !slices.Equal(p.Allow[0].Roles, []string{"analyst", "auditor"})) {

@@ -3,6 +3,7 @@ package accessrule
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	dataschema "github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -10,12 +11,14 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/ranger"
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/provider/diagnose"
 	"terraform-provider-metastore/internal/provider/lookup"
 	"terraform-provider-metastore/internal/provider/record"
 	"terraform-provider-metastore/internal/provider/settings"
+	"terraform-provider-metastore/internal/reconcile"
 )
 
 func rangerClient(data *settings.Data) (*ranger.Client, error) { return data.Access.Ranger() }
@@ -23,7 +26,7 @@ func rangerClient(data *settings.Data) (*ranger.Client, error) { return data.Acc
 func newRangerPolicyResource() resource.Resource { return rangerPolicy() }
 
 func newRangerPolicyDataSource() datasource.DataSource {
-	return dataSourceOf(rangerPolicy(), "Reads a policy of a Hive service in Apache Ranger. A missing policy is an error.")
+	return dataSourceOf(rangerPolicy(), "Reads a policy in Apache Ranger. A missing policy is an error.")
 }
 
 func newRangerPoliciesDataSource() datasource.DataSource {
@@ -56,14 +59,9 @@ func rangerPolicy() *record.Resource[ranger.Client] {
 		Unmanaged: []string{"description", "labels"},
 		Check:     checkRangerPolicy,
 		Replaced:  rangerPolicyReplaced,
-		Preview: func(_ context.Context, _ *ranger.Client, c record.Change) {
-			if old := rangerPolicyOf(c.State); c.State != nil && old.Restricts() && len(rangerPolicyReplaced(c.State, c.Plan)) > 0 {
-				c.Diags.AddWarning("Ranger policy "+old.Address()+" lapses while it is replaced", "Its deny rules, masks or row filters are not in "+
-					"force between the destroy and the create. To avoid that, set create_before_destroy, and give the new policy another name.")
-			}
-		},
-		Fetch: readRangerPolicy,
-		Write: writeRangerPolicy,
+		Preview:   previewRangerPolicy,
+		Fetch:     readRangerPolicy,
+		Write:     writeRangerPolicy,
 		Remove: func(ctx context.Context, client *ranger.Client, state attrs.Object) error {
 			return client.DeletePolicy(ctx, state.Int("policy_id"), state.Text("guid"))
 		},
@@ -75,13 +73,42 @@ func checkRangerPolicy(config attrs.Object) finding.List {
 	if len(blocks) == 0 {
 		return nil
 	}
-	problems := rangerPolicyOf(config).Check()
+	problems := rangerPolicyOf(config).CheckAsHive()
+	if usesLevels(config) {
+		problems = rangerPolicyOf(config).Check()
+	}
 	for i, block := range blocks {
-		for _, name := range access.Without(access.FoldedSet(block.Strings("excludes")), rangerResourceOf(block).Excluded()) {
-			problems.Refuse(finding.Path{"resource", i}, "excludes has %q. It takes the names of attributes that this block sets, such as \"columns\".", name)
+		at, declared := finding.Path{"resource", i}, rangerResourceOf(block)
+		for _, name := range access.Without(access.FoldedSet(block.Strings("excludes")), append(declared.Excluded(true), declared.Excluded(false)...)) {
+			problems.Refuse(at, "excludes has %q. It takes the attributes that this block sets, such as \"columns\", or the keys of its levels.", name)
+		}
+		for _, level := range ranger.Levels {
+			if len(block.Strings(level.Plural)) > 0 && block.Nested("levels").Has(level.Name) {
+				problems.Refuse(at, "%s and the level %q are the same. Set one of them.", level.Plural, level.Name)
+			}
 		}
 	}
 	return problems
+}
+
+// usesLevels tells a policy that goes by the server's service definition from one that is checked as Hive's, offline.
+func usesLevels(o attrs.Object) bool {
+	return slices.ContainsFunc(o.Objects("resource"), func(block attrs.Object) bool { return !block.IsNull("levels") })
+}
+
+func previewRangerPolicy(ctx context.Context, client *ranger.Client, c record.Change) {
+	if old := rangerPolicyOf(c.State); c.State != nil && old.Restricts() && len(rangerPolicyReplaced(c.State, c.Plan)) > 0 {
+		c.Diags.AddWarning("Ranger policy "+old.Address()+" lapses while it is replaced", "Its deny rules, masks or row filters are not in "+
+			"force between the destroy and the create. To avoid that, set create_before_destroy, and give the new policy another name.")
+	}
+	if client == nil || !usesLevels(c.Config) || !c.Plan.Known("service") || !c.Plan.IsKnown("mask") || !c.Plan.IsKnown("row_filter") {
+		return
+	}
+	// The same run may create the service. The apply then makes this check.
+	definition, err := client.DefinitionOf(ctx, c.Plan.Text("service"))
+	if !errors.Is(err, driver.ErrNotFound) && !diagnose.Error(c.Diags, "Cannot check the Ranger policy "+c.Plan.Text("name"), err) {
+		diagnose.Mistakes(c.Diags, reconcile.AmongKnown(c.Plan, definition.Check(rangerPolicyOf(c.Plan))))
+	}
 }
 
 func rangerPolicyReplaced(state, plan attrs.Object) []string {
@@ -101,9 +128,6 @@ func readRangerPolicy(ctx context.Context, client *ranger.Client, state attrs.Ob
 		p, err = client.PolicyByName(ctx, p.Service, p.Zone, p.Name)
 	} else {
 		p, err = client.Policy(ctx, p.ID, p.GUID)
-	}
-	if err == nil {
-		err = p.CheckManageable()
 	}
 	return rangerPolicyValues(p), err
 }

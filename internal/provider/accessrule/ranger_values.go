@@ -33,10 +33,17 @@ func rangerPolicyOf(o attrs.Object) ranger.Policy {
 
 func rangerResourceOf(block attrs.Object) ranger.Resource {
 	resource, excludes := ranger.Resource{}, access.FoldedSet(block.Strings("excludes"))
+	add := func(level, declaredAs string, values []string) {
+		resource[level] = ranger.Match{Values: values, Excludes: slices.Contains(excludes, declaredAs), Recursive: block.Flag("recursive")}
+	}
 	for _, level := range ranger.Levels {
 		if values := block.Strings(level.Plural); len(values) > 0 {
-			resource[level.Name] = ranger.Match{Values: values, Excludes: slices.Contains(excludes, level.Plural), Recursive: block.Flag("recursive")}
+			add(level.Name, level.Plural, values)
 		}
+	}
+	levels := block.Nested("levels")
+	for level := range levels {
+		add(access.Fold(level), access.Fold(level), levels.Strings(level))
 	}
 	return resource
 }
@@ -68,16 +75,21 @@ func rangerPolicyValues(p ranger.Policy) attrs.Values {
 		"policy_id": p.ID, "guid": p.GUID, "service": p.Service, "zone": p.Zone, "name": p.Name,
 		"description": p.Description, "labels": attrs.Listed(access.Set(p.Labels)),
 		"enabled": p.Enabled, "audit": p.Audit, "override": p.Priority == ranger.OverridePriority, "deny_all_else": p.DenyAllElse,
-		"resource": attrs.Convert(p.Resources(), rangerResourceValues),
+		"resource": attrs.Convert(p.Resources(), func(r ranger.Resource) attrs.Values { return rangerResourceValues(r, p.FitsHive()) }),
 		"allow":    rules(p.Allow), "allow_exception": rules(p.AllowExceptions), "deny": rules(p.Deny), "deny_exception": rules(p.DenyExceptions),
 		"mask": attrs.Convert(p.Masks, rangerMaskValues), "row_filter": attrs.Convert(p.RowFilters, rangerFilterValues),
 	}
 }
 
-func rangerResourceValues(resource ranger.Resource) attrs.Values {
-	values := attrs.Values{"recursive": resource[ranger.URL].Recursive, "excludes": attrs.Listed(resource.Excluded())}
+// rangerResourceValues uses Hive's own attributes for a policy that fits them, and levels for any other.
+func rangerResourceValues(resource ranger.Resource, asHive bool) attrs.Values {
+	values := attrs.Values{"recursive": resource.IsRecursive(), "excludes": attrs.Listed(resource.Excluded(asHive)), "levels": nil}
+	inHiveAttributes := resource.ValuesByLevel()
+	if !asHive {
+		values["levels"], inHiveAttributes = inHiveAttributes, nil
+	}
 	for _, level := range ranger.Levels {
-		values[level.Plural] = attrs.Listed(access.Set(resource[level.Name].Values))
+		values[level.Plural] = attrs.Listed(inHiveAttributes[level.Name])
 	}
 	return values
 }

@@ -29,7 +29,7 @@ func (r *Resource[C]) ValidateConfig(_ context.Context, req resource.ValidateCon
 
 func (r *Resource[C]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	change := Change{
-		State: tfvalue.Decode(req.State.Raw), Plan: tfvalue.Decode(req.Plan.Raw),
+		State: tfvalue.Decode(req.State.Raw), Plan: tfvalue.Decode(req.Plan.Raw), Config: tfvalue.Decode(req.Config.Raw),
 		Adopted: tfvalue.LoadPrivate[bool](ctx, req.Private, adoptedKey, &resp.Diagnostics), Diags: &resp.Diagnostics,
 	}
 	if tfvalue.ReplacementOf(ctx, req, resp) == nil && req.Config.Raw.IsFullyKnown() {
@@ -41,7 +41,12 @@ func (r *Resource[C]) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	if change.State != nil {
 		tfvalue.Replacement{}.Note(ctx, resp)
 	}
-	changed := r.settle(change, tfvalue.Decode(req.Config.Raw))
+	changed := r.settle(change, change.Config)
+	for _, attribute := range r.Rewritten {
+		if changed {
+			change.Plan[attribute] = attrs.Unknown
+		}
+	}
 	resp.Plan.Raw = tfvalue.Encode(req.Plan.Raw.Type(), change.Plan)
 	if !changed {
 		return
@@ -69,7 +74,7 @@ func (r *Resource[C]) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 func (r *Resource[C]) settle(c Change, config attrs.Object) bool {
 	undeclared := slices.DeleteFunc(slices.Clone(r.Unmanaged), func(attribute string) bool { return !config.IsNull(attribute) })
 	if c.State != nil {
-		for _, attribute := range undeclared {
+		for _, attribute := range slices.Concat(undeclared, r.Rewritten) {
 			c.Plan[attribute] = c.State[attribute]
 		}
 		r.keepSpelling(c.State, c.Plan)

@@ -45,6 +45,8 @@ type Resource[C any] struct {
 	Same func(a, b attrs.Object) bool
 	// Unmanaged lists the attributes that are null, and left as the server has them, unless they are declared.
 	Unmanaged []string
+	// Rewritten lists the computed attributes that every Write sets anew.
+	Rewritten []string
 
 	// Default, which may be nil, fills in a new record's plan where the configuration is silent.
 	Default func(config, plan attrs.Object)
@@ -72,6 +74,8 @@ type Resource[C any] struct {
 // Change is a create, in which state is nil, or an update.
 type Change struct {
 	State, Plan attrs.Object
+	// Config alone has the values of write-only attributes.
+	Config attrs.Object
 	// Adopted is set if the state comes from an import.
 	Adopted bool
 	Diags   *diag.Diagnostics
@@ -173,7 +177,7 @@ func (r *Resource[C]) apply(ctx context.Context, change Change) error {
 
 func (r *Resource[C]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	plan := tfvalue.Decode(req.Plan.Raw)
-	err := r.apply(ctx, Change{Plan: plan, Diags: &resp.Diagnostics})
+	err := r.apply(ctx, Change{Plan: plan, Config: tfvalue.Decode(req.Config.Raw), Diags: &resp.Diagnostics})
 	if errors.Is(err, access.ErrUnconfirmed) {
 		err = fmt.Errorf("%w; %w", err, catalog.ErrLeftBehind)
 	}
@@ -184,7 +188,7 @@ func (r *Resource[C]) Create(ctx context.Context, req resource.CreateRequest, re
 
 func (r *Resource[C]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	change := Change{
-		State: tfvalue.Decode(req.State.Raw), Plan: tfvalue.Decode(req.Plan.Raw),
+		State: tfvalue.Decode(req.State.Raw), Plan: tfvalue.Decode(req.Plan.Raw), Config: tfvalue.Decode(req.Config.Raw),
 		Adopted: tfvalue.LoadPrivate[bool](ctx, req.Private, adoptedKey, &resp.Diagnostics), Diags: &resp.Diagnostics,
 	}
 	if !diagnose.Error(&resp.Diagnostics, r.cannot("update", change.State), r.apply(ctx, change)) {

@@ -30,6 +30,7 @@ type Admin struct {
 
 	t       testing.TB
 	backend http.Handler
+	standIn *standIn
 
 	mu           sync.Mutex
 	failedLogins int
@@ -41,12 +42,25 @@ type Admin struct {
 // Start serves on the loopback interface until the test ends. The users and groups exist from the start.
 func Start(t testing.TB, users, groups []string) *Admin {
 	t.Helper()
-	a := &Admin{t: t, backend: newStandIn(users, groups)}
-	if IsReal() {
-		a.useRealServer(users, groups)
+	if !IsReal() {
+		return StartStandIn(t, users, groups)
 	}
+	a := &Admin{t: t}
+	a.useRealServer(users, groups)
+	return a.serve()
+}
+
+// StartStandIn is Start for a test that needs the stand-in, because it looks inside or adds services.
+func StartStandIn(t testing.TB, users, groups []string) *Admin {
+	t.Helper()
+	a := &Admin{t: t, standIn: newStandIn(users, groups)}
+	a.backend = a.standIn
+	return a.serve()
+}
+
+func (a *Admin) serve() *Admin {
 	server := httptest.NewServer(http.HandlerFunc(a.front))
-	t.Cleanup(server.Close)
+	a.t.Cleanup(server.Close)
 	a.URL = server.URL
 	return a
 }

@@ -27,14 +27,35 @@ func (a *Admin) call(method, path string, body, result any) {
 	}
 }
 
-// Policies returns the stored policies of all zones.
-func (a *Admin) Policies() (policies []Object) {
+// Policies returns the stored policies of Service, in all zones.
+func (a *Admin) Policies() []Object { return a.PoliciesOf(Service) }
+
+// PoliciesOf is Policies for any service.
+func (a *Admin) PoliciesOf(service string) (policies []Object) {
 	for _, zone := range []string{"", Zone} {
 		var listed []Object
-		a.call(http.MethodGet, api+"/service/"+Service+"/policy?pageSize=10000&zoneName="+zone, nil, &listed)
+		a.call(http.MethodGet, api+"/service/"+service+"/policy?pageSize=10000&zoneName="+zone, nil, &listed)
 		policies = append(policies, listed...)
 	}
 	return policies
+}
+
+// Services returns the stored services, with their passwords hidden.
+func (a *Admin) Services() (services []Object) {
+	a.call(http.MethodGet, api+"/service?pageSize=10000", nil, &services)
+	return services
+}
+
+// AddPolicy creates a policy from its JSON, as another user would.
+func (a *Admin) AddPolicy(policy string) {
+	a.t.Helper()
+	a.call(http.MethodPost, api+"/policy", json.RawMessage(policy), nil)
+}
+
+// EditService is EditPolicy for a service.
+func (a *Admin) EditService(name, members string) {
+	a.t.Helper()
+	a.edit("service", a.Services(), name, members)
 }
 
 // Roles returns the stored roles.
@@ -46,7 +67,11 @@ func (a *Admin) Roles() (roles []Object) {
 // EditPolicy replaces members of the named policy with those of a JSON object, as another user would.
 func (a *Admin) EditPolicy(name, members string) {
 	a.t.Helper()
-	a.edit("policy", a.Policies(), name, members)
+	var policies []Object
+	for _, service := range a.Services() {
+		policies = append(policies, a.PoliciesOf(word(service["name"]))...)
+	}
+	a.edit("policy", policies, name, members)
 }
 
 // EditRole is EditPolicy for a role.

@@ -12,12 +12,13 @@ var itemLists = []string{
 }
 
 func (a *standIn) searchPolicies(r *http.Request, _ Object) (any, *failure) {
-	if service := r.PathValue("service"); service != Service {
+	service := r.PathValue("service")
+	if a.serviceNamed(service) == nil {
 		return nil, fail("service does not exist - name='%s", service)
 	}
 	name := r.FormValue("policyName")
 	return page(r, copies(a.policies, func(p Object) bool {
-		return word(p["zoneName"]) == r.FormValue("zoneName") && (name == "" || p["name"] == name)
+		return p["service"] == service && word(p["zoneName"]) == r.FormValue("zoneName") && (name == "" || p["name"] == name)
 	})), nil
 }
 
@@ -63,10 +64,14 @@ func (a *standIn) deletePolicy(r *http.Request, _ Object) (any, *failure) {
 }
 
 func (a *standIn) storePolicy(r *http.Request, id int64, p Object) (any, *failure) {
-	if p["service"] != Service {
+	service := a.serviceNamed(word(p["service"]))
+	if service == nil {
 		return nil, invalid(3007, "service name", "no service found with name[%v]", p["service"])
 	}
 	dropEmpty(p)
+	if a.before24 {
+		delete(p, "additionalResources")
+	}
 	for key, value := range (Object{
 		"guid": rand.Text(), "isEnabled": true, "isAuditEnabled": true, "isDenyAllElse": false, "policyType": 0.0, "policyPriority": 0.0,
 	}) {
@@ -74,15 +79,15 @@ func (a *standIn) storePolicy(r *http.Request, id int64, p Object) (any, *failur
 			p[key] = value
 		}
 	}
-	p["id"], p["name"], p["serviceType"], p["resourceSignature"] = float64(id), strings.TrimSpace(word(p["name"])), "hive", signature(p)
+	p["id"], p["name"], p["serviceType"], p["resourceSignature"] = float64(id), strings.TrimSpace(word(p["name"])), service["type"], signature(p)
 	for otherID, other := range a.policies {
-		if otherID != id && other["name"] == p["name"] && other["zoneName"] == p["zoneName"] {
-			return nil, invalid(3006, "policy name", "Another policy already exists for this name: policy-id=[%d], service=[%s]", otherID, Service)
+		if otherID != id && other["service"] == p["service"] && other["name"] == p["name"] && other["zoneName"] == p["zoneName"] {
+			return nil, invalid(3006, "policy name", "Another policy already exists for this name: policy-id=[%d], service=[%s]", otherID, p["service"])
 		}
 	}
 	for otherID, other := range a.policies {
 		if otherID != id && other["resourceSignature"] == p["resourceSignature"] {
-			return nil, invalid(3010, "resources", "Another policy already exists for matching resource: policy-name=[%s], service=[%s]", other["name"], Service)
+			return nil, invalid(3010, "resources", "Another policy already exists for matching resource: policy-name=[%s], service=[%s]", other["name"], p["service"])
 		}
 	}
 	create := r.FormValue("createPrincipalsIfAbsent") == "true"
@@ -115,7 +120,7 @@ func signature(p Object) string {
 		match, _ := value.(Object)
 		resource[level] = []any{slices.Sorted(slices.Values(elements[string](match["values"]))), match["isExcludes"] == true, match["isRecursive"] == true}
 	}
-	parts := []any{p["policyType"], resource, p["additionalResources"], p["validitySchedules"], p["policyPriority"], p["zoneName"], p["conditions"]}
+	parts := []any{p["service"], p["policyType"], resource, p["additionalResources"], p["validitySchedules"], p["policyPriority"], p["zoneName"], p["conditions"]}
 	if p["isEnabled"] == false {
 		parts = append(parts, p["guid"])
 	}

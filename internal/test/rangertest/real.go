@@ -42,15 +42,13 @@ func hasName(objects []Object, name string) bool {
 	return slices.ContainsFunc(objects, func(object Object) bool { return object["name"] == name })
 }
 
-// CreateService adds a Hive service unless it exists, with the policies that Ranger gives a new one. The stand-in cannot.
+// CreateService adds a Hive service unless it exists, with the policies that Ranger gives a new one.
 func (a *Admin) CreateService(name string) (created bool) {
 	var services []Object
 	if a.call(http.MethodGet, api+"/service", nil, &services); hasName(services, name) {
 		return false
 	}
-	a.call(http.MethodPost, api+"/service", Object{"name": name, "type": "hive", "configs": Object{
-		"username": "hive", "password": "unused", "jdbc.driverClassName": "unused", "jdbc.url": "unused",
-	}}, nil)
+	a.call(http.MethodPost, api+"/service", Object{"name": name, "type": "hive", "configs": hiveConfigs()}, nil)
 	return true
 }
 

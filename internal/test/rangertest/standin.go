@@ -17,13 +17,17 @@ type standIn struct {
 	mu         sync.Mutex
 	lastID     int64
 	policies   map[int64]Object
+	services   map[int64]Object
 	roles      map[int64]Object
 	principals map[string]bool
+	// before24 is set to act as Ranger 2.3 and older, which know no additional resources.
+	before24 bool
+	http.Handler
 }
 
-func newStandIn(users, groups []string) http.Handler {
+func newStandIn(users, groups []string) *standIn {
 	a := &standIn{
-		policies: map[int64]Object{}, roles: map[int64]Object{},
+		policies: map[int64]Object{}, roles: map[int64]Object{}, services: map[int64]Object{},
 		principals: map[string]bool{"groups/public": true, "users/{OWNER}": true, "users/{USER}": true},
 	}
 	for _, user := range users {
@@ -32,6 +36,8 @@ func newStandIn(users, groups []string) http.Handler {
 	for _, group := range groups {
 		a.principals["groups/"+group] = true
 	}
+	a.lastID++
+	a.services[a.lastID] = Object{"id": float64(a.lastID), "name": Service, "type": "hive", "isEnabled": true, "version": 1.0, "configs": hiveConfigs()}
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]handler{
 		"GET " + api + "/service/{service}/policy": a.searchPolicies,
@@ -39,6 +45,11 @@ func newStandIn(users, groups []string) http.Handler {
 		"POST " + api + "/policy":                  a.createPolicy,
 		"PUT " + api + "/policy/{id}":              a.updatePolicy,
 		"DELETE " + api + "/policy/{id}":           a.deletePolicy,
+		"GET " + api + "/service":                  a.searchServices,
+		"POST " + api + "/service":                 a.createService,
+		"PUT " + api + "/service/{id}":             a.updateService,
+		"DELETE " + api + "/service/{id}":          a.deleteService,
+		"GET " + api + "/servicedef/name/{name}":   getDefinition,
 		"GET " + api + "/zones":                    listZones,
 		"GET " + api + "/roles":                    a.searchRoles,
 		"POST " + api + "/roles":                   a.createRole,
@@ -47,7 +58,8 @@ func newStandIn(users, groups []string) http.Handler {
 	} {
 		mux.Handle(pattern, a.serve(handle))
 	}
-	return mux
+	a.Handler = mux
+	return a
 }
 
 // failure is Ranger's VXResponse. It comes with status 400, also for a missing object.

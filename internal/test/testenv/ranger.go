@@ -12,14 +12,16 @@ import (
 //go:embed java/RangerJudge.java
 var rangerJudgeSource string
 
-// RangerCase holds policies of a Hive service named "hive" and roles, as values that encode to Ranger's JSON.
+// RangerCase holds policies of one service, and roles, as values that encode to Ranger's JSON.
 type RangerCase struct {
+	// Type names one of Ranger's own service definitions. It defaults to hive.
+	Type      string           `json:"type,omitempty"`
 	Policies  any              `json:"policies,omitempty"`
 	Roles     any              `json:"roles,omitempty"`
 	Questions []RangerQuestion `json:"questions,omitempty"`
 }
 
-// RangerQuestion is an access request, as Hive's plugin would make it.
+// RangerQuestion is an access request, as an engine's plugin would make it.
 type RangerQuestion struct {
 	User     string            `json:"user"`
 	Groups   []string          `json:"groups,omitempty"`
@@ -37,6 +39,8 @@ type RangerAnswer struct {
 type RangerVerdict struct {
 	Refusals []string
 	Answers  []RangerAnswer
+	// Definition is the service definition that judged them.
+	Definition json.RawMessage
 }
 
 // JudgeWithRanger runs Ranger's own policy validator, and its policy engine on the policies that pass.

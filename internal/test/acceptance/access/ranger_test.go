@@ -15,7 +15,11 @@ import (
 func startRanger(t *testing.T) (*rangertest.Admin, string) {
 	t.Helper()
 	admin := rangertest.Start(t, []string{"ann", "etl"}, []string{"analysts", "contractors", "fraud", "emea"})
-	return admin, fmt.Sprintf("provider \"metastore\" {\n ranger {\n url = %q\n username = %q\n password = %q\n }\n}\n",
+	return admin, rangerProvider(admin)
+}
+
+func rangerProvider(admin *rangertest.Admin) string {
+	return fmt.Sprintf("provider \"metastore\" {\n ranger {\n url = %q\n username = %q\n password = %q\n }\n}\n",
 		admin.URL, rangertest.Username, rangertest.Password)
 }
 

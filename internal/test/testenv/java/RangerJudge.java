@@ -29,9 +29,9 @@ import org.apache.ranger.plugin.util.ServicePolicies;
 
 /** Puts policies before Ranger's own validator and policy engine. It reads one JSON case and prints the verdict. */
 public class RangerJudge {
-  private static final String SERVICE = "hive";
-
   public static class Case {
+    /** The type of the one service, which is also its name. */
+    public String type = "hive";
     public List<RangerPolicy> policies = new ArrayList<>();
     public Set<RangerRole> roles = new HashSet<>();
     public List<Question> questions = new ArrayList<>();
@@ -47,13 +47,14 @@ public class RangerJudge {
   public static void main(String[] args) throws Exception {
     ObjectMapper json = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
     Case input = json.readValue(System.in, Case.class);
-    RangerServiceDef definition = ServiceDefUtil.normalize(EmbeddedServiceDefsUtil.instance().getEmbeddedServiceDef("hive"));
+    RangerServiceDef definition = ServiceDefUtil.normalize(EmbeddedServiceDefsUtil.instance().getEmbeddedServiceDef(input.type));
 
     List<String> refusals = new ArrayList<>();
     List<RangerPolicy> accepted = new ArrayList<>();
     RangerPolicyValidator validator = new RangerPolicyValidator(emptyStore(definition));
     for (RangerPolicy policy : input.policies) {
       try {
+        policy.setService(input.type);
         validator.validate(policy, RangerValidator.Action.CREATE, true);
         policy.setId((long) accepted.size() + 1);
         accepted.add(policy);
@@ -76,18 +77,19 @@ public class RangerJudge {
     Map<String, Object> verdict = new HashMap<>();
     verdict.put("refusals", refusals);
     verdict.put("answers", answers);
+    verdict.put("definition", definition);
     System.out.println(json.writeValueAsString(verdict));
     System.exit(0);
   }
 
-  /** Returns a store that has the Hive service, and no policy that a new one could clash with. */
+  /** Returns a store that has the service, and no policy that a new one could clash with. */
   private static ServiceStore emptyStore(RangerServiceDef definition) {
-    RangerService service = new RangerService("hive", SERVICE, null, null, null);
+    RangerService service = new RangerService(definition.getName(), definition.getName(), null, null, null);
     service.setId(1L);
     return (ServiceStore) Proxy.newProxyInstance(ServiceStore.class.getClassLoader(), new Class<?>[] {ServiceStore.class},
         (proxy, method, arguments) -> {
           switch (method.getName()) {
-            case "getServiceByName": return SERVICE.equals(arguments[0]) ? service : null;
+            case "getServiceByName": return service;
             case "getServiceDefByName": return definition;
             case "getPoliciesByResourceSignature": return Collections.emptyList();
             default: return null;
@@ -97,14 +99,14 @@ public class RangerJudge {
 
   private static RangerPolicyEngine engine(RangerServiceDef definition, List<RangerPolicy> policies, Set<RangerRole> roles) {
     ServicePolicies download = new ServicePolicies();
-    download.setServiceName(SERVICE);
+    download.setServiceName(definition.getName());
     download.setServiceDef(definition);
     download.setPolicies(policies);
     download.setPolicyVersion(1L);
     RangerRoles allRoles = new RangerRoles();
     allRoles.setRangerRoles(roles);
     allRoles.setRoleVersion(1L);
-    RangerPluginContext context = new RangerPluginContext(new RangerPluginConfig("hive", SERVICE, "judge", null, null, null));
+    RangerPluginContext context = new RangerPluginContext(new RangerPluginConfig(definition.getName(), definition.getName(), "judge", null, null, null));
     return new RangerPolicyEngineImpl(download, context, allRoles);
   }
 

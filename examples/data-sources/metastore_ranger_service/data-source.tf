@@ -1,0 +1,3 @@
+data "metastore_ranger_service" "trino" {
+  name = "lake_trino"
+}

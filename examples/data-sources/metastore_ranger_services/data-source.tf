@@ -1,0 +1,3 @@
+data "metastore_ranger_services" "lake" {
+  pattern = "lake_*"
+}

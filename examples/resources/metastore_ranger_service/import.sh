@@ -1,0 +1,1 @@
+terraform import metastore_ranger_service.trino lake_trino
