@@ -33,6 +33,8 @@ type Settings struct {
 	Azure Azure
 	// HDFS opens the WebHDFS client. Nil stands for a site without one.
 	HDFS func() (*hdfs.Client, error)
+	// Unusable has the reason, which may be nil, why a file system's settings cannot be used yet.
+	Unusable map[iceberg.FileSystem]error
 }
 
 // WithHDFS is a command's storage: this HDFS, and the clouds as the environment describes them.
@@ -42,12 +44,13 @@ func WithHDFS(settings accessconfig.HDFS, metastore connection.Settings) *Files 
 
 // Files is safe for concurrent use.
 type Files struct {
-	drivers map[iceberg.FileSystem]func() (driver, error)
+	unusable map[iceberg.FileSystem]error
+	drivers  map[iceberg.FileSystem]func() (driver, error)
 }
 
 // New makes no call, and looks for a file system's credentials only once a location needs them.
 func New(settings Settings) *Files {
-	return &Files{drivers: map[iceberg.FileSystem]func() (driver, error){
+	return &Files{unusable: settings.Unusable, drivers: map[iceberg.FileSystem]func() (driver, error){
 		iceberg.Disk:  func() (driver, error) { return disk{}, nil },
 		iceberg.S3:    sync.OnceValues(settings.S3.connect),
 		iceberg.GCS:   sync.OnceValues(settings.GCS.connect),
@@ -84,6 +87,9 @@ func (f *Files) use(verb, location string, act func(d driver, path string) error
 	system, path, err := iceberg.SplitLocation(location)
 	if err != nil {
 		return err
+	}
+	if err := f.unusable[system]; err != nil {
+		return fmt.Errorf("%s %s failed: %w", verb, location, err)
 	}
 	d, err := f.drivers[system]()
 	if err == nil {

@@ -44,7 +44,7 @@ func (p *metastoreProvider) Schema(_ context.Context, _ provider.SchemaRequest, 
 }
 
 func (p *metastoreProvider) Configure(_ context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	data := settings.New(tfvalue.Decode(req.Config.Raw), req.Config.Raw.IsFullyKnown())
+	data := settings.New(tfvalue.Decode(req.Config.Raw))
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = data, data, data
 }
 

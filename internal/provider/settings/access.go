@@ -10,12 +10,14 @@ import (
 
 	"terraform-provider-metastore/internal/access/accessconfig"
 	"terraform-provider-metastore/internal/access/hdfs"
+	"terraform-provider-metastore/internal/access/hdfscache"
 	"terraform-provider-metastore/internal/access/hmsgrant"
 	"terraform-provider-metastore/internal/access/ranger"
 	"terraform-provider-metastore/internal/access/sentry"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/provider/attribute"
+	"terraform-provider-metastore/internal/transport/hadooprpc"
 )
 
 // accessClients are the clients of the policy systems, which open on first use.
@@ -24,20 +26,26 @@ type accessClients struct {
 	Ranger func() (*ranger.Client, error)
 	Sentry func() (*sentry.Client, error)
 	HDFS   func() (*hdfs.Client, error)
+	Cache  func() (*hdfscache.Client, error)
 }
 
 func newAccessClients(data *Data) accessClients {
 	r, s, h := data.Config.Nested("ranger"), data.Config.Nested("sentry"), data.Config.Nested("hdfs")
+	nameNodes := accessconfig.HDFS{
+		URLs: h.Strings("urls"), Nameservice: h.Text("nameservice"), User: h.Text("user"), CAFile: h.Text("ca_file"),
+		RPCAddresses: h.Strings("rpc_addresses"), RPCPrincipal: h.Text("rpc_principal"), Kerberos: serviceKerberos(h),
+	}
 	return accessClients{
 		Grants: openAfter(data.Catalog, hmsgrant.New),
-		Ranger: openAfter(data.Connection, accessconfig.Ranger{
+		Ranger: openAfter(data.loginFor("ranger"), accessconfig.Ranger{
 			URL: r.Text("url"), Username: r.Text("username"), Password: r.Text("password"), CAFile: r.Text("ca_file"),
 			CreatePrincipals: r.Flag("create_principals"), Kerberos: serviceKerberos(r),
 		}.Client),
-		Sentry: openAfter(data.Connection, accessconfig.Sentry{URIs: s.Strings("uris"), User: s.Text("user"), Kerberos: serviceKerberos(s)}.Client),
-		HDFS: openAfter(data.Connection, accessconfig.HDFS{
-			URLs: h.Strings("urls"), Nameservice: h.Text("nameservice"), User: h.Text("user"), CAFile: h.Text("ca_file"), Kerberos: serviceKerberos(h),
+		Sentry: openAfter(data.loginFor("sentry"), accessconfig.Sentry{
+			URIs: s.Strings("uris"), User: s.Text("user"), Kerberos: serviceKerberos(s),
 		}.Client),
+		HDFS:  openAfter(data.loginFor("hdfs"), nameNodes.Client),
+		Cache: openAfter(data.loginFor("hdfs"), nameNodes.CacheClient),
 	}
 }
 
@@ -81,7 +89,7 @@ func accessBlocks() map[string]schema.Block {
 
 	return map[string]schema.Block{
 		"ranger": schema.SingleNestedBlock{
-			MarkdownDescription: "Apache Ranger Admin, for `metastore_ranger_policy` and `metastore_ranger_role`.",
+			MarkdownDescription: "Apache Ranger Admin, for the `metastore_ranger_*` resources.",
 			Attributes: attrs.Merged(kerberos("METASTORE_RANGER", "HTTP", " and there is no `username`"), map[string]schema.Attribute{
 				"url":      text("The address of the web interface, such as `https://ranger:6182`.", accessconfig.RangerURLVariable, attribute.Checked(checkRangerURL)),
 				"username": text("The user to log in as.", "METASTORE_RANGER_USERNAME"),
@@ -105,7 +113,11 @@ func accessBlocks() map[string]schema.Block {
 			MarkdownDescription: "WebHDFS, for the metadata files of Iceberg tables, and for `metastore_path_acl`.",
 			Attributes: attrs.Merged(kerberos("METASTORE_HDFS", "HTTP", ""), map[string]schema.Attribute{
 				"urls": addresses("The web addresses of one file system's NameNodes, such as `http://nn1:9870`.", accessconfig.HDFSURLsVariable, checkNameNodeURL),
-				"nameservice": text("The name of this file system in `hdfs://` locations, if that is not the host of one of the `urls`. "+
+				"rpc_addresses": addresses("The RPC addresses of the same NameNodes, such as `nn1:8020`, for cache pools and directives.",
+					accessconfig.HDFSRPCVariable, checkRPCAddress),
+				"rpc_principal": text("The NameNodes' Kerberos principal for RPC, such as `nn/_HOST`. Defaults to the service that they name, "+
+					"on `_HOST`.", "METASTORE_HDFS_RPC_PRINCIPAL"),
+				"nameservice": text("The name of this file system in `hdfs://` locations, if that is not the host of a NameNode. "+
 					"A location with any other name is refused.", "METASTORE_HDFS_NAMESERVICE"),
 				"user":    text("The user to act as without Kerberos. Defaults to the provider's `user`.", "METASTORE_HDFS_USER"),
 				"ca_file": text(caFile, "METASTORE_HDFS_CA_FILE"),
@@ -121,5 +133,10 @@ func checkRangerURL(url string) error {
 
 func checkNameNodeURL(url string) error {
 	_, err := hdfs.New(hdfs.Config{URLs: []string{url}})
+	return err
+}
+
+func checkRPCAddress(address string) error {
+	_, err := hadooprpc.ParseAddress(address)
 	return err
 }

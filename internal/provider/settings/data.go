@@ -3,7 +3,6 @@ package settings
 
 import (
 	"context"
-	"errors"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
@@ -19,10 +18,6 @@ import (
 	"terraform-provider-metastore/internal/reconcile/dependents"
 )
 
-// An unknown setting never falls back on the environment or a default, which could lead to the wrong server.
-var errSettingsUnknown = errors.New("the provider's settings depend on values that are known only after an apply. " +
-	"Apply what they depend on first, with -target")
-
 // Data is what one provider block gives its resources and data sources. Its functions do their work on first
 // use, so a block needs only the settings of the systems in use.
 type Data struct {
@@ -37,12 +32,12 @@ type Data struct {
 	Files catalog.Files
 }
 
-// New takes the provider block. It is not known during a plan in which some setting is not.
-func New(config attrs.Object, known bool) *Data {
+// New takes the provider block. During a plan, some of its settings may not be known yet.
+func New(config attrs.Object) *Data {
 	data := &Data{Config: config, Ignore: config.Strings("ignore_properties")}
 	data.Connection = sync.OnceValues(func() (connection.Settings, error) {
-		if !known {
-			return connection.Settings{}, errSettingsUnknown
+		if err := checkKnown(config, catalogSettings(config)...); err != nil {
+			return connection.Settings{}, err
 		}
 		return connectionSettings(config).Resolve()
 	})
@@ -70,7 +65,7 @@ func DataOf(configured any) *Data {
 	if data, ok := configured.(*Data); ok {
 		return data
 	}
-	return New(nil, false)
+	return New(nil)
 }
 
 // Lake opens the catalog. Beside an error, the result still serves to plan offline.

@@ -5,6 +5,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"terraform-provider-metastore/internal/filestore"
+	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/provider/attribute"
 )
 
@@ -66,5 +67,8 @@ func newFiles(data *Data) *filestore.Files {
 			AccessKey: azure.Text("access_key"), SASToken: azure.Text("sas_token"), ConnectionString: azure.Text("connection_string"),
 		},
 		HDFS: data.Access.HDFS,
+		Unusable: map[iceberg.FileSystem]error{
+			iceberg.S3: checkKnown(data.Config, "s3"), iceberg.GCS: checkKnown(data.Config, "gcs"), iceberg.Azure: checkKnown(data.Config, "azure"),
+		},
 	})
 }
