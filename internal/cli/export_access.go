@@ -24,6 +24,7 @@ import (
 // accessExport holds the flags that add grants and policies to an export.
 type accessExport struct {
 	grants, pathACLs, roles, sentryRoles bool
+	databaseGrants, cache                bool
 	rangerServices                       []string
 	migrationService, sentryServer       string
 
@@ -34,9 +35,11 @@ type accessExport struct {
 
 func (a *accessExport) bindFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&a.grants, "grants", false, "add the metastore's grants on each database and table, at one call for each column")
+	flags.BoolVar(&a.databaseGrants, "database-grants", false, "add the privileges that a principal has on all of a database's tables, for new tables too")
+	flags.BoolVar(&a.cache, "cache", false, "add the cache directives of each database's tables, and write pools and other directives to access-cache")
 	flags.BoolVar(&a.pathACLs, "path-acls", false, "add the HDFS permissions of each database's and table's directory")
 	flags.BoolVar(&a.roles, "roles", false, "write the metastore's roles and their members to access-roles")
-	flags.Func("ranger", "write the policies of a Hive `service` in Ranger, and their roles, to access-ranger; repeat it for several", func(service string) error {
+	flags.Func("ranger", "write a Ranger `service`, its policies and their roles to access-ranger; repeat it for several", func(service string) error {
 		a.rangerServices = append(a.rangerServices, service)
 		return nil
 	})
@@ -54,6 +57,9 @@ func (a *accessExport) bindFlags(flags *pflag.FlagSet) {
 	bindKerberosFlags(flags, "sentry", "Sentry", "METASTORE_SENTRY", &a.sentry.Kerberos)
 
 	bindHDFSFlags(flags, &a.hdfs)
+	flags.Func("hdfs-rpc-addresses", "RPC `addresses` of the NameNodes, separated by commas (or "+accessconfig.HDFSRPCVariable+")",
+		appendTo(&a.hdfs.RPCAddresses))
+	flags.StringVar(&a.hdfs.RPCPrincipal, "hdfs-rpc-principal", "", "`principal` of the NameNodes for RPC (or METASTORE_HDFS_RPC_PRINCIPAL)")
 }
 
 func bindHDFSFlags(flags *pflag.FlagSet, hdfs *accessconfig.HDFS) {
@@ -75,7 +81,8 @@ func bindKerberosFlags(flags *pflag.FlagSet, prefix, system, variables string, k
 
 // needsNoDatabase reports whether the flags ask for site-wide folders, and for nothing that goes into a database's.
 func (a *accessExport) needsNoDatabase() bool {
-	return !a.grants && !a.pathACLs && (a.roles || a.sentryRoles || len(a.rangerServices) > 0 || a.migrationService != "")
+	return !a.grants && !a.databaseGrants && !a.pathACLs &&
+		(a.roles || a.cache || a.sentryRoles || len(a.rangerServices) > 0 || a.migrationService != "")
 }
 
 // extend is an exportAddition.
@@ -84,6 +91,19 @@ func (a *accessExport) extend(settings connection.Settings, options *export.Opti
 	options.Provider = append(options.Provider, export.HDFSSettings(a.hdfs))
 	if a.grants {
 		options.Extensions = append(options.Extensions, export.Grants)
+	}
+	if a.databaseGrants && a.grants {
+		return usageError("use --grants or --database-grants: the first would revoke what the second grants on a new table")
+	}
+	if a.databaseGrants {
+		options.Extensions = append(options.Extensions, export.DatabaseGrants)
+	}
+	if a.cache {
+		client, err := a.hdfs.CacheClient(settings)
+		if err != nil {
+			return withFlagAdvice(err)
+		}
+		options.Extensions = append(options.Extensions, export.CachedTables(client))
 	}
 	if a.pathACLs {
 		client, err := a.hdfs.Client(settings)
@@ -125,6 +145,7 @@ func (r *exportRun) exportSites(ctx context.Context, stdout, stderr io.Writer) e
 	sites := slices.DeleteFunc([]siteExport{
 		{"access-roles", r.access.roles, r.readRoles},
 		{"access-ranger", len(r.access.rangerServices) > 0, r.readRanger},
+		{"access-cache", r.access.cache, r.readCache},
 		{"access-sentry", r.access.sentryRoles, r.readSentry},
 		{"access-sentry-to-ranger", r.access.migrationService != "", r.readMigration},
 	}, func(site siteExport) bool { return !site.wanted })
@@ -165,6 +186,19 @@ func (r *exportRun) readRanger(ctx context.Context, _ io.Writer) (*export.Folder
 		return nil, err
 	}
 	return export.Ranger(ctx, client, r.access.rangerServices, r.providerWith(export.RangerSettings(r.access.ranger)))
+}
+
+func (r *exportRun) readCache(ctx context.Context, _ io.Writer) (*export.Folder, error) {
+	nameNodes, err := r.access.hdfs.CacheClient(r.settings)
+	if err != nil {
+		return nil, err
+	}
+	client, err := r.open()
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	return export.Cache(ctx, nameNodes, client, r.options.Provider)
 }
 
 func (r *exportRun) sentrySite(ctx context.Context) ([]sentry.Role, error) {

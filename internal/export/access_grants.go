@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -64,6 +65,33 @@ func (f *Folder) addGrants(object meta.Name, statements []hmsgrant.Statement) er
 		label, attributes = object.Object, append(attributes, dependsOn(f.Owner(object)))
 	}
 	f.Add("grants.tf", Resource{Type: "metastore_object_grants", Label: label, ID: object.String(), Attributes: attributes})
+	return nil
+}
+
+// DatabaseGrants is an Extension that adds a metastore_database_grants for each principal that holds some privileges on
+// every table and view of the database.
+func DatabaseGrants(ctx context.Context, client *catalog.Client, folder *Folder) error {
+	grants, err := hmsgrant.New(client)
+	if err != nil {
+		return err
+	}
+	rows, err := grants.TableRows(ctx, folder.Database, meta.Principal{})
+	if err != nil {
+		return fmt.Errorf("reading its grants: %w", err)
+	}
+	for _, s := range rows.Common("*").ByPrincipal() {
+		if err := cmp.Or(hmsgrant.CheckStored(s.Principal), refusal(s.Check(nil, true))); err != nil {
+			folder.Skip("grants to "+s.Principal.String(), err)
+			continue
+		}
+		folder.Add("grants.tf", Resource{
+			Type: "metastore_database_grants", Label: s.Principal.Name, ID: hmsgrant.PrincipalID(s.Principal) + "/" + folder.Database + ".*",
+			Attributes: []Attribute{
+				{"principal", hmsgrant.PrincipalText(s.Principal)}, {"principal_type", s.Principal.Type}, {"database", folder.DatabaseName()},
+				{"privileges", s.Privileges}, {"with_grant_option", unlessDefault(s.GrantOption, false)},
+			},
+		})
+	}
 	return nil
 }
 

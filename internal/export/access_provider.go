@@ -18,7 +18,10 @@ func SentrySettings(s accessconfig.Sentry) Attribute {
 
 // HDFSSettings is the provider's hdfs block, as ProviderSettings would write it.
 func HDFSSettings(h accessconfig.HDFS) Attribute {
-	return serviceBlock("hdfs", Block{{"urls", h.URLs}, {"nameservice", h.Nameservice}, {"user", h.User}, {"ca_file", absolute(h.CAFile)}}, h.Kerberos)
+	return serviceBlock("hdfs", Block{
+		{"urls", h.URLs}, {"rpc_addresses", h.RPCAddresses}, {"rpc_principal", h.RPCPrincipal},
+		{"nameservice", h.Nameservice}, {"user", h.User}, {"ca_file", absolute(h.CAFile)},
+	}, h.Kerberos)
 }
 
 func serviceBlock(name string, own Block, k accessconfig.Kerberos) Attribute {

@@ -3,6 +3,7 @@ package hmsgrant
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/catalog"
@@ -15,6 +16,8 @@ type Blanket struct {
 	Statement
 	// Pattern is a Hive name pattern. The zero Blanket covers nothing.
 	Pattern string
+	// Except, which may be nil, leaves single rights out.
+	Except func(table meta.Name, right Right) bool
 }
 
 // On returns what the blanket gives on one table.
@@ -22,7 +25,9 @@ func (b Blanket) On(table meta.Name) Rights {
 	if !meta.MatchPattern(b.Pattern, table.Object) {
 		return Rights{}
 	}
-	return RightsOf(b.Statement)
+	rights := RightsOf(b.Statement)
+	maps.DeleteFunc(rights, func(right Right, _ bool) bool { return b.Except != nil && b.Except(table, right) })
+	return rights
 }
 
 // TableRows holds rows by table, with an entry for every table and view of a database.
@@ -108,4 +113,28 @@ func (c *Client) AdjustDatabase(ctx context.Context, database string, principal 
 		}
 		return run.reachOrUndo(ctx, targets)
 	})
+}
+
+// Exceeding names, in order, the tables that would lose some of what they hold if want took the place of prior.
+func (t TableRows) Exceeding(prior, want Blanket) []string {
+	var names []string
+	for table, rows := range t {
+		if held := Held(rows); len(held.Beyond(adjusted(held, prior.On(table), want.On(table)))) > 0 {
+			names = append(names, table.Object)
+		}
+	}
+	return access.Set(names)
+}
+
+// ByPrincipal returns one statement for each principal, which has the grant option only if all of its rights do.
+func (r Rights) ByPrincipal() []Statement {
+	var statements []Statement
+	for _, right := range r.Sorted() {
+		if len(statements) == 0 || statements[len(statements)-1].Principal != right.Principal {
+			statements = append(statements, Statement{Principal: right.Principal, GrantOption: true})
+		}
+		last := &statements[len(statements)-1]
+		last.Privileges, last.GrantOption = append(last.Privileges, right.Privilege), last.GrantOption && r[right]
+	}
+	return statements
 }

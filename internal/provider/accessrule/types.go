@@ -1,4 +1,5 @@
-// Package accessrule has the resources and data sources of the access control systems. Their optional attributes mostly
+// Package accessrule has the resources and data sources of the access control systems, and of HDFS's cache.
+// Their optional attributes mostly
 // default to an empty value, so that null and empty are no difference.
 package accessrule
 
@@ -9,8 +10,9 @@ import (
 
 // Resources lists the package's resources.
 var Resources = []func() resource.Resource{
-	newRoleResource, newRoleMemberResource, newGrantResource, newObjectGrantsResource,
-	newRangerPolicyResource, newRangerRoleResource, newPathACLResource, newSentryRoleResource,
+	newRoleResource, newRoleMemberResource, newGrantResource, newObjectGrantsResource, newDatabaseGrantsResource,
+	newRangerServiceResource, newRangerPolicyResource, newRangerRoleResource, newSentryRoleResource,
+	newPathACLResource, newCachePoolResource, newCacheDirectiveResource,
 }
 
 // DataSources lists the package's data sources.
@@ -18,5 +20,6 @@ var DataSources = []func() datasource.DataSource{
 	newRoleDataSource, newRolesDataSource, newGrantsDataSource,
 	newRangerPolicyDataSource, newRangerPoliciesDataSource, newRangerRoleDataSource, newRangerRolesDataSource,
 	newPathACLDataSource, newSentryRoleDataSource, newSentryRolesDataSource,
+	newRangerServiceDataSource, newRangerServicesDataSource, newCachePoolDataSource, newCachePoolsDataSource,
 	newGluePolicyDataSource,
 }

@@ -48,7 +48,7 @@ type Claim struct {
 	Cascades bool
 	// Shared is set where two declarations of the object do no harm until one of them goes, as with a privilege.
 	Shared bool
-	// Pattern is set where the name is not known yet. Name is then a pattern of meta.MatchPattern.
+	// Pattern is set where the name is not known yet, or where there are many. Name is then a pattern of meta.MatchPattern.
 	Pattern bool
 }
 

@@ -18,6 +18,8 @@ type Registry struct {
 	// removals is held for reading during each removal, so that none is under way once Made has returned.
 	removals sync.RWMutex
 	made     map[Object]bool
+	// madePatterns cover whatever they match.
+	madePatterns []Object
 }
 
 // Add records all the claims of one declaration, and returns their conflicts with those of earlier ones. Whatever the
@@ -119,7 +121,9 @@ func (r *Registry) Made(claims []Claim) {
 		r.made = map[Object]bool{}
 	}
 	for _, c := range claims {
-		if c.Act.Takes() {
+		if c.Act.Takes() && c.Pattern {
+			r.madePatterns = append(r.madePatterns, c.Object)
+		} else if c.Act.Takes() {
 			r.made[c.Object] = true
 		}
 	}
@@ -132,7 +136,12 @@ func (r *Registry) Removing(remove func(spared func(Object) bool) error) error {
 	}
 	r.removals.RLock()
 	defer r.removals.RUnlock()
-	return remove(func(object Object) bool { return r.made[object] })
+	return remove(func(object Object) bool {
+		covers := func(pattern Object) bool {
+			return pattern.Kind == object.Kind && meta.MatchPattern(pattern.Name, object.Name)
+		}
+		return r.made[object] || slices.ContainsFunc(r.madePatterns, covers)
+	})
 }
 
 // Between is the claims of a declaration that goes from having the first objects to having the second.

@@ -46,7 +46,8 @@ func TestServerRefusalsAreExplainedAndLeaveNothing(t *testing.T) {
 	t.Parallel()
 	lake := New(t).WithDatabase()
 	length, limit := "300", "256"
-	if lake.Server.Line != testenv.Line23 {
+	// After 4.0 the server itself holds a comment to 256 characters, whatever the schema allows.
+	if lake.Server.Line == testenv.Line31 || lake.Server.Line == testenv.Line40 {
 		length, limit = "4100", "4000"
 	}
 	Run(t, resource.TestStep{

@@ -1,0 +1,3 @@
+data "metastore_cache_pool" "hot" {
+  name = "hot"
+}

@@ -1,0 +1,1 @@
+data "metastore_cache_pools" "all" {}

@@ -1,0 +1,1 @@
+terraform import metastore_cache_pool.hot hot
