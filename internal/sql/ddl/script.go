@@ -130,7 +130,7 @@ func (s *splitter) classify() *Part {
 		s.drops[d.name.Object] = d
 		return nil
 	}
-	if s.Accept("ALTER TABLE") {
+	if s.Accept("ALTER TABLE") || s.Accept("ALTER VIEW") {
 		name := s.tableName()
 		position, ok := s.positions[name.Object]
 		if !ok {
