@@ -36,7 +36,7 @@ func (c *Client) keeper(files Files) keeper {
 	if catalog, ok := c.backend.(driver.IcebergCatalog); ok {
 		return served{catalog}
 	}
-	return pointers{c, files}
+	return pointers{client: c, files: files}
 }
 
 // IcebergTables reads and writes Iceberg tables. Such a table is dropped like any other, with Client.DropTable.

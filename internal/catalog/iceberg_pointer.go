@@ -20,10 +20,27 @@ import (
 type pointers struct {
 	client *Client
 	files  Files
+	// latest, if set, holds the metadata that was last read or written. A metadata file never changes, so it need not be
+	// read again. It is for one goroutine.
+	latest *iceberg.Metadata
 }
 
 func (p pointers) load(ctx context.Context, entry *meta.Table) (*iceberg.Table, error) {
-	return followPointer(ctx, p, entry, iceberg.Pointer, iceberg.Read)
+	file, err := iceberg.Pointer(entry)
+	if err == nil && p.latest != nil && p.latest.File == file {
+		return iceberg.TableOf(entry, new(*p.latest))
+	}
+	table, err := followPointer(ctx, p, entry, iceberg.Pointer, iceberg.Read)
+	if err == nil {
+		p.remember(table.Metadata)
+	}
+	return table, err
+}
+
+func (p pointers) remember(m *iceberg.Metadata) {
+	if p.latest != nil {
+		*p.latest = *m
+	}
 }
 
 func (p pointers) loadView(ctx context.Context, entry *meta.Table) (*iceberg.View, error) {
@@ -104,6 +121,7 @@ func (p pointers) commit(ctx context.Context, w *Write, change iceberg.Change, l
 	if err != nil {
 		return err
 	}
+	p.remember(change.After.Metadata)
 	return p.run(ctx, w, c)
 }
 

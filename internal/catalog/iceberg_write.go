@@ -91,6 +91,12 @@ func (t IcebergTables) Preview(ctx context.Context, change IcebergUpdate) (evolv
 
 // Update commits a change on top of the table as it is now. Commits of data since the plan are no conflict.
 func (t IcebergTables) Update(ctx context.Context, change IcebergUpdate) (*iceberg.Table, error) {
+	if p, readsFiles := t.keeper.(pointers); readsFiles {
+		// The table's writers wait while it is locked, so its file is read before that. The read under the lock reports any error.
+		p.latest = &iceberg.Metadata{}
+		t.keeper = p
+		_, _ = t.Table(ctx, change.From)
+	}
 	return update(ctx, t.client, change.From, change.To, change.Edit.Empty(), func(w *Write) (*iceberg.Table, error) {
 		return t.update(ctx, w, change)
 	})

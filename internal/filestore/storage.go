@@ -3,6 +3,7 @@
 package filestore
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -113,10 +114,22 @@ func (f *Files) Read(ctx context.Context, location string, limit int64) (content
 			return err
 		}
 		defer file.Close()
-		content, err = io.ReadAll(io.LimitReader(file, limit))
+		content, err = readUpTo(file, limit)
 		return err
 	})
 	return content, err
+}
+
+// readUpTo allocates once for a file that knows its size. Growing a buffer takes twice the memory.
+func readUpTo(file io.Reader, limit int64) ([]byte, error) {
+	if onDisk, ok := file.(fs.File); ok {
+		if info, err := onDisk.Stat(); err == nil {
+			buffer := bytes.NewBuffer(make([]byte, 0, min(info.Size(), limit)+bytes.MinRead))
+			_, err := buffer.ReadFrom(io.LimitReader(file, limit))
+			return buffer.Bytes(), err
+		}
+	}
+	return io.ReadAll(io.LimitReader(file, limit))
 }
 
 // Create stores a file under a name that is new, and returns once it is durable.

@@ -173,3 +173,13 @@ func TestAChangeThatNeedsAnEmptyTableRequiresOne(t *testing.T) {
 		equal(t, columns, requirements[len(requirements)-1]["type"] == "assert-ref-snapshot-id", want)
 	}
 }
+
+func TestSnapshotsAreCountedWhateverTheyHold(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		summary := rapid.MapOf(rapid.StringOf(rapid.RuneFrom([]rune(`{}[]"\\a`))), rapid.String())
+		snapshots := rapid.SliceOf(rapid.MapOf(rapid.Just("summary"), summary)).Draw(t, "snapshots")
+		text, err := json.Marshal(snapshots)
+		must(t, err)
+		equal(t, "the count", created(t, declare(t, "id int"), `"snapshots":`+string(text)).Metadata.SnapshotCount, len(snapshots))
+	})
+}

@@ -72,6 +72,28 @@ func (t *jsonText) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
+// countObjects returns the length of a list of objects, in text that is known to be JSON.
+func (t jsonText) countObjects() int {
+	count, depth, inString := 0, 0, false
+	for i := 0; i < len(t); i++ {
+		switch {
+		case t[i] == '\\':
+			i++
+		case t[i] == '"':
+			inString = !inString
+		case inString:
+		case t[i] == '{':
+			depth++
+		case t[i] == '}':
+			depth--
+			if depth == 0 {
+				count++
+			}
+		}
+	}
+	return count
+}
+
 // overlaid returns a copy that has the document's members in place of its own.
 func (m members) overlaid(document any) (members, error) {
 	all := members{}
@@ -85,15 +107,14 @@ func (m members) overlaid(document any) (members, error) {
 
 // encode returns the content of a file of that name. Each value goes back byte for byte.
 func (m members) encode(file string) ([]byte, error) {
-	var parts [][]byte
-	opening := "{"
+	parts, separator := [][]byte{[]byte("{")}, ""
 	for _, name := range slices.Sorted(maps.Keys(m)) {
 		quoted, err := json.Marshal(name)
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, []byte(opening), quoted, []byte(":"), m[name])
-		opening = ","
+		parts = append(parts, []byte(separator), quoted, []byte(":"), m[name])
+		separator = ","
 	}
 	content := bytes.Join(append(parts, []byte("}")), nil)
 	if !isZipped(file) {

@@ -72,8 +72,7 @@ func blankMetadata(version int) *Metadata {
 func (m *Metadata) decode(content []byte) error {
 	whole := struct {
 		*document
-		CurrentSnapshotID int64      `json:"current-snapshot-id"`
-		Snapshots         []struct{} `json:"snapshots"`
+		CurrentSnapshotID int64 `json:"current-snapshot-id"`
 		// Early writers of version 1 kept one schema and one partition spec.
 		Schema *ice.Schema          `json:"schema"`
 		Spec   []ice.PartitionField `json:"partition-spec"`
@@ -81,7 +80,15 @@ func (m *Metadata) decode(content []byte) error {
 	if err := json.Unmarshal(content, &m.members); err != nil {
 		return err
 	}
-	err := json.Unmarshal(content, &whole)
+	// The history is nearly all of a large file, and is not scanned a second time.
+	definition := maps.Clone(m.members)
+	for _, name := range []string{"snapshots", "snapshot-log", "statistics", "partition-statistics"} {
+		delete(definition, name)
+	}
+	content, err := definition.encode("")
+	if err == nil {
+		err = json.Unmarshal(content, &whole)
+	}
 	if m.FormatVersion < 1 || m.FormatVersion > NewestFormatVersion {
 		return errors.Join(fmt.Errorf("its format version is %d, not from 1 to %d", m.FormatVersion, NewestFormatVersion), err)
 	}
@@ -92,7 +99,7 @@ func (m *Metadata) decode(content []byte) error {
 	if whole.CurrentSnapshotID != noSnapshot {
 		m.CurrentSnapshotID = whole.CurrentSnapshotID
 	}
-	m.SnapshotCount = len(whole.Snapshots)
+	m.SnapshotCount = m.members["snapshots"].countObjects()
 	if m.FormatVersion == 1 {
 		if err := m.completeVersion1(whole.Schema, whole.Spec); err != nil {
 			return err
