@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,18 +32,28 @@ func (served) loadView(_ context.Context, entry *meta.Table) (*iceberg.View, err
 func (served) place(context.Context, meta.Name) (string, error) { return "", nil }
 
 func (s served) commit(ctx context.Context, w *Write, change iceberg.Change, landed func() (bool, error)) error {
-	return s.send(ctx, w, change.Before == nil, func(ctx context.Context) error { return s.catalog.CommitTable(ctx, change) }, landed)
+	call := func(ctx context.Context) error { return s.catalog.CommitTable(ctx, change) }
+	if change.Before == nil {
+		return s.create(ctx, w, change.After.Database, call, landed)
+	}
+	_, err := w.sendCommit(ctx, call, landed)
+	return err
 }
 
 func (s served) commitView(ctx context.Context, w *Write, change iceberg.ViewChange, landed func() (bool, error)) error {
-	return s.send(ctx, w, change.Before == nil, func(ctx context.Context) error { return s.catalog.CommitView(ctx, change) }, landed)
+	call := func(ctx context.Context) error { return s.catalog.CommitView(ctx, change) }
+	if change.Before == nil {
+		return s.create(ctx, w, change.After.Database, call, landed)
+	}
+	_, err := w.sendCommit(ctx, call, landed)
+	return err
 }
 
-// send takes the refusal of a create at its word. The catalog chooses the UUID, so reading back cannot tell our object
-// from an equal one that someone else has just made.
-func (served) send(ctx context.Context, w *Write, creates bool, call func(context.Context) error, landed func() (bool, error)) error {
-	if !creates {
-		_, err := w.sendCommit(ctx, call, landed)
+// create takes a refusal at its word. The catalog chooses the UUID, so reading back cannot tell our object from an equal
+// one that someone else has just made.
+func (served) create(ctx context.Context, w *Write, database string, call func(context.Context) error, landed func() (bool, error)) error {
+	// Some catalogs would make up a namespace for a misspelt name.
+	if _, err := w.client.Database(ctx, database); errors.Is(err, driver.ErrNotFound) {
 		return err
 	}
 	ctx, err := w.Begin(ctx)

@@ -68,7 +68,7 @@ func (v IcebergViews) Create(ctx context.Context, spec iceberg.ViewSpec) (*icebe
 			return nil, err
 		}
 		if err := v.commit(ctx, w, change, spec.Fields()); err != nil {
-			return nil, v.client.failedCreate(ctx, name, err)
+			return nil, v.client.failedCreate(ctx, name, hideValues(err, spec.Fields()))
 		}
 		return leftBehind(v.object(w, name).readBack(context.WithoutCancel(ctx), spec.Fields()))
 	})
@@ -113,7 +113,7 @@ func (v IcebergViews) tryUpdate(
 		return nil, err
 	}
 	if err := v.commit(ctx, o.write, change, changed); err != nil {
-		return nil, err
+		return nil, hideValues(err, changed)
 	}
 	return o.renamed(to).readBackAlter(context.WithoutCancel(ctx), changed, change.After)
 }

@@ -80,7 +80,8 @@ func (d *Data) Lake() (reconcile.Lake, error) {
 func Schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Keeps a data lake's catalog in git: databases, tables, views, functions and access policies in " +
-			"Apache Hive Metastore, AWS Glue and the systems around them. Every setting is optional, and connections open on first use.",
+			"Apache Hive Metastore, AWS Glue, Iceberg REST catalogs and the systems around them. " +
+			"Every setting is optional, and connections open on first use.",
 		Attributes: attrs.Merged(connectionAttributes(), behaviourAttributes()),
 		Blocks:     attrs.Merged(connectionBlocks(), behaviourBlocks(), accessBlocks(), storageBlocks()),
 	}

@@ -34,6 +34,7 @@ var (
 		}),
 		"skewed_columns": texts, "skewed_values": types.ListType{ElemType: texts},
 		"iceberg": flag, "format_version": types.Int64Type, "partition_by": texts, "sort_by": texts, "renamed_columns": entries,
+		"identifier_fields": texts,
 	}}
 )
 
@@ -110,6 +111,7 @@ func plainValues(spec meta.TableSpec) attrs.Values {
 		}),
 		"skewed_columns": attrs.Listed(skew.Columns), "skewed_values": attrs.Listed(skew.Values),
 		"iceberg": false, "partition_by": []string{}, "sort_by": []string{}, "renamed_columns": map[string]string{},
+		"identifier_fields": []string{},
 	}
 }
 
@@ -117,12 +119,12 @@ func icebergValues(table *ddl.IcebergTable) attrs.Values {
 	spec := table.CreateSpec()
 	list := make([]attrs.Values, len(spec.Columns))
 	for i, c := range spec.Columns {
-		list[i] = attrs.Values{"name": c.Name, "type": c.Type, "comment": c.Comment, "required": c.Required}
+		list[i] = attrs.Values{"name": c.Name, "type": c.Type, "comment": c.Comment, "default": c.Default, "required": c.Required}
 	}
 	values := attrs.Values{
 		"iceberg": true, "comment": spec.Comment, "location": spec.Location, "columns": list, "properties": attrs.Merged(spec.Properties),
 		"partition_by": attrs.Listed(spec.PartitionBy), "sort_by": attrs.Listed(spec.SortBy), "renamed_columns": attrs.Merged(spec.Renames),
-		"external": nil, "bucket_count": 0, "bucket_columns": []string{},
+		"identifier_fields": attrs.Listed(spec.IdentifierFields), "external": nil, "bucket_count": 0, "bucket_columns": []string{},
 	}
 	if spec.FormatVersion != 0 {
 		values["format_version"] = spec.FormatVersion

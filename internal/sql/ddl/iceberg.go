@@ -103,7 +103,7 @@ func (p *parser) iceberg(engine icebergEngine) {
 		i.icebergClause()
 	}
 	table.Spec.PartitionBy = append(table.Spec.PartitionBy, i.buckets...)
-	p.furtherStatements("WRITE ORDERED BY and RENAME COLUMN", i.icebergAlteration)
+	p.furtherStatements("WRITE ORDERED BY, SET IDENTIFIER FIELDS and RENAME COLUMN", i.icebergAlteration)
 	table.Spec.Owner = p.Spec.Owner
 	i.settleIcebergProperties()
 	p.Iceberg = table
@@ -144,8 +144,8 @@ func (p *icebergParser) icebergColumn(start int, name string) {
 		case column.Comment == nil && p.Accept("COMMENT"):
 			comment, _ := p.strings("a comment")
 			column.Comment = &comment
-		case p.Sees("DEFAULT"):
-			p.Fail(p.Next(), "a default value cannot be declared; remove it, and a column that has one keeps it")
+		case column.Default == nil && p.Accept("DEFAULT"):
+			column.Default = new(p.expression(afterDefault...))
 		default:
 			more = false
 		}
@@ -239,7 +239,7 @@ func (p *icebergParser) order() {
 	}
 }
 
-// icebergAlteration reads what CREATE TABLE cannot say: the order in Spark, and renames.
+// icebergAlteration reads what CREATE TABLE cannot say: the order in Spark, identifier fields and renames.
 func (p *icebergParser) icebergAlteration(start int) bool {
 	switch {
 	case p.Sees("WRITE"):
@@ -249,6 +249,11 @@ func (p *icebergParser) icebergAlteration(start int) bool {
 		p.Expect("TO")
 		p.setProperty((*map[string]string)(&p.spec.Renames), start, from, p.Name("the new name"))
 		p.note("renamed_columns", start)
+	case p.spec.IdentifierFields == nil && p.Accept("SET IDENTIFIER FIELDS"):
+		for first, more := p.Next(), true; more; more = p.Symbol(',') {
+			p.spec.IdentifierFields = append(p.spec.IdentifierFields, iceberg.ReadPartitionField(p.Scanner))
+			p.note("identifier_fields", first)
+		}
 	case p.Accept("SET TBLPROPERTIES"):
 		p.layout.properties = append(p.layout.properties, p.properties(&p.spec.Properties)...)
 	default:

@@ -57,21 +57,27 @@ func printIceberg(spec iceberg.Spec, dialect iceberg.Dialect) string {
 		properties[versionKey] = strconv.Itoa(spec.FormatVersion)
 	}
 	head, tail := "CREATE TABLE "+name+printList("", columns), lines(location, printProperties("TBLPROPERTIES", properties))
-	owner := printOwnerStatement(spec.Name, spec.Owner, nil)
+	further := printOwnerStatement(spec.Name, spec.Owner, nil)
+	if len(spec.IdentifierFields) > 0 {
+		further = "ALTER TABLE " + name + " SET IDENTIFIER FIELDS " + strings.Join(spec.IdentifierFields, ", ") + ";\n" + further
+	}
 	if dialect == iceberg.Hive {
-		return lines(head, comment, printList("PARTITIONED BY SPEC", spec.PartitionBy), order, "STORED BY ICEBERG", tail) + ";\n" + owner
+		return lines(head, comment, printList("PARTITIONED BY SPEC", spec.PartitionBy), order, "STORED BY ICEBERG", tail) + ";\n" + further
 	}
 	text := lines(head, "USING iceberg", comment, printList("PARTITIONED BY", spec.PartitionBy), tail) + ";\n"
 	if order != "" {
 		text += "ALTER TABLE " + name + " " + order + ";\n"
 	}
-	return text + owner
+	return text + further
 }
 
 func printIcebergColumn(c iceberg.ColumnSpec, dialect iceberg.Dialect) string {
 	text := lex.QuoteName(c.Name) + " " + c.TypeIn(dialect)
 	if c.Required {
 		text += " NOT NULL"
+	}
+	if c.Default != nil {
+		text += " DEFAULT " + *c.Default
 	}
 	if c.Comment != nil {
 		text += " COMMENT " + lex.QuoteString(*c.Comment)
@@ -92,6 +98,7 @@ func (s *Statement) PatchIceberg(table *iceberg.Table) string {
 		"columns": s.patchedIcebergColumns(actual.Columns), "comment": lex.QuoteString(table.Comment), "location": lex.QuoteString(table.Location),
 		"format_version": lex.QuoteString(strconv.Itoa(table.FormatVersion)),
 		"partition_by":   strings.Join(table.PartitionBy, ", "), "sort_by": strings.Join(table.SortBy, ", "),
+		"identifier_fields": strings.Join(table.IdentifierFields, ", "),
 	} {
 		if place, ok := t.places[attribute]; ok && drifted.Touches(attribute) {
 			edits = append(edits, edit{place, text})

@@ -91,3 +91,23 @@ func TestDriftInAnIcebergStatementChangesOnlyItsPart(t *testing.T) {
 		t.Errorf("the patched statement differs in %s", differing[0].ID)
 	}
 }
+
+func TestDefaultsAndIdentifierFieldsSurvivePrintingAndDrift(t *testing.T) {
+	const text = "CREATE TABLE t (id int NOT NULL, day date DEFAULT DATE '2024-01-31' NOT NULL COMMENT 'First', n int DEFAULT -1)\n" +
+		"USING iceberg TBLPROPERTIES ('format-version' = '3');\nALTER TABLE t SET IDENTIFIER FIELDS id, `day`;"
+	statement := icebergStatement(t, text)
+	table := statement.Iceberg.Spec.New("")
+	described, err := DescribeIceberg(table, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec := described.Iceberg.Spec
+	got := []string{*spec.Columns[1].Default, *spec.Columns[2].Default, strings.Join(spec.IdentifierFields, " ")}
+	if want := []string{"DATE '2024-01-31'", "-1", "id day"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("%s declares %q, want %q", described.Text, got, want)
+	}
+	table.IdentifierFields = []string{"id"}
+	if got, want := statement.PatchIceberg(table), strings.Replace(text, "id, `day`", "id", 1); got != want {
+		t.Errorf("the patched statement is\n%s\nwant\n%s", got, want)
+	}
+}
