@@ -164,7 +164,7 @@ func TestNothingIsWrittenWhereOnlyTheMetastoreHasTheFolder(t *testing.T) {
 	lake := New(t).WithDatabase()
 	lake.Must(os.Remove(localPath(lake.Database().Location)))
 	_, err := open(t, lake, catalog.Config{}).Create(t.Context(), spec(lake, "orders", "id int"))
-	if err == nil || !strings.Contains(err.Error(), "not on the machine that runs Terraform") {
+	if err == nil || !strings.Contains(err.Error(), "not on this machine") {
 		t.Errorf("creating the table: %v", err)
 	}
 	Equal(t, "the table is there", lake.HasTable("orders"), false)

@@ -34,7 +34,7 @@ func lifecycle(lake *Lake, t *testing.T, read func(name string) document) []reso
 		}),
 	}, {
 		Config:      lake.Config(table("orders", second, append(changed, renames)...)),
-		ExpectError: Says("Dropping column old", "set allow_breaking_changes"),
+		ExpectError: Says("Dropping column old", `"column_dropped:old" to allow_changes`),
 	}, {
 		Config: lake.Config(table("orders:sales", second, append(changed, renames, allow)...)),
 		Check: Then(func() {
