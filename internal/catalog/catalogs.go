@@ -102,7 +102,7 @@ func (c *Client) DropCatalog(ctx context.Context, name string, force bool, memor
 		if force {
 			return c.CheckCatalogKeepsRows(ctx, name)
 		}
-		return c.CheckCatalogEmpty(ctx, name)
+		return c.CheckCatalogEmpty(ctx, name, nil)
 	}
 	return c.Write(ctx, nil, func(w *Write) error {
 		return w.catalog(name).drop(ctx, memory, guard, func(ctx context.Context) error {
@@ -127,19 +127,20 @@ func dropDatabases(ctx context.Context, inside driver.Backend) error {
 }
 
 // CheckCatalogEmpty returns a finding if the catalog holds more than an empty database "default".
-func (c *Client) CheckCatalogEmpty(ctx context.Context, name string) error {
+func (c *Client) CheckCatalogEmpty(ctx context.Context, name string, leaving Leaving) error {
 	store, err := c.catalogStore(ctx)
 	if err != nil {
 		return err
 	}
 	inside := New(store.InCatalog(name), Config{})
 	databases, err := inside.DatabaseNames(ctx)
+	databases = slices.DeleteFunc(databases, func(database string) bool { return leaving != nil && leaving.Database(database) })
 	if err != nil || len(databases) == 0 {
 		return err
 	}
 	content := "the databases " + strings.Join(databases, ", ")
 	if slices.Equal(databases, []string{"default"}) {
-		err := inside.CheckEmpty(ctx, "default")
+		err := inside.CheckDatabaseDrop(ctx, "default", false, leaving)
 		if _, notEmpty := errors.AsType[finding.Finding](err); !notEmpty {
 			return err
 		}

@@ -15,25 +15,32 @@ import (
 // signature follows.
 const impalaFunctionPrefix = "impala_registered_function_"
 
-// Leaving reports whether the same run takes a table, view or function out of its database. A nil one says no.
-type Leaving func(name meta.Name, isFunction bool) bool
+// Leaving knows what the same run drops or moves away, so that a plan does not warn of it. It may be nil. The drop itself
+// always goes by the server.
+type Leaving interface {
+	Database(name string) bool
+	// Table is for views too.
+	Table(name meta.Name) bool
+	Function(name meta.Name) bool
+	Partition(table meta.Name, name string) bool
+}
 
-func (leaves Leaving) without(database string, objects []string, areFunctions bool) []string {
-	return slices.DeleteFunc(objects, func(object string) bool {
-		return leaves != nil && leaves(meta.NewName(database, object), areFunctions)
-	})
+// staying returns the objects of a database for which leaves says no.
+func staying(database string, objects []string, leaving Leaving, leaves func(Leaving, meta.Name) bool) []string {
+	return slices.DeleteFunc(objects, func(object string) bool { return leaving != nil && leaves(leaving, meta.NewName(database, object)) })
 }
 
 // CheckDatabaseDrop returns a finding if dropping the database would lose what is in it: anything without force, and rows with it.
-func (c *Client) CheckDatabaseDrop(ctx context.Context, database string, force bool, leaves Leaving) error {
+// It reads past the cache.
+func (c *Client) CheckDatabaseDrop(ctx context.Context, database string, force bool, leaving Leaving) error {
 	tables, err := c.backend.TableNames(ctx, database)
 	if err != nil {
 		return err
 	}
-	tables = leaves.without(database, tables, false)
 	if force {
-		return c.checkKeepsRows(ctx, database, tables)
+		return c.checkKeepsRows(ctx, database, tables, leaving)
 	}
+	tables = staying(database, tables, leaving, Leaving.Table)
 	functions, err := c.FunctionNames(ctx, database)
 	if err != nil {
 		return err
@@ -42,17 +49,12 @@ func (c *Client) CheckDatabaseDrop(ctx context.Context, database string, force b
 	if err != nil {
 		return err
 	}
-	names := slices.Sorted(slices.Values(slices.Concat(tables, leaves.without(database, functions, true), native)))
+	names := slices.Sorted(slices.Values(slices.Concat(tables, staying(database, functions, leaving, Leaving.Function), native)))
 	if len(names) == 0 {
 		return nil
 	}
 	// No resource manages Impala's functions, so the same run cannot remove them.
 	return needsForce("the database is not empty: it holds "+SomeNames(names), len(native) == 0)
-}
-
-// CheckEmpty returns a finding if the database has tables, views or functions. It reads past the cache.
-func (c *Client) CheckEmpty(ctx context.Context, database string) error {
-	return c.CheckDatabaseDrop(ctx, database, false, nil)
 }
 
 func (c *Client) impalaFunctions(ctx context.Context, name string) ([]string, error) {
@@ -70,11 +72,11 @@ func (c *Client) impalaFunctions(ctx context.Context, name string) ([]string, er
 }
 
 // checkKeepsRows passes over an entry that the server cannot read, since a forced drop is the only way to be rid of one.
-func (c *Client) checkKeepsRows(ctx context.Context, database string, tables []string) error {
+func (c *Client) checkKeepsRows(ctx context.Context, database string, tables []string, leaving Leaving) error {
 	results, err := c.SurveyTables(ctx, database, tables)
 	var endangered []string
 	for _, result := range results {
-		if result.Err == nil && engine.DropDeletesRows(result.Table) {
+		if result.Err == nil && engine.DropDeletesRows(result.Table) && (leaving == nil || !leaving.Table(result.Table.FullName())) {
 			endangered = append(endangered, result.Table.FullName().String())
 		}
 	}

@@ -187,12 +187,12 @@ func (c *Client) storedNeighbours(
 }
 
 // tablesInside lists a few of the other tables, stored or planned, whose files are in a table's folder.
-func (c *Client) tablesInside(ctx context.Context, folder evolve.Folder) ([]string, error) {
+func (c *Client) tablesInside(ctx context.Context, folder evolve.Folder, leaving Leaving) ([]string, error) {
 	if folder.Location == "" {
 		return nil, nil
 	}
 	stored, err := c.storedNeighbours(ctx, folder, false, func(other evolve.Folder) bool {
-		return folder.Holds(other) && !c.folders.isPlanned(other.Table)
+		return folder.Holds(other) && !c.folders.isPlanned(other.Table) && (leaving == nil || !leaving.Table(other.Table))
 	})
 	var names []string
 	for _, other := range stored {
@@ -209,8 +209,8 @@ func (c *Client) tablesInside(ctx context.Context, folder evolve.Folder) ([]stri
 }
 
 // checkDeletesOwnFiles refuses to delete a folder that holds another table's files.
-func (c *Client) checkDeletesOwnFiles(ctx context.Context, table *meta.Table) error {
-	others, err := c.tablesInside(ctx, evolve.FolderOf(table))
+func (c *Client) checkDeletesOwnFiles(ctx context.Context, table *meta.Table, leaving Leaving) error {
+	others, err := c.tablesInside(ctx, evolve.FolderOf(table), leaving)
 	if len(others) == 0 {
 		return err
 	}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"slices"
 
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
@@ -44,6 +45,8 @@ type DropOptions struct {
 	// Location is where the plan saw the table. Files are deleted only if it is still there.
 	Location string
 	Memory   meta.PrivateState
+	// Leaving is set only by a plan.
+	Leaving Leaving
 
 	// check is one more guard, which sees the table under its lock.
 	check func(*meta.Table) error
@@ -55,7 +58,7 @@ func (c *Client) CheckDrop(ctx context.Context, table *meta.Table, options DropO
 		if err := c.CheckDeletesData(ctx, table); err != nil {
 			return err
 		}
-		if err := c.checkDeletesOwnFiles(ctx, table); err != nil {
+		if err := c.checkDeletesOwnFiles(ctx, table, options.Leaving); err != nil {
 			return err
 		}
 	} else if engine.DropDeletesRows(table) {
@@ -74,6 +77,13 @@ func (c *Client) CheckDrop(ctx context.Context, table *meta.Table, options DropO
 		return nil
 	}
 	partitioned, err := store.HasPartitions(ctx, table.FullName())
+	if partitioned && options.Leaving != nil {
+		var names []string
+		names, err = store.PartitionNames(ctx, table)
+		partitioned = err != nil || slices.ContainsFunc(names, func(name string) bool {
+			return !options.Leaving.Partition(table.FullName(), meta.CleanPartitionName(name))
+		})
+	}
 	if partitioned {
 		return needsForce("the table has partitions", true)
 	}

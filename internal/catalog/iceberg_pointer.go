@@ -100,7 +100,7 @@ func (p pointers) place(ctx context.Context, name meta.Name) (string, error) {
 	used, err := p.files.HoldsFiles(ctx, location)
 	if !used && err == nil {
 		var others []string
-		others, err = p.client.tablesInside(ctx, evolve.Folder{Table: name, Location: location, Default: true})
+		others, err = p.client.tablesInside(ctx, evolve.Folder{Table: name, Location: location, Default: true}, nil)
 		used = len(others) > 0
 	}
 	if used {

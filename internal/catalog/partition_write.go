@@ -28,11 +28,13 @@ type partitionWrite struct {
 	change PartitionChange
 	plan   PartitionPlan
 	done   meta.PartitionLocations
+	// placed has the partitions that were added or moved, as they were read back.
+	placed map[string]*meta.Partition
 }
 
 func (w *Write) partitions(ctx context.Context, change PartitionChange) (*partitionWrite, error) {
 	p, err := w.client.partitioned(w.client.backend.Table(ctx, change.Table))
-	return &partitionWrite{partitioned: p, write: w, change: change, done: meta.PartitionLocations{}}, err
+	return &partitionWrite{partitioned: p, write: w, change: change, done: meta.PartitionLocations{}, placed: map[string]*meta.Partition{}}, err
 }
 
 // CreatePartitions returns ErrExists rather than adopt a partition. If it fails it leaves none, or returns ErrLeftBehind.
@@ -62,8 +64,12 @@ func (p *partitionWrite) undoCreate(ctx context.Context, cause error) error {
 	if len(p.done) == 0 {
 		return cause
 	}
-	if err := p.inChunks(ctx, slices.Sorted(maps.Keys(p.done)), p.drop); err != nil {
+	if err := p.inChunks(ctx, slices.Sorted(maps.Keys(p.done)), p.dropUnwritten); err != nil {
 		return fmt.Errorf("%w\n\nRemoving the partitions added so far failed, so %w: %s", cause, ErrLeftBehind, err.Error())
+	}
+	if len(p.done) > 0 {
+		return fmt.Errorf("%w\n\nAn engine has written to %s since, so %w. The other partitions added so far were removed again",
+			cause, SomeNames(slices.Sorted(maps.Keys(p.done))), ErrLeftBehind)
 	}
 	return fmt.Errorf("%w\n\nThe partitions added so far were removed again", cause)
 }
@@ -188,6 +194,7 @@ func (p *partitionWrite) move(ctx context.Context, names []string) error {
 func (p *partitionWrite) place(ctx context.Context, names []string, send sender, call func() error) error {
 	misplaced := func() ([]string, error) {
 		found, err := p.read(ctx, names)
+		maps.Copy(p.placed, found)
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 			// A server may choose the default folder in its own way.
 			return found[name] != nil && p.change.Planned[name] == "" && p.plan.found[name] == nil || p.isAt(name, p.change.Planned[name], found[name])

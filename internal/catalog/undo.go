@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"terraform-provider-metastore/internal/catalog/driver"
@@ -101,4 +102,20 @@ func (w *Write) checkUnused(ctx context.Context, name meta.Name, first *meta.Tab
 		return inUse("an engine has changed it or written to it")
 	}
 	return w.client.checkUnpartitioned(ctx, now)
+}
+
+// dropUnwritten undoes the adding of those of the partitions that no engine has altered, or recorded statistics of.
+func (p *partitionWrite) dropUnwritten(ctx context.Context, names []string) error {
+	found, err := p.read(ctx, names)
+	if err != nil {
+		return err
+	}
+	unwritten := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		first, now := p.placed[name], found[name]
+		return first != nil && now != nil && first.Details != nil && now.Details != nil && entryDigest(first.Details) != entryDigest(now.Details)
+	})
+	if len(unwritten) == 0 {
+		return nil
+	}
+	return p.drop(ctx, unwritten)
 }

@@ -47,7 +47,7 @@ func guardCatalog(ctx context.Context, lake Lake, c Change[meta.Catalog]) (v Ver
 	case c.Config != nil:
 		return replaceFor(c, "catalog", "", "name")
 	case lake.Client != nil && !c.State.Flag("force_destroy"):
-		v.check(lake.Client.CheckCatalogEmpty(ctx, c.From.Database))
+		v.check(lake.Client.CheckCatalogEmpty(ctx, c.From.Database, lake.Leaving()))
 	case lake.Client != nil:
 		v.check(lake.Client.CheckCatalogKeepsRows(ctx, c.From.Database))
 	}

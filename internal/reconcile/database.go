@@ -60,7 +60,7 @@ func guardDatabase(ctx context.Context, lake Lake, c Change[meta.Database]) (v V
 			v.warn(CodeReplaced, "Its tables, views and functions are dropped with it. Their files stay.")
 		}
 	case lake.Client != nil:
-		v.check(lake.Client.CheckDatabaseDrop(ctx, c.From.Database, c.State.Flag("force_destroy"), nil))
+		v.check(lake.Client.CheckDatabaseDrop(ctx, c.From.Database, c.State.Flag("force_destroy"), lake.Leaving()))
 	}
 	return v
 }

@@ -62,7 +62,7 @@ func HoldPartitions(change *catalog.PartitionChange, moved meta.PartitionLocatio
 func PartitionClaims(from meta.Name, change catalog.PartitionChange) []claim.Claim {
 	claims := func(partitions meta.PartitionLocations) []claim.Claim {
 		return attrs.Convert(slices.Sorted(maps.Keys(partitions)), func(name string) claim.Claim {
-			return claim.Claim{Object: claim.Object{Kind: "partition", Name: change.Table.String() + "/" + name}, By: "partitions"}
+			return claim.Claim{Object: partitionObject(change.Table, name), By: "partitions"}
 		})
 	}
 	if from != change.Table {

@@ -56,6 +56,7 @@ func guardTable(ctx context.Context, lake Lake, c Change[meta.Table]) (v Verdict
 		v.Findings.Refuse(finding.Path{"external"}, "A transactional table cannot be external, which is the default: set external = false.")
 	}
 	if c.Plan.Flag("delete_data") {
+		planned = cmp.Or(plannedKuduTable(ctx, lake, c), planned)
 		v.check(checkDeletesData(ctx, lake, planned, catalog.CheckOwnsData(planned)))
 	}
 	return v
@@ -76,6 +77,18 @@ func reviewTable(ctx context.Context, lake Lake, c Change[meta.Table]) finding.L
 	return engine.Review(TableSpec(c.Config), table)
 }
 
+// plannedKuduTable is nil for any other table. Only the server knows one, since its storage handler is seldom declared.
+func plannedKuduTable(ctx context.Context, lake Lake, c Change[meta.Table]) *meta.Table {
+	if lake.Client == nil || c.State == nil {
+		return nil
+	}
+	stored, err := lake.Client.Table(ctx, c.From)
+	if err != nil || engine.KindOf(stored) != engine.Kudu {
+		return nil
+	}
+	return c.Edit.Changes.WriteTo(stored)
+}
+
 // checkDeletesData refuses delete_data where a drop would leave the files. notOwned is why that is so on any server.
 func checkDeletesData(ctx context.Context, lake Lake, entry *meta.Table, notOwned error) error {
 	if lake.Client == nil {
@@ -92,7 +105,9 @@ func guardTableDrop(ctx context.Context, lake Lake, state attrs.Object) (v Verdi
 		return v
 	}
 	if table, err := lake.Client.Table(ctx, NameOf(state)); err == nil {
-		v.check(lake.Client.CheckDrop(ctx, table, dropOptions(state, meta.PrivateState{})))
+		options := dropOptions(state, meta.PrivateState{})
+		options.Leaving = lake.Leaving()
+		v.check(lake.Client.CheckDrop(ctx, table, options))
 	}
 	return v
 }

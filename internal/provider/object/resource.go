@@ -71,6 +71,7 @@ func (r *objectResource[T]) about(verb string, name meta.Name) diagnose.About {
 }
 
 func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	defer r.Data.Run.Working()()
 	state, config := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Config.Raw)
 	private := tfvalue.LoadPrivate[meta.PrivateState](ctx, req.Private, privateKey, &resp.Diagnostics)
 	if moved.Unfinished(ctx, req, resp) {
@@ -131,6 +132,7 @@ func (r *objectResource[T]) Create(ctx context.Context, req resource.CreateReque
 }
 
 func (r *objectResource[T]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	defer r.Data.Run.Working()()
 	prior := tfvalue.Decode(req.State.Raw)
 	private := tfvalue.LoadPrivate[meta.PrivateState](ctx, req.Private, privateKey, &resp.Diagnostics)
 	tfvalue.SetIdentity(ctx, resp.Identity, prior)

@@ -31,6 +31,7 @@ func (*partitionsResource) ValidateConfig(_ context.Context, req resource.Valida
 
 // ModifyPlan keeps the state's spelling where nothing really changes. Only its warnings and errors depend on the server.
 func (r *partitionsResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	defer r.Data.Run.Working()()
 	state, plan := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Plan.Raw)
 	change := partitionChange(state, plan, 0)
 	about := diagnose.About{Verb: "change", Noun: "partitions of", Name: change.Table.String()}

@@ -153,6 +153,7 @@ func (r *partitionsResource) Create(ctx context.Context, req resource.CreateRequ
 }
 
 func (r *partitionsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	defer r.Data.Run.Working()()
 	state := tfvalue.Decode(req.State.Raw)
 	result, moved, err := r.refreshed(ctx, partitionedTableOf(state), partitionsOf(state).Clean())
 	if errors.Is(err, driver.ErrNotFound) {

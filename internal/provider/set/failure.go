@@ -73,3 +73,12 @@ func describeUndo(database string, result *tableset.Result, kept []tableset.Faul
 		return "The set is not in state, and none of the tables that it created remain. Their folders do."
 	}
 }
+
+// withWayPastStorage is for a refresh. It cannot tell an outage from one table whose folder stays closed to this login.
+func withWayPastStorage(err error) error {
+	if !errors.Is(err, catalog.ErrStorageDown) {
+		return err
+	}
+	return fmt.Errorf("%w\n\nIf this table alone stays out of reach, remove it from tables, add it to release, and apply once with "+
+		"-refresh=false", err)
+}

@@ -27,6 +27,7 @@ import (
 
 // ModifyPlan decides the planned values offline, as objectResource does.
 func (r *tableSetResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	defer r.Data.Run.Working()()
 	prior, planned := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Plan.Raw)
 	state, memory := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
 	if moved.Unfinished(ctx, req, resp) {

@@ -83,6 +83,7 @@ func (r *tableSetResource) Create(ctx context.Context, req resource.CreateReques
 }
 
 func (r *tableSetResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	defer r.Data.Run.Working()()
 	prior := tfvalue.Decode(req.State.Raw)
 	tfvalue.SetIdentity(ctx, resp.Identity, prior)
 	state, memory := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
@@ -106,7 +107,7 @@ func (r *tableSetResource) Read(ctx context.Context, req resource.ReadRequest, r
 	} else if err == nil && len(prior.Nested("tables")) > 0 {
 		r.Data.WarnIfAnotherServer(ctx, req.Private, "every table of the set "+state.Database, &resp.Diagnostics)
 	}
-	if !diagnose.Error(&resp.Diagnostics, "Cannot read table set "+state.Database, err) {
+	if !diagnose.Error(&resp.Diagnostics, "Cannot read table set "+state.Database, withWayPastStorage(err)) {
 		saveTableSet(ctx, tfvalue.Respond(&resp.State, resp.Identity, resp.Private, &resp.Diagnostics), prior, state, max(memory.Import-1, 0))
 	}
 }

@@ -20,6 +20,8 @@ type Registry struct {
 	made     map[Object]bool
 	// madePatterns cover whatever they match.
 	madePatterns []Object
+
+	activity activity
 }
 
 // Add records all the claims of one declaration, and returns their conflicts with those of earlier ones. Whatever the

@@ -90,7 +90,9 @@ func (s Set) judgeDrops(ctx context.Context, p *Plan, v *Verdict) {
 		if read.Err != nil {
 			return nil
 		}
-		return reconcile.Refusal(s.Client.CheckDrop(ctx, read.Table, p.drop(read.Table.FullName().Object).Options))
+		options := p.drop(read.Table.FullName().Object).Options
+		options.Leaving = s.Leaving()
+		return reconcile.Refusal(s.Client.CheckDrop(ctx, read.Table, options))
 	})
 	for i, name := range p.drops {
 		v.add(name, refusals[i])

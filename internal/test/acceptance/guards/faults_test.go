@@ -71,6 +71,24 @@ func TestTheUndoOfOneCreateSparesWhatEnginesWroteTo(t *testing.T) {
 	Equal(t, "the partitions", p.PartitionNames("orders"), []string{"dt=1"})
 }
 
+func TestTheUndoOfNewPartitionsSparesWhatEnginesWroteTo(t *testing.T) {
+	p := newProject(t)
+	p.CreateTable(p.Orders())
+	// They are added 100 to a call.
+	p.declare(`resource "metastore_partitions" "days" {
+  database   = "$db"
+  table      = "orders"
+  partitions = { for day in range(101) : format("dt=%03d", day) => null }
+}`)
+	p.proxy.Reset(onCall("add_partitions", "\x03100", faultproxy.Action{Fault: faultproxy.Refuse, BeforeRequest: func() {
+		written := p.Partition("orders", "dt=007")
+		written.Details.Properties["numRows"] = "7"
+		p.Must(p.Outside.AlterPartitions(t.Context(), p.Table("orders"), []*meta.Partition{written}))
+	}}))
+	p.run(1, apply).says("An engine has written to dt=007", "import {")
+	Equal(t, "the partitions", p.PartitionNames("orders"), []string{"dt=007"})
+}
+
 func TestAConstraintThatCannotBeAddedBack(t *testing.T) {
 	p := newProject(t)
 	p.declare(object("table", "orders", idColumn))
@@ -101,9 +119,9 @@ func TestASlowCascade(t *testing.T) {
 			object("table", "orders", `partition_keys = [{ name = "dt", type = "string" }]`, timeouts,
 				fmt.Sprintf(`columns = [for name in compact(["id", %q]) : { name = name, type = "int" }]`, column)))
 	}
-	p.Settings = `timeout = "3s"`
 	declare("", "10m")
 	p.run(0, apply)
+	p.Settings = `timeout = "3s"`
 
 	// The requests reach the server only after the provider has given up.
 	given := make(chan struct{})

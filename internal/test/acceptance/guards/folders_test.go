@@ -19,25 +19,25 @@ func TestANewTableInALiveTablesFolder(t *testing.T) {
 	a, b, c, d, e := folder("live_a"), folder("live_b"), folder("live_c"), folder("live_d"), folder("live_e")
 	p.Must(p.Outside.CreateDatabase(t.Context(), meta.DatabaseSpec{Name: p.DB + "_far"}.New(User)))
 	far := p.create("far", func(t *meta.Table) { t.Database += "_far" }).Location
+	setPurger := "set_purger (id int) STORED AS PARQUET LOCATION '" + e + "' TBLPROPERTIES ('external.table.purge' = 'true')"
 
 	p.declare(
 		object("iceberg_table", "ice", idColumn, at(a)),
 		object("table", "owner", idColumn, at(b+"/"), managed),
 		object("table", "purger", idColumn, at(strings.TrimPrefix(c, "file:")), purging),
-		set("", "set_ice (id int) STORED BY ICEBERG LOCATION '"+d+"'",
-			"set_purger (id int) STORED AS PARQUET LOCATION '"+e+"' TBLPROPERTIES ('external.table.purge' = 'true')"))
+		set("", "set_ice (id int) STORED BY ICEBERG LOCATION '"+d+"'", setPurger))
 	p.run(1, plan).hasErrors(5).
 		says("folder of the table $db.live_a", "remove_orphan_files", "register_from", "[folder_in_use]").
-		says("DROP TABLE $db.owner in any engine would delete the files of $db.live_b", "[folder_shared]").
+		says("DROP TABLE $db.owner in any engine would delete the files of $db.live_b", `"folder_shared:live_b"`, "[folder_shared]").
 		says("DROP TABLE $db.purger in any engine would delete the files of $db.live_c").
 		says("remove_orphan_files on $db.set_ice would delete the files of $db.live_d").
-		says("DROP TABLE $db.set_purger in any engine would delete the files of $db.live_e")
+		says("DROP TABLE $db.set_purger in any engine would delete the files of $db.live_e", `"set_purger:folder_shared:live_e"`)
 
 	// In another database it is a warning. In the same one it can be allowed, but still no drop deletes the other's files.
 	survives := p.PutFile("live_b")
-	p.declare(object("table", "owner", idColumn, at(b), managed, "allow_breaking_changes = true", "delete_data = true"),
-		object("table", "stranger", idColumn, at(far), managed))
-	p.run(0, apply).says("Warning", "would delete the files of $db_far.far")
+	p.declare(object("table", "owner", idColumn, at(b), managed, `allow_changes = ["folder_shared:live_b"]`, "delete_data = true"),
+		object("table", "stranger", idColumn, at(far), managed), set(`allow_changes = ["set_purger:folder_shared:live_e"]`, setPurger))
+	p.run(0, apply).says("Warning", "would delete the files of $db_far.far").lacks("No change in this plan needs")
 	p.run(1, destroy).says("also holds the files of $db.live_b", "remove delete_data")
 	Equal(t, "whether the other table's file is there", survives(), true)
 }

@@ -84,6 +84,17 @@ func TestAnOutageOfS3IsNoShorterResult(t *testing.T) {
 	for _, style := range []string{"hcl", "sql"} {
 		p.run(1, release.Program+" export --uris "+p.URI+" --database $db --out "+style+" --style "+style).says("$db.ice", "storage is down")
 	}
+
+	// A table that stays out of reach does not block the set for good.
+	p.declare(set("", "later (id int) STORED BY ICEBERG"))
+	p.run(0, apply)
+	p.AlterTable("later", func(t *meta.Table) {
+		t.Properties[meta.PropertyMetadataLocation] = "s3a://lake/later/metadata/1.metadata.json"
+	})
+	p.declare(set(`release = ["later"]`))
+	p.run(1, plan).says("storage is down", "-refresh=false")
+	p.run(0, apply+" -refresh=false; "+plan)
+	Equal(t, "whether the table is there", p.HasTable("later"), true)
 }
 
 func TestAnOutageOfTheBackingDatabaseIsNoShorterExport(t *testing.T) {
@@ -145,4 +156,30 @@ func TestDamagedTextIsPutBack(t *testing.T) {
 		[]string{"SELECT 1 AS id WHERE city = 'Paris'", "Paris", "Paris"})
 	declare("Paris")
 	p.run(0, plan+" -refresh=false")
+}
+
+func TestACleanDestroyRaisesNoAlarm(t *testing.T) {
+	p := newProject(t)
+	inOwn := strings.NewReplacer(`database = "$db"`, "database = metastore_database.own.name").Replace
+	const database = `resource "metastore_database" "own" { name = "$db_own" }`
+	everything := []string{
+		database, inOwn(object("table", "orders", idColumn, `partition_keys = [{ name = "dt", type = "string" }]`)),
+		inOwn(object("view", "recent", idColumn, `sql = "SELECT 1 AS id"`)), inOwn(object("function", "mask", `class_name = "udf.Mask"`)),
+		inOwn(set("", "lines (id int) STORED AS PARQUET")), `resource "metastore_partitions" "days" {
+  database   = metastore_table.orders.database
+  table      = metastore_table.orders.name
+  partitions = { "dt=1" = null }
+}`,
+	}
+	p.declare(everything...)
+	p.run(0, apply)
+	p.run(2, plan+" -destroy").lacks("Cannot drop")
+	p.declare()
+	p.run(2, plan).lacks("Cannot drop")
+
+	stranger := p.create("stranger", func(t *meta.Table) { t.Database += "_own" })
+	p.run(2, plan).says("Cannot drop database $db_own", "it holds stranger.")
+	p.Must(p.Outside.DropTable(t.Context(), stranger.FullName(), false))
+	p.declare(everything...)
+	p.run(0, destroy).lacks("Cannot drop")
 }
