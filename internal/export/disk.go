@@ -93,7 +93,11 @@ func removeEarlierExport(path string) error {
 		}
 		stale = append(stale, name)
 		if name == tableSetFile {
-			statements, _ := fs.Glob(folder, sqlFolder+"/*.sql")
+			statements, _ := fs.Glob(folder, "tables/*.sql")
+			stale = append(stale, statements...)
+		}
+		if name == tableSetFile && bytes.Contains(content, []byte("${path.module}/views")) {
+			statements, _ := fs.Glob(folder, "views/*.sql")
 			stale = append(stale, statements...)
 		}
 	}

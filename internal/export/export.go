@@ -54,8 +54,7 @@ type exporter struct {
 	client   *catalog.Client
 	database *meta.Database
 	folder   *Folder
-	// tableSet is the set's address, once it has a table.
-	tableSet Expression
+	inSet    setContent
 }
 
 // Database reads a database and all that is in it. An object that cannot be read or declared is skipped, but an outage
@@ -116,7 +115,7 @@ func (e *exporter) readTables(ctx context.Context) error {
 			e.Progress(done, len(names))
 		}
 	}
-	return nil
+	return e.addSet(ctx)
 }
 
 // manageable skips the names that the provider refuses.
@@ -154,26 +153,34 @@ func (e *exporter) addEntry(ctx context.Context, name meta.Name, result catalog.
 	case iceberg.IsView(result.Table):
 		noun = "view"
 		owner, err = e.addIcebergView(ctx, name)
+	case engine.KindOf(result.Table) == engine.View && e.SQL:
+		e.inSet.views = append(e.inSet.views, result.Table)
+		return nil
 	case engine.KindOf(result.Table) == engine.View:
 		noun = "view"
 		owner, err = e.addView(result.Table)
 	case e.SQL && e.addStatement(ctx, result.Table):
-		owner = e.tableSet
+		// Its owner is the set, which comes last.
 	default:
 		owner, err = e.addTable(ctx, result.Table)
 	}
 	if errors.Is(err, catalog.ErrStorageDown) {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	if err != nil {
-		e.folder.Skip(noun+" "+name.String(), err)
-		return nil
-	}
-	if noun == "table" {
+	if err == nil && noun == "table" {
 		e.listLosses(result.Table)
 	}
-	e.folder.Tables, e.folder.owners[name] = append(e.folder.Tables, name.Object), owner
+	e.record(noun, name, owner, err)
 	return nil
+}
+
+// record notes who manages a table or a view, or why it is skipped.
+func (e *exporter) record(noun string, name meta.Name, owner Expression, refusal error) {
+	if refusal != nil {
+		e.folder.Skip(noun+" "+name.String(), refusal)
+		return
+	}
+	e.folder.Tables, e.folder.owners[name] = append(e.folder.Tables, name.Object), owner
 }
 
 func (e *exporter) readFunctions(ctx context.Context) error {

@@ -3,33 +3,75 @@ package export
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/reconcile/tableset"
 )
 
-const (
-	tableSetFile = "table_set.tf"
-	sqlFolder    = "tables"
+const tableSetFile = "table_set.tf"
 
-	statementFiles Expression = `{ for f in fileset("${path.module}/` + sqlFolder + `", "*.sql") : ` +
-		`trimsuffix(f, ".sql") => file("${path.module}/` + sqlFolder + `/${f}") }`
-)
+func statementFiles(folder string) Expression {
+	return Expression(`{ for f in fileset("${path.module}/` + folder + `", "*.sql") : ` +
+		`trimsuffix(f, ".sql") => file("${path.module}/` + folder + `/${f}") }`)
+}
+
+// setContent is what waits for the end of a database's tables, since a view joins the set only with all that it reads.
+type setContent struct {
+	members map[string]bool
+	views   []*meta.Table
+}
+
+func (e *exporter) set() tableset.Set {
+	return tableset.Set{Lake: reconcile.Lake{Client: e.client, Files: e.Files, Ignore: e.Ignore}}
+}
 
 // addStatement puts a table into the set, if that is what the set's import will do, and with the same text.
 func (e *exporter) addStatement(ctx context.Context, table *meta.Table) bool {
-	entry, err := tableset.Set{Lake: reconcile.Lake{Client: e.client, Files: e.Files, Ignore: e.Ignore}}.Describe(ctx, table, e.database)
+	entry, err := e.set().Describe(ctx, table, e.database)
+	if err == nil {
+		e.addMember("tables", entry)
+	}
+	return err == nil
+}
+
+func (e *exporter) addMember(folder string, entry tableset.Entry) {
+	if e.inSet.members == nil {
+		e.inSet.members = map[string]bool{}
+	}
+	e.inSet.members[entry.Key] = true
+	e.folder.files[folder+"/"+entry.Key+".sql"] = bytes.NewBufferString(entry.Text)
+	e.folder.counts[folder+" in the set"]++
+}
+
+// addSet adds the views that have waited, to the set or as resources, and then the set itself.
+func (e *exporter) addSet(ctx context.Context) error {
+	views, err := e.set().DescribeViews(ctx, e.inSet.views, func(name string) bool { return e.inSet.members[name] })
 	if err != nil {
-		return false
+		return err
 	}
-	if e.tableSet == "" {
-		e.tableSet = e.folder.Add(tableSetFile, Resource{
-			Type: "metastore_table_set", Label: e.database.Name, ID: e.database.Name,
-			Attributes: []Attribute{{"database", e.folder.DatabaseName()}, {"tables", statementFiles}},
-		})
+	for _, stored := range e.inSet.views {
+		var owner Expression
+		var err error
+		if views.Has(stored.Name) {
+			e.addMember("views", views.Entries[stored.Name])
+		} else {
+			owner, err = e.addView(stored)
+		}
+		e.record("view", stored.FullName(), owner, err)
 	}
-	e.folder.files[sqlFolder+"/"+entry.Key+".sql"] = bytes.NewBufferString(entry.Text)
-	e.folder.counts["tables in the set"]++
-	return true
+	slices.Sort(e.folder.Tables)
+	if len(e.inSet.members) == 0 {
+		return nil
+	}
+	attributes := []Attribute{{"database", e.folder.DatabaseName()}, {"tables", statementFiles("tables")}}
+	if views.Entries != nil {
+		attributes = append(attributes, Attribute{"views", statementFiles("views")}, Attribute{"view_dialect", views.Dialect})
+	}
+	set := e.folder.Add(tableSetFile, Resource{Type: "metastore_table_set", Label: e.database.Name, ID: e.database.Name, Attributes: attributes})
+	for name := range e.inSet.members {
+		e.folder.owners[meta.NewName(e.database.Name, name)] = set
+	}
+	return nil
 }

@@ -1,7 +1,6 @@
 resource "metastore_view" "large_orders" {
-  database = "shop"
+  database = metastore_table.orders.database
   name     = "large_orders"
   dialect  = "hive"
-  sql      = "SELECT id, total FROM shop.orders WHERE total > 1000"
-  columns  = [{ name = "id", type = "bigint" }, { name = "total", type = "decimal(12,2)" }]
+  sql      = "SELECT id, total FROM ${metastore_table.orders.id} WHERE total > 1000"
 }

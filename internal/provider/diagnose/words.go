@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/reconcile/dependents"
 )
 
 // Adviser puts the remedy of a finding into words.
@@ -74,6 +75,8 @@ func AllowAdvice(prefix string, f finding.Finding) string {
 		return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(strconv.Quote(prefix + entry))
 	}
 	switch {
+	case f.Remedy.Action == finding.Allow && f.Code == dependents.CodeBroken:
+		return "To break it all the same, add " + quote(f.Entry()) + " to allow_changes."
 	case f.Remedy.Action == finding.Allow:
 		return "If that is intended, add " + quote(f.Entry()) + " to allow_changes. (allow_breaking_changes allows every edit " +
 			"of a table that is in the state already.)"

@@ -7,6 +7,7 @@ package moved
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -52,6 +53,9 @@ func fromSet(ctx context.Context, state attrs.Object, private tfvalue.Private, d
 	if len(tables) != 1 {
 		return note, fmt.Errorf("the set has %d tables, and this resource can take over only one. Name that table in the set's release, "+
 			"remove its key, and import it here", len(tables))
+	}
+	if views, _ := state["views"].(attrs.Object); len(views) > 0 {
+		return note, errors.New("the set has views, which this resource cannot take over. Name them in the set's release, and remove their keys")
 	}
 	memory := tfvalue.LoadPrivate[struct{ Tables map[string]meta.PrivateState }](ctx, private, "memory", diags)
 	for key, text := range tables {

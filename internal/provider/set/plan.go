@@ -39,11 +39,12 @@ func (r *tableSetResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		judgeTableSet(ctx, set, set.PlanDestroy(state), tableset.Config{Settings: state.Settings}, &resp.Diagnostics)
 		return
 	}
+	proposeViews(prior, tfvalue.Decode(req.Config.Raw), planned)
 	config := tableSetConfig(planned)
 	if prior != nil && config.Database == "" {
 		config.Database = state.Database
 	}
-	if config.Database != state.Database && len(state.Tables) > 0 {
+	if config.Database != state.Database && len(state.Tables)+len(state.Views.Entries) > 0 {
 		resp.Diagnostics.AddAttributeError(path.Root("database"), "Cannot move table set "+state.Database,
 			"A set stays in its database. Declare another set for "+config.Database+", and destroy this one when its tables are no longer needed.")
 		return
@@ -58,11 +59,11 @@ func (r *tableSetResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	} else if prior != nil {
 		tfvalue.Replacement{}.Note(ctx, resp)
 	}
-	changes := true
+	changes, changesViews := true, true
 	reconcile.PlanHeld(prior, planned, nil)
 	if planned.IsKnown("tables") {
 		plan := set.Plan(state, config)
-		changes = plan.ChangesTables()
+		changes, changesViews = plan.ChangesTables(), plan.ChangesViews()
 		reconcile.PlanHeld(prior, planned, plan.HeldEntries())
 		if len(plan.Held()) > 0 && !planned.Known("allow_changes") {
 			diagnose.Invalid(&resp.Diagnostics, path.Root("allow_changes"), reconcile.ErrUnknownAllowance)
@@ -77,12 +78,13 @@ func (r *tableSetResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		planned.Set("held_drift", attrs.Unknown)
 	}
 	planTableSetValues(prior, planned, changes)
+	planViewValues(prior, planned, state, changesViews)
 	resp.Plan.Raw = tfvalue.Encode(req.Plan.Raw.Type(), planned)
 }
 
 // refuseReplacement stops -replace from dropping every table of a set, only to create each anew and empty.
 func refuseReplacement(config tableset.Config, memory tableSetMemory, diags *diag.Diagnostics) {
-	lost := slices.DeleteFunc(slices.Sorted(maps.Keys(memory.Tables)), func(name string) bool {
+	lost := slices.DeleteFunc(slices.Sorted(maps.Keys(attrs.Merged(memory.Tables, memory.Views))), func(name string) bool {
 		return config.ForceDestroy.Has(name) || config.Release.Has(name)
 	})
 	if len(lost) > 0 {
@@ -119,7 +121,7 @@ func judgeTableSet(ctx context.Context, set tableset.Set, plan *tableset.Plan, c
 	}
 	if len(plan.Unclaimed) > 0 {
 		diags.AddAttributeError(path.Root("tables"), "Tables are missing from table set "+database, fmt.Sprintf(
-			"These are in state and no longer in tables: %s.\n\nIf that is a mistake, such as a wrong path, restore them. Otherwise add each "+
+			"These are in state and no longer in tables or views: %s.\n\nIf that is a mistake, such as a wrong path, restore them. Otherwise add each "+
 				"name to drop, which drops the table and keeps its files, or to release, which leaves it on the server.", someOf(plan.Unclaimed)))
 		return
 	}
@@ -201,6 +203,9 @@ func addFaults(diags *diag.Diagnostics, summary string, config tableset.Config, 
 		switch entry, declared := config.Tables[strings.ToLower(fault.Table)]; {
 		case i >= mostShown:
 			rest = append(rest, fault.Table)
+		case config.Views.Has(strings.ToLower(fault.Table)):
+			key := config.Views.Entries[strings.ToLower(fault.Table)].Key
+			diags.AddAttributeError(path.Root("views").AtMapKey(key), strings.TrimSuffix(summary, "table")+"view "+name, setSentence(fault))
 		case declared:
 			diags.AddAttributeError(path.Root("tables").AtMapKey(entry.Key), summary+" "+name, setSentence(fault))
 		default:

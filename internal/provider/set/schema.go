@@ -47,6 +47,8 @@ func layout() schema.Schema {
 				MarkdownDescription: "Each table's statement, by the table's name. A changed statement is applied in place, and a reformatted one " +
 					"changes nothing. Removing a key fails the plan unless the name is in `drop` or `release`.",
 			},
+			"views":        viewsAttribute(),
+			"view_dialect": viewDialectAttribute(),
 			"variables": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
 				MarkdownDescription: "Values for `${x}`, `${hivevar:x}` and `${hiveconf:x}` in the statements, by name. Inside quotes a value is " +
@@ -68,7 +70,7 @@ func layout() schema.Schema {
 			"cascade":   attribute.Switch(true, "Carry changes of columns to the existing partitions."),
 			"undeclared": schema.ListAttribute{
 				Computed: true, ElementType: types.StringType,
-				MarkdownDescription: "The tables that `exclusive` reports, in order. Views are not among them.",
+				MarkdownDescription: "The tables that `exclusive` reports, in order. Views are among them only if the set has `views`.",
 			},
 		},
 	}
@@ -88,6 +90,7 @@ func (r *tableSetResource) ValidateConfig(_ context.Context, req resource.Valida
 			diagnose.Invalid(&resp.Diagnostics, path.Root("tables"), fmt.Errorf("the keys %q and %q name the same table", min(key, other), max(key, other)))
 		}
 	}
+	checkViewKeys(values, config.Views, &resp.Diagnostics)
 	addFaults(&resp.Diagnostics, "Invalid statement for table", config, tableset.Set{}.Validate(config))
 }
 
@@ -101,21 +104,27 @@ func tableSetConfig(values attrs.Object) tableset.Config {
 		}
 		return names(attribute)
 	}
-	tables := values.Nested("tables")
 	config := tableset.Config{
 		Settings: tableset.Settings{
 			Database: strings.ToLower(values.Text("database")), Exclusive: values.Flag("exclusive"), Cascade: values.Flag("cascade"),
 			Drop: names("drop"), Release: permission("release"), Adopt: names("adopt"),
 			AllowBreaking: names("allow_breaking_changes"), ForceDestroy: permission("force_destroy"),
 		},
-		Tables: make(map[string]tableset.Entry, len(tables)),
+		Tables: entriesOf(values, "tables"),
+		Views:  viewsOf(values),
 	}
 	config.AllowChanges = values.Strings("allow_changes")
 	config.AllowancesUnknown = !values.Known("allow_changes", "allow_breaking_changes")
-	variables, variablesKnown := values.Map("variables"), values.Known("variables")
-	for key, text := range tables {
-		unknown := text == attrs.Unknown || !variablesKnown && strings.Contains(tables.Text(key), "${")
-		config.Tables[strings.ToLower(key)] = tableset.Entry{Key: key, Text: tables.Text(key), Variables: variables, Unknown: unknown}
-	}
 	return config
+}
+
+func entriesOf(values attrs.Object, attribute string) map[string]tableset.Entry {
+	texts := values.Nested(attribute)
+	entries := make(map[string]tableset.Entry, len(texts))
+	variables, variablesKnown := values.Map("variables"), values.Known("variables")
+	for key, text := range texts {
+		unknown := text == attrs.Unknown || !variablesKnown && strings.Contains(texts.Text(key), "${")
+		entries[strings.ToLower(key)] = tableset.Entry{Key: key, Text: texts.Text(key), Variables: variables, Unknown: unknown}
+	}
+	return entries
 }

@@ -20,6 +20,7 @@ type tableSetMemory struct {
 	// Import counts down the refreshes since an import. Terraform makes one in the run that imports, and so only that
 	// run's plan finds it above 0.
 	Import int `json:"import,omitempty"`
+	viewsMemory
 }
 
 const (
@@ -34,6 +35,7 @@ func loadTableSet(ctx context.Context, values attrs.Object, private tfvalue.Priv
 		entry.Memory, entry.Unreadable = memory.Tables[name], memory.Unreadable[name]
 		state.Tables[name] = entry
 	}
+	memory.restore(&state.Views)
 	return state, memory
 }
 
@@ -50,5 +52,6 @@ func saveTableSet(ctx context.Context, to tfvalue.Response, values attrs.Object,
 		}
 	}
 	values = values.With(attrs.Values{"id": state.Database, "tables": texts, "undeclared": attrs.Listed(state.Undeclared)})
+	values, memory.viewsMemory = storeViews(values, state.Views)
 	to.Save(ctx, values, privateKey, memory)
 }

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/sql/ddl"
 	"terraform-provider-metastore/internal/sql/lex"
 )
@@ -18,6 +18,7 @@ import (
 // All lists the functions.
 var All = []func() function.Function{
 	func() function.Function { return statements{} },
+	func() function.Function { return definitions{} },
 	func() function.Function { return parseTable{} },
 }
 
@@ -52,7 +53,8 @@ func (statements) Definition(_ context.Context, _ function.DefinitionRequest, re
 		Summary: "Split a SQL script into a map for a table set",
 		MarkdownDescription: "Returns each table's definition in a script by the table's name in lower case, for `tables` of " +
 			"`metastore_table_set`. A definition has the comments above it and the `ALTER TABLE` statements for it, and its variables are " +
-			"not filled. Harmless statements, such as `USE` and `MSCK REPAIR`, are left out. Any other is an error that names its line.",
+			"not filled. Harmless statements, such as `USE` and `MSCK REPAIR`, are left out. Any other is an error that names its line. For a " +
+			"script that has views too, use `definitions`.",
 		Parameters:        textParameter("The script."),
 		VariadicParameter: variablesParameter("Values of variables. Only those in a table's own name are needed."),
 		Return:            function.MapReturn{ElementType: types.StringType},
@@ -73,21 +75,21 @@ func (statements) Run(ctx context.Context, req function.RunRequest, resp *functi
 	resp.Error = resp.Result.Set(ctx, tables)
 }
 
-// tablesOf reads each definition too, since only here can a fault be given its line in the script.
+// tablesOf refuses a view, which would otherwise be left out in silence.
 func tablesOf(script string, options ddl.Options) (map[string]string, error) {
-	parts, faults := options.Split(script)
-	if len(faults) > 0 {
-		return nil, faults[0]
+	found, err := definitionsOf(script, options)
+	if views := slices.Sorted(maps.Keys(found.Views)); err == nil && len(views) > 0 {
+		return nil, fmt.Errorf("the script creates the view %s: the function definitions returns both tables and views", views[0])
 	}
-	options.UnsetIsUnknown = true
-	tables := make(map[string]string, len(parts))
-	for _, part := range parts {
-		_, err := options.Parse(part.Text, meta.Name{})
-		if fault, ok := errors.AsType[*ddl.Error](err); ok {
-			line, column := lex.Position(script, part.ScriptOffset(fault.Offset))
-			return nil, fmt.Errorf("line %d, column %d, in %s %s: %s", line, column, part.Kind, part.Name.Object, fault.Reason)
-		}
-		tables[part.Name.Object] = part.Text
+	return found.Tables, err
+}
+
+// inScript gives a fault in a definition its place in the script. It is nil for any other error.
+func inScript(script string, part ddl.Part, err error) error {
+	fault, ok := errors.AsType[*ddl.Error](err)
+	if !ok {
+		return nil
 	}
-	return tables, nil
+	line, column := lex.Position(script, part.ScriptOffset(fault.Offset))
+	return fmt.Errorf("line %d, column %d, in %s %s: %s", line, column, part.Kind, part.Name.Object, fault.Reason)
 }

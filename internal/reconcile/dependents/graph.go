@@ -51,6 +51,13 @@ func Load(ctx context.Context, source Catalog) (*Graph, error) {
 	if err := group.Wait(); err != nil {
 		return nil, fmt.Errorf("reading the views: %w", err)
 	}
+	if len(g.Hidden) > 0 {
+		// Some servers answer for a database that was dropped meanwhile as if they refused it.
+		if databases, err = source.DatabaseNames(ctx); err != nil {
+			return nil, fmt.Errorf("listing the databases again: %w", err)
+		}
+		g.Hidden = slices.DeleteFunc(g.Hidden, func(name meta.Name) bool { return !slices.Contains(databases, name.Database) })
+	}
 	slices.SortFunc(g.Hidden, compareNames)
 	for _, name := range sortedNames(g.views) {
 		for _, read := range g.views[name].reads {

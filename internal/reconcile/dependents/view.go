@@ -78,10 +78,12 @@ func parsedView(decoded *meta.View, run engine.ViewQuery) *view {
 	}
 	v.query = parsed
 	for _, table := range tables {
-		if name, isHere := v.nameOf(table); isHere && !slices.Contains(v.reads, name) {
+		if name, isHere := v.nameOf(table); isHere {
 			v.reads = append(v.reads, name)
 		}
 	}
+	slices.SortFunc(v.reads, compareNames)
+	v.reads = slices.Compact(v.reads)
 	return v
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile"
 )
@@ -21,7 +22,7 @@ type Result struct {
 	// Planned counts the tables that were to be written, and Made those that were. Both are 0 if the apply did not start.
 	Planned, Made int
 
-	created []string
+	created, createdViews []string
 }
 
 // Apply drops, creates and updates tables, in that order, and goes on past a table that fails. An error means that
@@ -39,7 +40,11 @@ func (s Set) Apply(ctx context.Context, p *Plan) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{State: p.state, Faults: slices.Concat(p.Faults, w.faults)}
+	views, err := s.findViewWork(ctx, p, w)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{State: p.state, Faults: slices.Concat(p.Faults, w.faults, views.refusals())}
 	for _, name := range w.taken {
 		r.Faults = append(r.Faults, Fault{p.config.Tables[name].Key, driver.ErrExists})
 	}
@@ -52,9 +57,11 @@ func (s Set) Apply(ctx context.Context, p *Plan) (*Result, error) {
 	for _, name := range p.released {
 		delete(r.State.Tables, name)
 	}
+	a.dropViews(ctx, views)
 	a.drop(ctx)
 	a.update(ctx, slices.Concat(w.updates, a.create(ctx, w.creates)))
-	written := slices.Concat(p.drops, namesOf(w.creates), namesOf(w.updates))
+	a.writeViews(ctx, views)
+	written := slices.Concat(views.drops, attrs.Convert(views.writes, viewWrite.name), p.drops, namesOf(w.creates), namesOf(w.updates))
 	slices.Sort(written)
 	r.Planned = len(slices.Compact(written))
 	r.Made = r.Planned - len(a.failed)
@@ -172,19 +179,23 @@ func (a applier) respell() {
 
 // Undo drops the tables that an apply created, but none that an engine has written to since. It returns those that stay.
 func (s Set) Undo(ctx context.Context, r *Result) []Fault {
+	kept := s.undoViews(ctx, r)
 	drops := make([]catalog.TableDrop, len(r.created))
 	for i, name := range r.created {
 		drops[i] = catalog.TableDrop{Name: meta.NewName(r.State.Database, name), Options: catalog.DropOptions{Memory: r.State.Tables[name].Memory}}
 	}
-	var kept []Fault
 	for i, result := range s.Client.UndoCreates(ctx, drops, s.Files) {
 		key := r.State.Tables[r.created[i]].Key
 		switch {
 		case errors.Is(result.Err, catalog.ErrInUse):
 			kept = append(kept, Fault{key, result.Err})
 		case result.Err != nil:
-			kept = append(kept, Fault{key, fmt.Errorf("removing it again failed, so %w: %s", catalog.ErrLeftBehind, result.Err.Error())})
+			kept = append(kept, leftBehind(key, result.Err))
 		}
 	}
 	return kept
+}
+
+func leftBehind(key string, err error) Fault {
+	return Fault{key, fmt.Errorf("removing it again failed, so %w: %s", catalog.ErrLeftBehind, err.Error())}
 }

@@ -33,7 +33,7 @@ func (p *Plan) Claims() (claims []claim.Claim) {
 		}
 		claims = append(claims, claimOn(p.config.Database, name, act))
 	}
-	return claims
+	return append(claims, p.viewClaims()...)
 }
 
 // ClaimsOfUnknown is Claims for a set whose keys are not known yet. It may adopt whatever its settings let it.
@@ -49,7 +49,8 @@ func (s Settings) ClaimsOfUnknown() []claim.Claim {
 func (s Set) Destroy(ctx context.Context, state State) (result *Result, err error) {
 	err = s.Run.Removing(func(spared func(claim.Object) bool) error {
 		p := s.PlanDestroy(state)
-		p.drops = slices.DeleteFunc(p.drops, func(name string) bool { return spared(claimOn(state.Database, name, claim.Drop).Object) })
+		isSpared := func(name string) bool { return spared(claimOn(state.Database, name, claim.Drop).Object) }
+		p.drops, p.views.drops = slices.DeleteFunc(p.drops, isSpared), slices.DeleteFunc(p.views.drops, isSpared)
 		result, err = s.Apply(ctx, p)
 		return err
 	})

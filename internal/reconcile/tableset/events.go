@@ -70,7 +70,8 @@ func (s Set) AdvanceCursor(ctx context.Context, state State) State {
 		return state
 	}
 	refreshed, err := s.Refresh(ctx, state)
-	if err != nil || !maps.EqualFunc(state.Tables, refreshed.Tables, func(a, b Entry) bool { return a.Text == b.Text }) {
+	sameText := func(a, b Entry) bool { return a.Text == b.Text }
+	if err != nil || !maps.EqualFunc(state.Tables, refreshed.Tables, sameText) || !maps.EqualFunc(state.Views.Entries, refreshed.Views.Entries, sameText) {
 		return state
 	}
 	return refreshed

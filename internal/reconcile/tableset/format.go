@@ -21,6 +21,7 @@ type format interface {
 	refresh(ctx context.Context, lake reconcile.Lake, recorded *ddl.Statement, private meta.PrivateState, entry *meta.Table) (Entry, error)
 	compare(change Change) Comparison
 	judge(ctx context.Context, lake reconcile.Lake, change Change) evolve.Report
+	effect(ctx context.Context, lake reconcile.Lake, change Change) reconcile.Effect
 	create(ctx context.Context, lake reconcile.Lake, changes []Change) []Outcome
 	update(ctx context.Context, lake reconcile.Lake, changes []Change) []Outcome
 }
@@ -66,10 +67,14 @@ type Outcome struct {
 // longestFileStem leaves room for ".sql" in a file name of 255 bytes.
 const longestFileStem = 251
 
+func isFileStem(name string) bool {
+	return !strings.Contains(name, "/") && len(name) <= longestFileStem
+}
+
 // Describe gives the entry under which a table is imported and exported, or the reason why a set cannot hold it. The
 // table has its constraints.
 func (s Set) Describe(ctx context.Context, table *meta.Table, database *meta.Database) (Entry, error) {
-	if strings.Contains(table.Name, "/") || len(table.Name) > longestFileStem {
+	if !isFileStem(table.Name) {
 		return Entry{}, errors.New("its name cannot be that of a file")
 	}
 	var own format = plainFormat

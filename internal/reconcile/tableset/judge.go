@@ -41,6 +41,7 @@ func (s Set) Judge(ctx context.Context, p *Plan) Verdict {
 	v.Adopted, v.Taken, v.Errors = sortedKeys(work.adopted), work.taken, append(v.Errors, work.faults...)
 	s.judgeChanges(ctx, slices.Concat(work.creates, work.updates), &v)
 	s.judgeFolders(ctx, p, slices.Concat(work.creates, work.updates), &v)
+	s.judgeViews(ctx, p, work, &v)
 	for _, name := range namesOf(work.creates) {
 		if _, dropped := slices.BinarySearch(p.drops, name); !dropped {
 			v.Created = append(v.Created, name)
@@ -54,7 +55,7 @@ func (s Set) Judge(ctx context.Context, p *Plan) Verdict {
 		}
 	}
 	if p.ChangesTables() {
-		v.Respelled = p.respelled
+		v.Respelled = append(v.Respelled, p.respelled...)
 		for _, name := range sortedKeys(p.releasedFields) {
 			v.Changes = append(v.Changes, fmt.Sprintf("%s: imported and not declared, so left on the server: %s", name, p.releasedFields[name]))
 		}

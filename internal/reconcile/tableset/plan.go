@@ -27,6 +27,8 @@ type Plan struct {
 	// refilled is set where a recorded text reads otherwise under the new variables, so that it cannot stay.
 	refilled bool
 
+	views viewPlan
+
 	// Unclaimed lists the tables whose keys are gone, and that are in neither drop nor release. It forbids the apply.
 	Unclaimed []string
 	// Faults forbid the apply too.
@@ -62,6 +64,7 @@ func (s Set) Plan(state State, config Config) *Plan {
 		p.add(r.Change, r.Comparison, r.err)
 	}
 	p.addRemovals()
+	p.addViews()
 	p.refuseUnreadable()
 	return p
 }
@@ -76,6 +79,7 @@ func (s Set) PlanDestroy(state State) *Plan {
 			p.drops = append(p.drops, name)
 		}
 	}
+	p.addViewsOfDestroy()
 	return p
 }
 
@@ -86,7 +90,9 @@ func (p *Plan) ChangesTables() bool {
 }
 
 // Writes reports whether the apply would write to the server.
-func (p *Plan) Writes() bool { return len(p.creates)+len(p.updates)+len(p.drops) > 0 }
+func (p *Plan) Writes() bool {
+	return len(p.creates)+len(p.updates)+len(p.drops) > 0 || p.views.writes()
+}
 
 func (c Config) change(name string, recorded map[string]Entry) (change Change, err error) {
 	change = Change{
@@ -172,6 +178,6 @@ func (p *Plan) addRemovals() {
 func (p *Plan) Undeclared() []string {
 	return slices.DeleteFunc(slices.Clone(p.state.Undeclared), func(name string) bool {
 		_, declared := p.config.Tables[name]
-		return declared || !p.config.Exclusive || p.config.Drop.Has(name) || p.config.Release.Has(name)
+		return declared || p.config.Views.Has(name) || !p.config.Exclusive || p.config.Drop.Has(name) || p.config.Release.Has(name)
 	})
 }

@@ -42,6 +42,9 @@ func (s Set) Refresh(ctx context.Context, state State) (State, error) {
 			state.Cursor.Recheck = append(state.Cursor.Recheck, names[i])
 		}
 	}
+	if state.Views, err = s.refreshViews(ctx, state); err != nil {
+		return state, err
+	}
 	state.Undeclared, err = s.undeclared(ctx, state.Config)
 	return state, err
 }
@@ -107,6 +110,9 @@ func (s Set) Import(ctx context.Context, name string) (State, error) {
 		return err
 	})
 	record(state.Tables, names, entries)
+	if err == nil {
+		state.Views, err = s.importViews(ctx, state, names)
+	}
 	return state, err
 }
 

@@ -59,6 +59,7 @@ type Config struct {
 	Settings
 	// Tables is keyed by name in lower case.
 	Tables map[string]Entry
+	Views  Views
 }
 
 // State is what a set last knew of its tables.
@@ -116,7 +117,7 @@ func (s Set) Validate(config Config) []Fault {
 			found = append(found, Fault{name, fmt.Errorf("%q is in both drop and release; keep it in one", name)})
 		}
 	}
-	return found
+	return append(found, config.validateViews()...)
 }
 
 func validateEntry(config Config, name string) error {
@@ -136,21 +137,21 @@ func validateEntry(config Config, name string) error {
 	return err
 }
 
-// undeclared lists what makes an exclusive set drift. Views do not, since a set cannot declare one.
+// undeclared lists what makes an exclusive set drift. Views do only in a set that declares views.
 func (s Set) undeclared(ctx context.Context, config Config) ([]string, error) {
 	if !config.Exclusive {
 		return nil, nil
 	}
 	accounted := func(name string) bool {
 		_, declared := config.Tables[name]
-		return declared || config.Release.Has(name) && !config.Drop.Has(name)
+		return declared || config.Views.Has(name) || config.Release.Has(name) && !config.Drop.Has(name)
 	}
 	names, err := s.Client.TableNames(ctx, config.Database)
-	if err == nil && len(slices.DeleteFunc(names, accounted)) > 0 {
+	names = slices.DeleteFunc(names, accounted)
+	if len(names) > 0 && config.Views.Entries == nil {
 		names, err = s.Client.TableNamesWithoutViews(ctx, config.Database)
-		return slices.DeleteFunc(names, accounted), err
 	}
-	return nil, err
+	return append([]string(nil), slices.DeleteFunc(names, accounted)...), err
 }
 
 func sortedKeys[V any](entries map[string]V) []string { return slices.Sorted(maps.Keys(entries)) }

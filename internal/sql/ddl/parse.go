@@ -106,7 +106,7 @@ func (p *parser) header() {
 	case p.Sees("TEMPORARY", "TEMP", "GLOBAL"):
 		p.Fail(start, "a temporary object is never stored in the metastore")
 	case p.Sees("VIEW", "MATERIALIZED VIEW", "OR REPLACE VIEW"):
-		p.Fail(start, "a table set holds tables only; declare a view with metastore_view")
+		p.Fail(start, "this creates a view; put it into the views of a set, or into a metastore_view")
 	case p.Sees("OR REPLACE"):
 		p.Fail(start, "a table is changed in place, never replaced; remove OR REPLACE")
 	}

@@ -117,11 +117,14 @@ func (d Dialect) Stored(t hivetype.Type, isIceberg bool) hivetype.Type {
 		switch {
 		case isIceberg && isTime(part) && part.Name != "date":
 			return true
-		case part.Name == zonedType.Name:
-			return d == Spark
+		case d == Spark:
+			return part.Name == zonedType.Name || part.Name == "uniontype" || strings.HasPrefix(part.Name, "interval_")
 		default:
-			return d != Hive && !isPlain(part) && !isNested(part)
+			return !isPlain(part) && !isNested(part) && (d == Trino || part.Name != "uniontype")
 		}
 	})
+	if d != Spark {
+		t = t.Hive()
+	}
 	return onlyIf(!isUnclear, t)
 }

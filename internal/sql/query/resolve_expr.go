@@ -9,10 +9,14 @@ import (
 
 // computed is the type that a column has inside an expression.
 func (r *resolver) computed(t hivetype.Type) hivetype.Type {
-	if r.dialect == Spark {
+	switch {
+	case r.dialect != Spark || t.Name != "string" && t.Params == nil && !isNested(t):
+		return t
+	case contains(t, func(part hivetype.Type) bool { return part.Collation != "" }):
+		return collatedType
+	default:
 		return withoutLengths(t)
 	}
-	return t
 }
 
 func (r *resolver) expressions(list []*expr, in *scope) []hivetype.Type {
@@ -73,6 +77,9 @@ func (r *resolver) typeOf(e *expr, in *scope) hivetype.Type {
 			r.query(e.query, in)
 		}
 		r.expressions(e.args, in)
+		if e.typ.Collation != "" {
+			return collatedType
+		}
 		return e.typ
 	}
 }
@@ -142,6 +149,8 @@ func (r *resolver) builtIn(names, keys []string) column {
 
 func (r *resolver) field(t hivetype.Type, name string) hivetype.Type {
 	switch {
+	case isCollated(t):
+		return t
 	case t.Name == "struct":
 		r.spend(0, len(t.Fields)/64)
 		for _, field := range t.Fields {
@@ -198,7 +207,7 @@ func (r *resolver) postfix(s step, t hivetype.Type) hivetype.Type {
 	switch {
 	case s.operator == ".":
 		return r.field(t, s.field)
-	case s.operator == "collate":
+	case s.operator == "collate" || s.typ.Collation != "" || isCollated(t) && s.operator == "[":
 		return collatedType
 	case s.operator == "::":
 		return s.typ

@@ -21,11 +21,16 @@ func TestSpark(t *testing.T) {
 		j, file := corpusJudge(t, spark), viewtest.Read(t, "spark_views")
 		j.judgeSparkViews(viewtest.Tables(t, j.DB), file.Cases, false)
 		keep(t, file)
+		j.judgeDrops(viewtest.Tables(t, j.DB), file.Cases)
 	})
 	for _, b := range benchmarks {
 		t.Run(b.name, func(t *testing.T) {
 			j := newJudge(t, spark, func(database string) []*meta.Table { return b.tables(t, database) })
 			j.judgeSparkViews(b.tables(t, j.DB), b.queries(t), true)
+		})
+		t.Run(b.name+" drops", func(t *testing.T) {
+			j := newJudge(t, spark, func(database string) []*meta.Table { return b.tables(t, database) })
+			j.judgeManyDrops(b.tables(t, j.DB), b.queries(t))
 		})
 	}
 }
@@ -85,7 +90,7 @@ func (j judge) judgeSparkViews(tables []*meta.Table, cases []viewtest.Case, need
 			derived++
 		}
 		if j.createDerived(client, &meta.View{Name: "ours_" + c.Name, Dialect: meta.DialectSpark, SQL: c.SQL, Columns: list}) {
-			j.run(probe + "ours_" + c.Name)
+			j.run(probe + "$db.ours_" + c.Name)
 			j.Must(j.Outside.DropTable(j.t.Context(), j.Name("ours_"+c.Name), false))
 		}
 	}
@@ -93,7 +98,6 @@ func (j judge) judgeSparkViews(tables []*meta.Table, cases []viewtest.Case, need
 	if analysed*100 < len(cases)*98 || derived*100 < len(cases)*90 {
 		j.t.Error("fewer than 98% are analysed, or fewer than 90% derived")
 	}
-	j.t.Run("drops", func(t *testing.T) { judge{j.Lake, t, j.engine}.judgeDrops(tables, cases) })
 }
 
 // createInSpark returns the view's types under the names that its query gives, and the column list.

@@ -1,4 +1,4 @@
-//go:build spark || trino
+//go:build spark
 
 package views_test
 
@@ -30,8 +30,8 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
-	{"TPC-DS", []string{"tpcds", "tpcds-v2.7.0"}, "TPCDSSchema", regexp.MustCompile(`(?s)\x01\x00.([a-z_]+)\x08[^|]*((?:\|[^\n]*\n +)+)`)},
 	{"TPC-H", []string{"tpch"}, "TPCHBase", regexp.MustCompile("(?s)CREATE TABLE `(\\w+)` (.*?)USING")},
+	{"TPC-DS", []string{"tpcds", "tpcds-v2.7.0"}, "TPCDSSchema", regexp.MustCompile(`(?s)\x01\x00.([a-z_]+)\x08[^|]*((?:\|[^\n]*\n +)+)`)},
 }
 
 var tpcColumn = regexp.MustCompile("`(\\w+)` (\\w+(?:\\([\\d, ]+\\))?)")

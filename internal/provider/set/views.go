@@ -1,0 +1,117 @@
+package set
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/provider/attribute"
+	"terraform-provider-metastore/internal/provider/diagnose"
+	"terraform-provider-metastore/internal/reconcile/tableset"
+)
+
+// Both attributes are computed only so that the import of a set without views plans no change.
+func viewsAttribute() schema.Attribute {
+	return attribute.OptionalMap("Each view's `CREATE VIEW` statement, by the view's name. Its columns are derived from its query, and " +
+		"follow the set's tables. `drop`, `release` and `adopt` name views as they name tables. If omitted, the set leaves all views " +
+		"alone. See the [guide](../guides/views.md).")
+}
+
+func viewDialectAttribute() schema.Attribute {
+	return attribute.OptionalString("The engine that `views` are written for: `spark`, `hive` or `trino`. If omitted, it is `spark`, "+
+		"unless the set has views of another already.", stringvalidator.OneOfCaseInsensitive(meta.Dialects...))
+}
+
+// viewsOf reads a configuration, a plan or a state.
+func viewsOf(values attrs.Object) tableset.Views {
+	views := tableset.Views{
+		Dialect: strings.ToLower(cmp.Or(values.Text("view_dialect"), meta.DialectSpark)),
+		Unknown: !values.IsKnown("views") || !values.IsNull("views") && !values.IsKnown("view_dialect"),
+	}
+	if !values.IsNull("views") {
+		views.Entries = entriesOf(values, "views")
+	}
+	return views
+}
+
+func checkViewKeys(values attrs.Object, views tableset.Views, diags *diag.Diagnostics) {
+	for _, key := range slices.Sorted(maps.Keys(values.Nested("views"))) {
+		if other := views.Entries[strings.ToLower(key)].Key; other != key {
+			diagnose.Invalid(diags, path.Root("views"), fmt.Errorf("the keys %q and %q name the same view", min(key, other), max(key, other)))
+		}
+	}
+}
+
+// proposeViews gives a plan what the configuration says of views, in place of Terraform's proposal for computed values.
+func proposeViews(prior, config, planned attrs.Object) {
+	planned["views"], planned["view_dialect"] = config["views"], config["view_dialect"]
+	switch {
+	case !config.IsNull("view_dialect") || config.IsNull("views"):
+	case len(prior.Nested("views")) > 0 && prior.Text("view_dialect") != "":
+		planned["view_dialect"] = prior["view_dialect"]
+	default:
+		planned.Set("view_dialect", meta.DialectSpark)
+	}
+}
+
+// planViewValues comes last. It keeps the state's spelling unless some view really changes, and keeps the views of an
+// import that the configuration says nothing of, until something else changes.
+func planViewValues(prior, planned attrs.Object, state tableset.State, changesViews bool) {
+	if prior == nil {
+		return
+	}
+	if dialect := planned.String("view_dialect"); dialect != nil && strings.EqualFold(*dialect, prior.Text("view_dialect")) {
+		planned["view_dialect"] = prior["view_dialect"]
+	}
+	if !changesViews {
+		planned["views"] = prior["views"]
+	}
+	// Whether exclusive reports views depends on whether the set has any.
+	if prior.IsNull("views") != planned.IsNull("views") && planned.Flag("exclusive") {
+		planned.Set("undeclared", attrs.Unknown)
+	}
+	if state.Views.Unconfirmed && planned.IsNull("views") && planned.IsNull("view_dialect") {
+		kept := maps.Clone(planned)
+		kept["views"], kept["view_dialect"] = prior["views"], prior["view_dialect"]
+		if reflect.DeepEqual(kept, prior) {
+			maps.Copy(planned, kept)
+		}
+	}
+}
+
+// viewsMemory is the part of a set's private state that concerns views.
+type viewsMemory struct {
+	Views       map[string]meta.PrivateState `json:"views,omitempty"`
+	Unconfirmed bool                         `json:"views_unconfirmed,omitempty"`
+}
+
+func (m viewsMemory) restore(views *tableset.Views) {
+	views.Unconfirmed = m.Unconfirmed
+	for name, entry := range views.Entries {
+		entry.Memory = m.Views[name]
+		views.Entries[name] = entry
+	}
+}
+
+// storeViews returns the values with the views in them, and what private state must keep.
+func storeViews(values attrs.Object, views tableset.Views) (attrs.Object, viewsMemory) {
+	memory := viewsMemory{Views: map[string]meta.PrivateState{}, Unconfirmed: views.Unconfirmed}
+	if views.Entries == nil {
+		return values.With(attrs.Values{"views": nil}), memory
+	}
+	texts, variables := map[string]string{}, values.Map("variables")
+	for name, entry := range views.Entries {
+		memory.Views[name], texts[entry.Key] = entry.Memory, entry.TextUnder(variables)
+	}
+	return values.With(attrs.Values{"views": texts, "view_dialect": cmp.Or(values.Text("view_dialect"), views.Dialect)}), memory
+}

@@ -1,0 +1,73 @@
+package sqlfunction
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/sql/ddl"
+)
+
+type definitions struct{}
+
+type definitionMaps struct {
+	Tables map[string]string `tfsdk:"tables"`
+	Views  map[string]string `tfsdk:"views"`
+}
+
+func (definitions) Metadata(_ context.Context, _ function.MetadataRequest, resp *function.MetadataResponse) {
+	resp.Name = "definitions"
+}
+
+func (definitions) Definition(_ context.Context, _ function.DefinitionRequest, resp *function.DefinitionResponse) {
+	texts := types.MapType{ElemType: types.StringType}
+	resp.Definition = function.Definition{
+		Summary: "Split a SQL script into the tables and the views of a table set",
+		MarkdownDescription: "Is `statements` for a script of Hive or Spark that has views too. It returns an object with two maps, " +
+			"`tables` and `views`, for the attributes of those names of `metastore_table_set`.",
+		Parameters:        textParameter("The script."),
+		VariadicParameter: variablesParameter("Values of variables. Only those in a table's or a view's own name are needed."),
+		Return:            function.ObjectReturn{AttributeTypes: map[string]attr.Type{"tables": texts, "views": texts}},
+	}
+}
+
+func (definitions) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
+	script, options, failure := arguments(ctx, req)
+	if failure != nil {
+		resp.Error = failure
+		return
+	}
+	found, err := definitionsOf(script, options)
+	if err != nil {
+		resp.Error = function.NewArgumentFuncError(0, err.Error())
+		return
+	}
+	resp.Error = resp.Result.Set(ctx, found)
+}
+
+// definitionsOf reads each definition too, since only here can a fault be given its line in the script.
+func definitionsOf(script string, options ddl.Options) (definitionMaps, error) {
+	found := definitionMaps{Tables: map[string]string{}, Views: map[string]string{}}
+	parts, faults := options.Split(script)
+	if len(faults) > 0 {
+		return found, faults[0]
+	}
+	options.UnsetIsUnknown = true
+	for _, part := range parts {
+		var err error
+		if part.Kind == ddl.ViewKind {
+			found.Views[part.Name.Object] = part.Text
+			_, err = options.ParseView(part.Text, meta.Name{}, meta.DialectSpark)
+		} else {
+			found.Tables[part.Name.Object] = part.Text
+			_, err = options.Parse(part.Text, meta.Name{})
+		}
+		if err := inScript(script, part, err); err != nil {
+			return found, err
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,123 @@
+package tableset
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile"
+	"terraform-provider-metastore/internal/reconcile/dependents"
+)
+
+// judgeViews leaves to the apply what it cannot read.
+func (s Set) judgeViews(ctx context.Context, p *Plan, tables work, v *Verdict) {
+	v.Released = slices.Concat(v.Released, p.views.released)
+	if p.ChangesViews() {
+		v.Respelled = slices.Concat(v.Respelled, p.views.respelled)
+	}
+	if s.Client == nil || p.config.Database == "" {
+		return
+	}
+	w, err := s.findViewWork(ctx, p, tables)
+	if err != nil {
+		return
+	}
+	v.Adopted, v.Taken = append(v.Adopted, sortedKeys(w.adopted)...), append(v.Taken, w.taken...)
+	v.Errors = append(v.Errors, w.faults...)
+	for _, name := range w.drops {
+		v.Changes = append(v.Changes, name+": drop the view")
+	}
+	broken := s.judgeBroken(ctx, p, w.effect, v)
+	for _, write := range w.writes {
+		v.addViewWrite(write, s.Lake)
+		if broken[write.name()] {
+			continue
+		}
+		for _, f := range write.derived.Findings {
+			// What the set does not hold, another declaration may yet create.
+			if slices.ContainsFunc(write.derived.Reads, func(read meta.Name) bool { return !p.holds(read) }) {
+				f = reconcile.MayYetResolve(f)
+			}
+			v.add(write.name(), finding.List{f})
+		}
+	}
+}
+
+// holds reports whether a table or a view is or was the set's own.
+func (p *Plan) holds(name meta.Name) bool {
+	isIn := func(c Config) bool { return c.Tables[name.Object].Key != "" || c.Views.Has(name.Object) }
+	return name.Database == p.config.Database && (isIn(p.config) || isIn(p.state.Config))
+}
+
+func (v *Verdict) addViewWrite(write viewWrite, lake reconcile.Lake) {
+	if write.isNew {
+		v.Created = append(v.Created, write.name())
+		v.add(write.name(), reconcile.Change[meta.View]{Planned: write.planned.Spec.Fields()}.CheckLimits(lake))
+	}
+	if write.before == nil {
+		return
+	}
+	after := *write.before
+	after.Columns, after.Properties = slices.Clone(after.Columns), maps.Clone(after.Properties)
+	edit := withoutList(write.edit())
+	if write.derives() && write.derived.Columns != nil {
+		edit = reconcile.WithColumns(edit, meta.ViewSpec{Columns: meta.ColumnSpecs(write.derived.Columns)})
+	}
+	for _, line := range reconcile.SummarizeView(write.before, edit.Changes.WriteTo(&after)) {
+		v.Changes = append(v.Changes, write.name()+": "+line)
+	}
+}
+
+// judgeBroken fails the plan for the set's own views, and returns the names of those.
+func (s Set) judgeBroken(ctx context.Context, p *Plan, effect reconcile.Effect, v *Verdict) map[string]bool {
+	run := s.Views
+	if s.Client.HasWritten() {
+		// What the run read and planned before its writes is out of date.
+		run = nil
+	}
+	run.Record(effect.Changes)
+	if !effect.CanBreak || len(v.Errors) > 0 && len(p.config.Views.Entries) == 0 {
+		return nil
+	}
+	broken, unchecked := run.Check(ctx, s.Client, effect.Changes)
+	own := map[string]bool{}
+	var others []dependents.Break
+	for _, b := range broken {
+		if b.View.Database != p.config.Database || !p.config.Views.Has(b.View.Object) {
+			others = append(others, b)
+			continue
+		}
+		key, f := p.blame(b, effect)
+		own[b.View.Object] = f.Level == finding.Error
+		v.add(key, finding.List{f})
+	}
+	for i, f := range reconcile.BrokenViews(others) {
+		v.add(ownCause(others[i], effect), finding.List{f})
+	}
+	v.add(p.config.Database, unchecked)
+	return own
+}
+
+func ownCause(b dependents.Break, effect reconcile.Effect) string {
+	return b.Causes[slices.IndexFunc(b.Causes, effect.Has)].Object
+}
+
+// blame gives a break the key that an entry of allow_changes names it under: a changed table's, or the view's own.
+func (p *Plan) blame(b dependents.Break, effect reconcile.Effect) (key string, f finding.Finding) {
+	key, f = ownCause(b, effect), b.Finding(finding.Warning)
+	bare := f
+	bare.Subject = ""
+	for _, cause := range b.Causes {
+		if p.config.allowances(cause.Object).Names(f.Entry()) {
+			return cause.Object, f
+		}
+	}
+	if p.config.allowances(b.View.Object).Names(bare.Entry()) || p.config.AllowancesUnknown {
+		return b.View.Object, bare
+	}
+	f.Level, f.Remedy = finding.Error, finding.Allow.Remedy()
+	f.Message += " Change or drop the view in the same plan."
+	return key, f
+}
