@@ -13,6 +13,7 @@ import (
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/sql/lex"
+	"terraform-provider-metastore/internal/sql/textlist"
 )
 
 // DescribeIceberg is Describe for an Iceberg table. The statement is Spark's.
@@ -87,15 +88,21 @@ func printIcebergColumn(c iceberg.ColumnSpec, dialect iceberg.Dialect) string {
 
 // PatchIceberg is Patch for the statement of an Iceberg table.
 func (s *Statement) PatchIceberg(table *iceberg.Table) string {
+	text, _ := s.EditIceberg(table)
+	return text
+}
+
+// EditIceberg is Edit for the statement of an Iceberg table.
+func (s *Statement) EditIceberg(table *iceberg.Table) (text string, inPlace bool) {
 	t := s.Iceberg
 	drifted := t.Spec.Fields().Differing(table)
 	if len(drifted) == 0 {
-		return s.Text
+		return s.Text, true
 	}
 	actual := t.Spec.Tracked(table)
 	var edits []edit
 	for attribute, text := range map[string]string{
-		"columns": s.patchedIcebergColumns(actual.Columns), "comment": lex.QuoteString(table.Comment), "location": lex.QuoteString(table.Location),
+		"comment": lex.QuoteString(table.Comment), "location": lex.QuoteString(table.Location),
 		"format_version": lex.QuoteString(strconv.Itoa(table.FormatVersion)),
 		"partition_by":   strings.Join(table.PartitionBy, ", "), "sort_by": strings.Join(table.SortBy, ", "),
 		"identifier_fields": strings.Join(table.IdentifierFields, ", "),
@@ -104,38 +111,59 @@ func (s *Statement) PatchIceberg(table *iceberg.Table) string {
 			edits = append(edits, edit{place, text})
 		}
 	}
-	for _, property := range s.layout.properties {
-		if value, ok := actual.Properties[property.key]; ok && drifted.Has(meta.EntryID("properties", property.key)) {
-			edits = append(edits, edit{property.value, lex.QuoteString(value)})
-		}
+	if drifted.Touches("columns") {
+		edits = append(edits, s.relistedIcebergColumns(actual.Columns)...)
 	}
+	edits = append(edits, s.icebergPropertyEdits(drifted, actual.Properties, edits)...)
 	if drifted.Touches("owner") && table.Owner != "" {
 		edits = append(edits, edit{s.layout.owner, printOwner(table.Owner, nil)})
 	}
-	text := s.edited(edits)
+	text = s.edited(edits)
 	if patched, err := s.Reparse(text); err == nil && len(patched.Iceberg.Spec.Fields().Differing(table)) == 0 {
-		return text
+		return text, true
 	}
-	return printIceberg(actual, t.Dialect)
+	return printIceberg(actual, t.Dialect), false
 }
 
-// patchedIcebergColumns keeps the text of each column that has not drifted, and the first separator for all.
-func (s *Statement) patchedIcebergColumns(actual []iceberg.ColumnSpec) string {
-	t, separator := s.Iceberg, ", "
-	if len(t.columns) > 1 && t.columns[1].end <= t.places["columns"].end {
-		separator = s.filled.text[t.columns[0].end:t.columns[1].start]
+// icebergPropertyEdits rewrites the whole list only to remove a property, and only if no other edit is inside it.
+func (s *Statement) icebergPropertyEdits(drifted meta.Fields[iceberg.Table], actual map[string]string, others []edit) []edit {
+	hasDrifted := func(key string) bool { return drifted.Has(meta.EntryID("properties", key)) }
+	var edits []edit
+	removes, overlaps := false, false
+	for _, property := range s.layout.properties {
+		value, exists := actual[property.key]
+		if exists && hasDrifted(property.key) {
+			edits = append(edits, edit{property.value, lex.QuoteString(value)})
+		}
+		removes = removes || !exists && hasDrifted(property.key)
+		overlaps = overlaps || slices.ContainsFunc(others, func(e edit) bool { return e.span == property.value })
 	}
+	if removes && !overlaps {
+		return s.relistedEntries(s.layout.properties, hasDrifted, actual)
+	}
+	return edits
+}
+
+// relistedIcebergColumns keeps the text of each column that has not drifted.
+func (s *Statement) relistedIcebergColumns(actual []iceberg.ColumnSpec) []edit {
+	t := s.Iceberg
+	// Hive's PARTITIONED BY defines further columns, outside the list.
+	listed := slices.DeleteFunc(slices.Clone(t.columns), func(place span) bool { return place.end > t.places["columns"].end })
 	positions := make(map[string]int, len(t.columns))
 	for i, c := range t.Spec.Columns {
 		positions[c.Name] = i
 	}
-	texts := make([]string, len(actual))
-	for i, c := range actual {
-		if at, ok := positions[c.Name]; ok && reflect.DeepEqual(t.Spec.Columns[at], c) {
-			texts[i] = s.filled.text[t.columns[at].start:t.columns[at].end]
-		} else {
-			texts[i] = printIcebergColumn(c, t.Dialect)
+	var want []textlist.Item
+	for _, c := range actual {
+		switch at, isDeclared := positions[c.Name]; {
+		case !isDeclared:
+			want = append(want, textlist.Item{From: textlist.New, Text: printIcebergColumn(c, t.Dialect)})
+		case at >= len(listed):
+		case reflect.DeepEqual(t.Spec.Columns[at], c):
+			want = append(want, textlist.Item{From: at, Text: s.written(listed[at])})
+		default:
+			want = append(want, textlist.Item{From: at, Text: printIcebergColumn(c, t.Dialect)})
 		}
 	}
-	return strings.Join(texts, separator)
+	return s.relisted(listed, want)
 }

@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/sql/lex"
+	"terraform-provider-metastore/internal/sql/textlist"
 )
 
 // Patch returns the statement's text with the table's values in place of those that differ, so that a line diff of the
@@ -201,13 +202,8 @@ func (p *patcher) properties(items []item, attribute string, actual map[string]s
 	if !drifted.Touches(attribute) {
 		return
 	}
-	var want []string
-	for _, it := range items {
-		if text := p.property(it, attribute, actual, drifted); text != "" {
-			want = append(want, text)
-		}
-	}
-	p.list(items, want)
+	hasDrifted := func(key string) bool { return drifted.Has(meta.EntryID(attribute, key)) }
+	p.edits = append(p.edits, p.relistedEntries(items, hasDrifted, actual)...)
 }
 
 // property is the item's text with the actual value, and empty if the table lacks the key.
@@ -235,33 +231,49 @@ func (p *patcher) columns() {
 		}
 	}
 	texts := printColumns(p.actual.Columns, meta.TableSpec{})
-	for i, c := range p.actual.Columns {
-		texts[i] = cmp.Or(own[strings.ToLower(c.Name)], texts[i])
+	positions := map[string]int{}
+	for i, it := range p.layout.body {
+		positions[it.key] = i
 	}
-	var body, partitions []string
+	columns := make([]textlist.Item, len(texts))
+	for i, c := range p.actual.Columns {
+		key := strings.ToLower(c.Name)
+		columns[i] = textlist.Item{From: textlist.New, Text: cmp.Or(own[key], texts[i])}
+		if position, isListed := positions[key]; isListed {
+			columns[i].From = position
+		}
+	}
+	p.edits = append(p.edits, p.relisted(spansOf(p.layout.body), p.body(columns, own, keys, dropped))...)
+	var partitions []textlist.Item
+	for i, it := range p.layout.partitions {
+		if it.value == (span{}) || own[it.key] == "" {
+			partitions = append(partitions, textlist.Item{From: i, Text: p.written(it.span)})
+		} else {
+			partitions = append(partitions, textlist.Item{From: i, Text: own[it.key]})
+		}
+	}
+	p.edits = append(p.edits, p.relisted(spansOf(p.layout.partitions), partitions)...)
+}
+
+// body puts the columns in the places that columns had. Partition keys and constraints in the list keep theirs.
+func (p *patcher) body(columns []textlist.Item, own map[string]string, keys map[string]meta.ColumnSpec, dropped []span) []textlist.Item {
+	var body []textlist.Item
 	places := len(p.Spec.Columns)
-	for _, it := range p.layout.body {
+	for i, it := range p.layout.body {
 		switch _, isKey := keys[it.key]; {
 		case it.key == "" && slices.Contains(dropped, it.span):
 		case it.key == "" || isKey:
-			body = append(body, cmp.Or(own[it.key], p.source(it.span)))
+			body = append(body, textlist.Item{From: i, Text: cmp.Or(own[it.key], p.written(it.span))})
 		default:
-			count := min(1, len(texts))
-			if places--; places == 0 {
-				count = len(texts)
+			count := min(1, len(columns))
+			places--
+			if places == 0 {
+				count = len(columns)
 			}
-			body, texts = append(body, texts[:count]...), texts[count:]
+			body, columns = append(body, columns[:count]...), columns[count:]
 		}
 	}
-	p.list(p.layout.body, body)
-	for _, it := range p.layout.partitions {
-		if it.value == (span{}) || own[it.key] == "" {
-			partitions = append(partitions, p.source(it.span))
-		} else {
-			partitions = append(partitions, own[it.key])
-		}
-	}
-	p.list(p.layout.partitions, partitions)
+	return body
 }
 
 func (p *patcher) droppedConstraints() []span {
@@ -301,43 +313,5 @@ func (p *patcher) column(it item, declared, actual meta.ColumnSpec, droppedConst
 			edits = append(edits, edit{span: p.withSpaceBefore(place)})
 		}
 	}
-	return splice(p.filled.text, it.span, edits)
-}
-
-// list turns a list's items into the wanted texts. What stands between items, such as SQL comments, stays.
-func (p *patcher) list(items []item, want []string) {
-	same := func(i, j int) bool { return p.source(items[i].span) == want[j] }
-	end, wantEnd := len(items), len(want)
-	for end > 0 && wantEnd > 0 && same(end-1, wantEnd-1) {
-		end, wantEnd = end-1, wantEnd-1
-	}
-	paired := min(end, wantEnd)
-	for i := range paired {
-		if !same(i, i) {
-			p.replace(items[i].span, want[i])
-		}
-	}
-	switch {
-	case end > paired && end < len(items):
-		p.replace(span{items[paired].start, items[end].start}, "")
-	case end > paired && paired > 0:
-		p.replace(span{items[paired-1].end, items[end-1].end}, "")
-	case end > paired:
-		p.replace(span{items[0].start, items[end-1].end}, "")
-	case wantEnd > paired && paired < len(items):
-		at, separator := items[paired].start, p.separator(items[paired])
-		p.replace(span{at, at}, strings.Join(want[paired:wantEnd], separator)+separator)
-	case wantEnd > paired:
-		last := items[paired-1]
-		p.replace(span{last.end, last.end}, p.separator(last)+strings.Join(want[paired:], p.separator(last)))
-	}
-}
-
-// separator puts a new item on a line of its own if its neighbour has one.
-func (p *patcher) separator(neighbour item) string {
-	before := p.filled.text[:neighbour.start]
-	if indent := before[strings.LastIndexByte(before, '\n')+1:]; strings.TrimSpace(indent) == "" {
-		return ",\n" + indent
-	}
-	return ", "
+	return p.written(it.span, edits...)
 }
