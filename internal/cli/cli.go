@@ -50,6 +50,9 @@ var commands = []command{
 	diffCommand,
 	exportCommand,
 	installCommand,
+	lintCommand,
+	pullCommand,
+	reviewCommand,
 	{use: "version", summary: "Print the version", examples: []string{"version"}, define: defineVersion},
 }
 

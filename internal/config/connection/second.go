@@ -12,7 +12,7 @@ func (s Settings) ResolveSecond(first Settings) (Settings, error) {
 	if err := own.fillFromEnvironment(); err != nil {
 		return s, err
 	}
-	if own.namesServer() {
+	if own.NamesServer() {
 		return own.Resolve()
 	}
 	inherited := first.options()
@@ -24,7 +24,8 @@ func (s Settings) ResolveSecond(first Settings) (Settings, error) {
 	return first.Resolve()
 }
 
-func (s Settings) namesServer() bool {
+// NamesServer reports whether the settings say which catalog to reach.
+func (s Settings) NamesServer() bool {
 	return len(s.URIs) > 0 || s.HiveSite != "" || s.UsesGlue() || s.UsesIcebergREST()
 }
 

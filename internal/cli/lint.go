@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/review"
+	"terraform-provider-metastore/internal/review/rules"
+)
+
+var lintCommand = command{
+	use:     "lint PATH...",
+	summary: "Check SQL files for faults, and against the house rules",
+	about: "It needs no server and no Terraform. A folder stands for the .sql and .hql files in it and below it.\n" +
+		"Exit status: 0 clean, 2 errors found, 1 the command failed.",
+	examples: []string{
+		"lint tables",
+		"lint --var env=prod --rules ci/rules.hcl schema.sql",
+		"lint --format sarif . > lint.sarif",
+	},
+	extensions: []string{"sql", "hql"},
+	judges:     true,
+	define:     defineLint,
+}
+
+func defineLint(flags *pflag.FlagSet) action {
+	options := review.LintOptions{Variables: map[string]string{}}
+	flags.Func("var", "`name=value` of a variable in the statements; repeat it for several. One without a value is unknown", func(text string) error {
+		name, value, hasValue := strings.Cut(text, "=")
+		if !hasValue || strings.TrimSpace(name) == "" {
+			return errors.New("write name=value")
+		}
+		options.Variables[strings.TrimSpace(name)] = value
+		return nil
+	})
+	flags.StringVar(&options.Database, "database", "", "`name` of the database that the statements are for, as rules see it")
+	dialect := choiceFlag(flags, "dialect", "`engine` that views are written for: spark (default), hive or trino",
+		meta.DialectSpark, meta.DialectHive, meta.DialectTrino)
+	loadRules, write := rulesFlag(flags), formatFlag(flags)
+	return func(ctx context.Context, stdout, stderr io.Writer) (err error) {
+		if flags.NArg() == 0 {
+			return usageError("lint needs files or folders, as in: lint tables")
+		}
+		if options.Rules, err = loadRules("."); err != nil {
+			return err
+		}
+		progress := newProgress(stderr)
+		options.Dialect, options.Progress = *dialect, func(done, total int) { progress.step("Checking files", done, total) }
+		found, err := review.Lint(ctx, flags.Args(), options)
+		progress.clear()
+		if err != nil {
+			return err
+		}
+		return write(stdout, found)
+	}
+}
+
+// rulesFlag defines --rules, and returns the function that loads them for a folder.
+func rulesFlag(flags *pflag.FlagSet) func(folder string) (*rules.Set, error) {
+	path := flags.String("rules", "", "`path` of the house rules (default: "+rules.FileName+" in this folder or one above it)")
+	return func(folder string) (*rules.Set, error) {
+		if *path == "" {
+			*path = rules.Find(folder)
+		}
+		if *path == "" {
+			return &rules.Set{}, nil
+		}
+		return rules.Load(*path)
+	}
+}

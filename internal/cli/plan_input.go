@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"terraform-provider-metastore/internal/access/accessconfig"
+	"terraform-provider-metastore/internal/backend"
+	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/filestore"
+	"terraform-provider-metastore/internal/reconcile"
+	"terraform-provider-metastore/internal/review/planfile"
+)
+
+const howToMakePlan = `Make a plan's JSON with these two commands, or with tofu in place of terraform:
+
+  terraform plan -out=tfplan
+  terraform show -json tfplan > plan.json`
+
+// planInput has the flags of the commands that read a plan.
+type planInput struct {
+	side
+	hdfs             accessconfig.HDFS
+	folder, provider string
+	offline          bool
+}
+
+func (p *planInput) bindFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&p.folder, "dir", ".", "`folder` of the configuration that the plan was made from")
+	flags.BoolVar(&p.offline, "offline", false, "ask no server, even if the environment names one")
+	flags.StringVar(&p.provider, "provider", "", "`alias` of the provider block whose server the connection flags name")
+	p.bind(flags, "")
+	storage := pflag.NewFlagSet("storage", pflag.ContinueOnError)
+	bindHDFSFlags(storage, &p.hdfs)
+	storage.VisitAll(func(f *pflag.Flag) {
+		f.Annotations = map[string][]string{groupAnnotation: {connectionHeading}}
+		flags.AddFlag(f)
+	})
+}
+
+// readPlan takes "-" for standard input. It also tells when the file was written, if it is one.
+func readPlan(path string) (plan *planfile.Plan, saved time.Time, err error) {
+	file := os.Stdin
+	if path != "-" {
+		if file, err = os.Open(path); err != nil { //nolint:gosec // The user names the file.
+			return nil, saved, fmt.Errorf("%w. %s", err, howToMakePlan)
+		}
+		defer file.Close()
+	}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		saved = info.ModTime()
+	} else if err == nil && info.IsDir() {
+		return nil, saved, fmt.Errorf("%s is a folder. %s", path, howToMakePlan)
+	}
+	plan, err = planfile.Read(file)
+	if _, isOther := errors.AsType[*planfile.NotAPlanError](err); isOther {
+		return nil, saved, fmt.Errorf("%s is no plan: %w. %s", path, err, howToMakePlan)
+	} else if err != nil {
+		return nil, saved, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return plan, saved, nil
+}
+
+// open connects to the server that the flags or the environment name, if they do, and tells which of the plan's servers
+// that is. It never takes a server from the plan, since a pull request could aim this process's login anywhere.
+func (p *planInput) open(plan *planfile.Plan) (lake reconcile.Lake, server string, err error) {
+	wanted := "metastore"
+	if p.provider != "" {
+		wanted += "." + p.provider
+	}
+	if i := slices.IndexFunc(plan.Resources, func(r *planfile.Resource) bool { return r.Provider == wanted }); i >= 0 {
+		server = plan.Resources[i].Server
+	} else if p.provider != "" {
+		return lake, "", fmt.Errorf("no resource of the plan uses the provider %s", wanted)
+	} else if len(plan.Resources) > 0 && !slices.ContainsFunc(plan.Resources, func(r *planfile.Resource) bool { return r.Server != plan.Resources[0].Server }) {
+		server = plan.Resources[0].Server
+	}
+	if p.offline {
+		return lake, server, nil
+	}
+	settings, err := p.settings.Resolve()
+	if err != nil || !settings.NamesServer() && !p.given {
+		return lake, server, err
+	}
+	lake.Files = filestore.WithHDFS(p.hdfs, settings)
+	lake.Client, err = backend.Open(settings, catalog.Config{ReadOnly: true})
+	return lake, server, err
+}

@@ -1,0 +1,344 @@
+package planfile
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"terraform-provider-metastore/internal/model/attrs"
+)
+
+// typePrefix starts the type of each of this provider's resources.
+const typePrefix = "metastore_"
+
+// NotAPlanError is for input that is not the JSON of a saved plan. It never quotes the input, which may hold secrets.
+type NotAPlanError struct {
+	// Reason completes "It is ...".
+	Reason string
+}
+
+func (e *NotAPlanError) Error() string { return "it is " + e.Reason }
+
+type document struct {
+	FormatVersion string `json:"format_version"`
+	Timestamp     time.Time
+	Errored       bool
+	Variables     map[string]struct{ Value any }
+	Changes       []resourceChange `json:"resource_changes"`
+	Drift         []resourceChange `json:"resource_drift"`
+	PriorState    struct {
+		Values struct {
+			Root stateModule `json:"root_module"`
+		}
+	} `json:"prior_state"`
+	Configuration struct {
+		Root      configModule                                    `json:"root_module"`
+		Providers map[string]struct{ Expressions map[string]any } `json:"provider_config"`
+	}
+
+	// These only tell what kind of file it is.
+	PlannedValues *struct{} `json:"planned_values"`
+	LogLevel      string    `json:"@level"`
+	Lineage       string
+}
+
+type instance struct {
+	Address, Mode, Type, Name, Deposed string
+	Index                              any
+}
+
+type resourceChange struct {
+	instance
+	Change struct {
+		Actions         []string
+		Before, After   map[string]any
+		AfterUnknown    any `json:"after_unknown"`
+		BeforeSensitive any `json:"before_sensitive"`
+		AfterSensitive  any `json:"after_sensitive"`
+		Importing       *struct{}
+	}
+}
+
+type stateModule struct {
+	Resources []struct {
+		instance
+		// Values is decoded only for the few resources that have no change.
+		Values    json.RawMessage
+		Sensitive any `json:"sensitive_values"`
+	}
+	Children []stateModule `json:"child_modules"`
+}
+
+type configModule struct {
+	Resources []configResource
+	Variables map[string]struct{ Sensitive bool }
+	Calls     map[string]*struct {
+		Source string
+		Module configModule
+	} `json:"module_calls"`
+
+	byAddress map[string]configResource
+}
+
+type configResource struct {
+	Address     string
+	Provider    string `json:"provider_config_key"`
+	Expressions map[string]any
+}
+
+// Read takes UTF-8, or the UTF-16 that a redirection in Windows PowerShell writes.
+func Read(input io.Reader) (*Plan, error) {
+	text := bufio.NewReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+	start, err := text.Peek(2)
+	switch {
+	case err != nil && err != io.EOF:
+		return nil, err
+	case len(start) == 0:
+		return nil, &NotAPlanError{"empty"}
+	case string(start) == "PK":
+		return nil, &NotAPlanError{"a saved plan in its binary form"}
+	}
+	var parsed document
+	switch err := decode(text, &parsed); {
+	case err == io.ErrUnexpectedEOF: //nolint:errorlint // The decoder returns it bare.
+		return nil, &NotAPlanError{"JSON that was cut off"}
+	case err != nil:
+		return nil, &NotAPlanError{"not the JSON of a plan"}
+	case parsed.LogLevel != "":
+		return nil, &NotAPlanError{"the log that plan -json prints"}
+	case parsed.PlannedValues == nil && parsed.Changes == nil && parsed.FormatVersion+parsed.Lineage != "":
+		return nil, &NotAPlanError{"a state, which show -json prints when it is given no plan"}
+	case parsed.FormatVersion == "":
+		return nil, &NotAPlanError{"not the JSON of a plan"}
+	case !strings.HasPrefix(parsed.FormatVersion, "1."):
+		return nil, fmt.Errorf("it has the format version %q, and this program reads version 1", parsed.FormatVersion)
+	}
+	return parsed.plan()
+}
+
+func decode(input io.Reader, target any) error {
+	decoder := json.NewDecoder(input)
+	decoder.UseNumber()
+	return decoder.Decode(target)
+}
+
+// builder gathers the resources from the three lists that a plan has of them.
+type builder struct {
+	*document
+	resources map[string]*Resource
+	secrets   map[string]bool
+}
+
+func (d *document) plan() (*Plan, error) {
+	b := builder{d, map[string]*Resource{}, map[string]bool{}}
+	b.addChanges()
+	if err := b.addUnplanned(d.PriorState.Values.Root); err != nil {
+		return nil, err
+	}
+	b.addDrift()
+	plan := &Plan{Made: d.Timestamp, Errored: d.Errored, Variables: attrs.Object{}}
+	for name, variable := range d.Variables {
+		plan.Variables[name] = tree(variable.Value, nil)
+		collectSecrets(variable.Value, d.Configuration.Root.Variables[name].Sensitive, b.secrets)
+	}
+	for _, address := range slices.Sorted(maps.Keys(b.resources)) {
+		r := b.resources[address]
+		set := d.Configuration.Providers[r.Provider].Expressions
+		r.Server = fmt.Sprint(set["uris"], set["hive_site"], set["catalog"], set["glue"], set["iceberg_rest"])
+		plan.Resources = append(plan.Resources, r)
+	}
+	plan.Secrets = slices.SortedFunc(maps.Keys(b.secrets), longestFirst)
+	return plan, nil
+}
+
+func (i instance) isOurs() bool {
+	return i.Mode == "managed" && strings.HasPrefix(i.Type, typePrefix) && i.Deposed == ""
+}
+
+var actions = map[string]Action{
+	"create": Create, "update": Update, "delete": Delete, "forget": Forget,
+	"delete create": Replace, "create delete": Replace, "create forget": Create, "forget create": Create,
+}
+
+func (b builder) addChanges() {
+	for _, listed := range b.Changes {
+		if !listed.isOurs() {
+			continue
+		}
+		r, change := b.resource(listed.instance), listed.Change
+		r.Action = cmp.Or(actions[strings.Join(change.Actions, " ")], Keep)
+		r.Before, r.After = object(change.Before, nil), object(change.After, change.AfterUnknown)
+		r.Recorded = r.Before
+		r.Unplanned, r.Importing = false, change.Importing != nil
+		b.mark(r, change.Before, change.BeforeSensitive)
+		b.mark(r, change.After, change.AfterSensitive)
+	}
+}
+
+func (b builder) addUnplanned(module stateModule) error {
+	for _, stored := range module.Resources {
+		if !stored.isOurs() || b.resources[stored.Address] != nil {
+			continue
+		}
+		r := b.resource(stored.instance)
+		var values map[string]any
+		if decode(bytes.NewReader(stored.Values), &values) != nil {
+			return &NotAPlanError{"not the JSON of a plan"}
+		}
+		r.Before = object(values, nil)
+		r.Recorded, r.After = r.Before, r.Before
+		b.mark(r, values, stored.Sensitive)
+	}
+	for _, child := range module.Children {
+		if err := b.addUnplanned(child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b builder) addDrift() {
+	for _, listed := range b.Drift {
+		if !listed.isOurs() {
+			continue
+		}
+		r, change := b.resource(listed.instance), listed.Change
+		r.Recorded, r.Drifted = object(change.Before, nil), true
+		b.mark(r, change.Before, change.BeforeSensitive)
+		b.mark(r, change.After, change.AfterSensitive)
+	}
+}
+
+func (b builder) mark(r *Resource, values map[string]any, mask any) {
+	if marks(mask, nil) {
+		r.sensitiveMasks = append(r.sensitiveMasks, mask)
+		collectSecrets(values, mask, b.secrets)
+	}
+}
+
+func (b builder) resource(i instance) *Resource {
+	if known := b.resources[i.Address]; known != nil {
+		return known
+	}
+	r := &Resource{
+		Address: i.Address, Kind: strings.TrimPrefix(i.Type, typePrefix), Label: i.Name, Key: tree(i.Index, nil),
+		Modules: moduleCalls(i.Address), Provider: strings.TrimSuffix(typePrefix, "_"), Action: Keep, Unplanned: true,
+	}
+	b.resources[i.Address] = r
+	module := &b.Configuration.Root
+	for depth, step := range r.Modules {
+		call := module.Calls[step.Label]
+		if call == nil {
+			return r
+		}
+		r.Modules[depth].Source, module = call.Source, &call.Module
+	}
+	if block, ok := module.resource(i.Type + "." + i.Name); ok {
+		r.Provider, r.Expressions = cmp.Or(block.Provider, r.Provider), map[string]Expression{}
+		for attribute, expression := range block.Expressions {
+			parts, _ := expression.(map[string]any)
+			r.Expressions[attribute] = Expression{tree(parts["constant_value"], nil)}
+		}
+	}
+	return r
+}
+
+func (m *configModule) resource(address string) (configResource, bool) {
+	if m.byAddress == nil {
+		m.byAddress = make(map[string]configResource, len(m.Resources))
+		for _, block := range m.Resources {
+			m.byAddress[block.Address] = block
+		}
+	}
+	block, ok := m.byAddress[address]
+	return block, ok
+}
+
+// moduleCalls reads the start of an address such as module.lake["eu"].module.shop.metastore_table.orders.
+func moduleCalls(address string) []ModuleCall {
+	if !strings.HasPrefix(address, "module.") {
+		return nil
+	}
+	steps, _ := hclsyntax.ParseTraversalAbs([]byte(address), "", hcl.InitialPos)
+	var calls []ModuleCall
+	for len(steps) > 3 && stepName(steps[0]) == "module" {
+		call := ModuleCall{Label: stepName(steps[1])}
+		steps = steps[2:]
+		if index, ok := steps[0].(hcl.TraverseIndex); ok {
+			if index.Key.Type() == cty.String {
+				call.Key = index.Key.AsString()
+			} else {
+				call.Key, _ = index.Key.AsBigFloat().Int64()
+			}
+			steps = steps[1:]
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+func stepName(step hcl.Traverser) string {
+	switch step := step.(type) {
+	case hcl.TraverseRoot:
+		return step.Name
+	case hcl.TraverseAttr:
+		return step.Name
+	}
+	return ""
+}
+
+func object(values map[string]any, unknown any) attrs.Object {
+	if values == nil {
+		return nil
+	}
+	converted, _ := tree(values, unknown).(attrs.Object)
+	return converted
+}
+
+// tree converts decoded JSON, and puts attrs.Unknown wherever the mask has true. A number with a fraction becomes text.
+func tree(value, unknown any) any {
+	if unknown == true {
+		return attrs.Unknown
+	}
+	switch value := value.(type) {
+	case json.Number:
+		if whole, err := value.Int64(); err == nil {
+			return whole
+		}
+		return value.String()
+	case []any:
+		masks, _ := unknown.([]any)
+		masks = append(masks, make([]any, len(value))...)
+		elements := make([]any, len(value))
+		for i, element := range value {
+			elements[i] = tree(element, masks[i])
+		}
+		return elements
+	case map[string]any:
+		masks, _ := unknown.(map[string]any)
+		members := make(attrs.Object, len(value))
+		for key, member := range value {
+			members[key] = tree(member, masks[key])
+		}
+		for key, mask := range masks {
+			if mask == true {
+				members[key] = attrs.Unknown
+			}
+		}
+		return members
+	}
+	return value
+}
