@@ -7,7 +7,7 @@ RACE_TEST := env CGO_ENABLED=1 $(GO_TEST) -race
 SHORT_MATRIX := $(addprefix ./internal/test/acceptance/,core catalogs engines guards soak tablesets) \
 	./internal/test/catalogtest ./internal/access/hmsgrant
 test-matrix-short: MATRIX := $(SHORT_MATRIX)
-test-matrix: MATRIX := $(SHORT_MATRIX) $(addprefix ./internal/test/acceptance/,access faults iceberg partitions)
+test-matrix: MATRIX := $(SHORT_MATRIX) $(addprefix ./internal/test/acceptance/,access faults gitops iceberg partitions)
 
 # With these, one commit and one Go version give the same binary on every machine, so a team can share its lock files.
 # Every target has them, so that all share what they compile.

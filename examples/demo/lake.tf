@@ -42,3 +42,8 @@ resource "metastore_function" "shout" {
   name       = "shout"
   class_name = "org.apache.hadoop.hive.ql.udf.generic.GenericUDFUpper"
 }
+
+resource "metastore_table_set" "shop" {
+  database = metastore_database.shop.name
+  tables   = { for f in fileset("${path.module}/tables", "*.sql") : trimsuffix(f, ".sql") => file("${path.module}/tables/${f}") }
+}

@@ -25,11 +25,11 @@ const (
 	hasChanges = 2
 )
 
-var orders = meta.NewName("shop", "orders")
+var orders, visits = meta.NewName("shop", "orders"), meta.NewName("shop", "visits")
 
 type demo struct {
-	terraform, dir, uri string
-	outside             *hms.Client
+	terraform, provider, dir, uri string
+	outside                       *hms.Client
 }
 
 func main() {
@@ -63,7 +63,10 @@ func run(ctx context.Context, provider, example string) error {
 	if err != nil {
 		return err
 	}
-	d := demo{terraform: terraform, dir: filepath.Join(server.Dir, "example"), uri: server.URI}
+	if provider, err = filepath.Abs(provider); err != nil {
+		return err
+	}
+	d := demo{terraform: terraform, provider: provider, dir: filepath.Join(server.Dir, "example"), uri: server.URI}
 	if d.outside, err = hms.New(settings); err != nil {
 		return err
 	}
@@ -73,13 +76,18 @@ func run(ctx context.Context, provider, example string) error {
 		title string
 		do    func() error
 	}{
-		{"Install the provider beside a copy of " + example, func() error { return d.prepare(ctx, provider, example) }},
+		{"Install the provider beside a copy of " + example, func() error { return d.prepare(ctx, example) }},
 		{"Apply it", func() error { return d.expect(ctx, 0, "apply", "-auto-approve") }},
 		{"Plan again: nothing has changed", func() error { return d.expect(ctx, noChanges, "plan", "-detailed-exitcode") }},
 		{"Change " + orders.String() + " from outside", func() error { return d.tamper(ctx) }},
 		{"Plan: the drift shows, and the statistics do not", func() error { return d.expect(ctx, hasChanges, "plan", "-detailed-exitcode", "-out=mend") }},
 		{"Apply that plan", func() error { return d.expect(ctx, 0, "apply", "mend") }},
 		{"Read the table from the metastore", func() error { return d.inspect(ctx) }},
+		{"A hot-fix: someone adds a column to two tables in an engine", func() error { return d.hotFix(ctx) }},
+		{"Plan: putting that back would drop the columns, so the drift is held", func() error { return d.savePlan(ctx) }},
+		{"Review the plan", func() error { return d.runProvider(ctx, "review", "plan.json") }},
+		{"Pull the drift into the files", func() error { return d.runProvider(ctx, "pull", "plan.json") }},
+		{"Plan again: the files say what the metastore has", func() error { return d.expect(ctx, noChanges, "plan", "-detailed-exitcode") }},
 		{"Destroy it all", func() error { return d.expect(ctx, 0, "destroy", "-auto-approve") }},
 	} {
 		announce(step.title)
@@ -93,11 +101,11 @@ func run(ctx context.Context, provider, example string) error {
 
 func announce(title string) { fmt.Printf("\n==> %s\n", title) }
 
-func (d demo) prepare(ctx context.Context, provider, example string) error {
+func (d demo) prepare(ctx context.Context, example string) error {
 	if err := errors.Join(os.CopyFS(d.dir, os.DirFS(example)), testenv.WriteFiles(d.dir, map[string]string{"empty.tfrc": ""})); err != nil {
 		return err
 	}
-	if err := testenv.RunStep("installing the provider", exec.CommandContext(ctx, provider, "install", "--dir", filepath.Join(d.dir, "mirror"))); err != nil {
+	if err := testenv.RunStep("installing the provider", exec.CommandContext(ctx, d.provider, "install", "--dir", filepath.Join(d.dir, "mirror"))); err != nil {
 		return err
 	}
 	return testenv.RunStep("running init", d.command(ctx, "init", "-plugin-dir=mirror"))

@@ -17,6 +17,8 @@ import (
 // the kind that METASTORE_TEST_DATABASE names.
 type MetastoreOptions struct {
 	Line string
+	// Port is a free one if it is 0.
+	Port int
 
 	// Config adds to or overrides the server's Hive and Hadoop settings. Names that start with "hive.metastore." work
 	// on every line.
@@ -91,6 +93,7 @@ func StartMetastore(ctx context.Context, options MetastoreOptions) (*Metastore, 
 	if err != nil {
 		return nil, err
 	}
+	port = cmp.Or(options.Port, port)
 	dir, err := os.MkdirTemp("", "metastore-"+line+"-")
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ func TestTheDriftGuide(t *testing.T) {
 	t.Parallel()
 	s := newShell(t, acctest.New(t))
 	s.copyExample("guides/drift")
-	s.says(s.run("sh pull-request.sh"), "2 to add")
+	s.says(s.run("sh pull-request.sh; cat review.md"), "2 to add", "2 to create")
 	s.wroteNothing()
 	s.run("sh merge.sh")
 	s.proxy.Reset(nil)
@@ -37,6 +37,8 @@ func TestTheDriftGuide(t *testing.T) {
 
 	s.AlterTable("orders", func(t *meta.Table) { t.Properties["tier"] = "bronze" })
 	s.says(s.exits(2, "sh nightly.sh"), `"bronze" -> "gold"`)
+	s.says(s.Read("main.tf"), `tier = "bronze"`)
+	s.says(s.Read("drift.md"), "Changed 1 file")
 	s.wroteNothing()
 }
 
