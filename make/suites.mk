@@ -48,3 +48,4 @@ FUZZ_TIME ?= 5m
 fuzz: need-go
 	go test ./internal/sql/hivetype -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZ_TIME)
 	go test ./internal/sql/ddl -run '^$$' -fuzz 'FuzzParse$$' -fuzztime $(FUZZ_TIME)
+	go test ./internal/sql/ddl -run '^$$' -fuzz FuzzSplit -fuzztime $(FUZZ_TIME)

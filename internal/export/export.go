@@ -167,7 +167,7 @@ func (e *exporter) addEntry(ctx context.Context, name meta.Name, result catalog.
 	if errors.Is(err, catalog.ErrStorageDown) {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	if err == nil && noun == "table" {
+	if err == nil {
 		e.listLosses(result.Table)
 	}
 	e.record(noun, name, owner, err)

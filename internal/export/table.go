@@ -26,6 +26,12 @@ func (e *exporter) addTable(ctx context.Context, t *meta.Table) (Expression, err
 		return owner, err
 	}
 	spec := t.MinimalSpec(e.database, e.Ignore)
+	// An import leaves these to the engines, but without them a new table would be read as plain files.
+	for _, key := range []string{"storage_handler", "table_type"} {
+		if value, ok := t.Properties[key]; ok && engine.KindOf(t) != engine.Iceberg {
+			spec.Properties[key] = value
+		}
+	}
 	resource := Resource{
 		Type: "metastore_table", Label: t.Name, ID: t.FullName().String(), Note: ownedNotes[engine.KindOf(t)], Attributes: e.tableAttributes(spec),
 	}
@@ -34,13 +40,6 @@ func (e *exporter) addTable(ctx context.Context, t *meta.Table) (Expression, err
 		e.folder.Skip("skew of "+resource.ID, errors.New("only a statement can declare SKEWED BY, as with --style sql"))
 	}
 	return address, err
-}
-
-// listLosses lists what Spark's schema of an exported table has, and no declaration can say.
-func (e *exporter) listLosses(t *meta.Table) {
-	for _, loss := range engine.Losses(t) {
-		e.folder.Skip(loss.What+" of "+t.FullName().String()+"."+loss.Column, errors.New(loss.Reason))
-	}
 }
 
 func (e *exporter) tableAttributes(spec meta.TableSpec) []Attribute {

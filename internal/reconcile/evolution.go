@@ -28,12 +28,12 @@ var tableEvolution = &Evolution[meta.Table]{
 		return evolve.Judge(before, after, lake.Readers...)
 	},
 	columns: func(t *meta.Table) []column {
-		return attrs.Convert(t.Columns, func(c meta.Column) column { return hiveColumn(hivetype.Field{Name: c.Name, Type: typeOf(c.Type)}) })
+		return attrs.Convert(t.Columns, func(c meta.Column) column { return hiveColumn(hivetype.Field{Name: c.Name, Type: hivetype.Of(c.Type)}) })
 	},
 	declare: func(columns []column, _ iceberg.Renames) meta.Fields[meta.Table] {
 		return meta.TableSpec{Columns: attrs.Convert(columns, func(c column) meta.ColumnSpec {
 			field := hiveField(c)
-			return meta.ColumnSpec{Name: field.Name, Type: field.Type.String()}
+			return meta.ColumnSpec{Name: field.Name, Type: field.Type.Text()}
 		})}.Fields()
 	},
 }
@@ -103,11 +103,4 @@ func fieldByID[T any](fields meta.Fields[T], id meta.FieldID) (meta.Field[T], bo
 		return fields[i], true
 	}
 	return meta.Field[T]{}, false
-}
-
-func typeOf(text string) hivetype.Type {
-	if parsed, err := hivetype.Parse(text); err == nil {
-		return parsed
-	}
-	return hivetype.Type{Name: text}
 }

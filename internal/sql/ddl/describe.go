@@ -30,9 +30,9 @@ func Describe(table *meta.Table, database *meta.Database, ignore meta.IgnorePatt
 		return nil, err
 	}
 	spec := table.MinimalSpec(database, ignore)
-	if strings.EqualFold(spec.Properties[managedKey], "true") { // Spark has run such a statement
-		delete(spec.Properties, managedKey)
-	}
+	// Spark stores these when it runs an exported statement.
+	delete(spec.Properties, managedKey)
+	delete(spec.Properties, usingKey)
 	if spec.Owner == nil {
 		spec.OwnerType = nil
 	}

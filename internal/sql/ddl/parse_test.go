@@ -166,6 +166,10 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
+	f.Add("USE x; DROP TABLE orders; CREATE TABLE ${db}.orders (Id int DEFAULT 1, v variant, s struct<`a:b` string COLLATE de comment 'c'>) " +
+		"USING csv OPTIONS (sep ';') PARTITIONED BY (Id) LOCATION '${root}'; ALTER TABLE orders SET OWNER ROLE r")
+	f.Add("CREATE TABLE orders (a int, b 'set<int>') SKEWED BY (a) ON (1, 2) STORED AS DIRECTORIES SORT BY (a) STORED AS JSONFILE CACHED IN 'p'")
+	f.Add("CREATE TABLE orders (A interval day) USING hive OPTIONS (fileFormat 'orc', fieldDelim '|') TBLPROPERTIES ('metastore.managed' true)")
 	for _, text := range samples(f) {
 		f.Add(text)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/sql/hivetype"
 	"terraform-provider-metastore/internal/sql/lex"
@@ -17,6 +18,9 @@ import (
 func Print(spec meta.TableSpec) string {
 	if spec.Using != nil {
 		spec = withManagedProperty(spec)
+	}
+	if spec.Using != nil && !spec.IsDatasource() && printBucketing(spec.Bucketing) != "" {
+		spec.Using, spec.Properties = nil, attrs.Merged(spec.Properties, map[string]string{usingKey: meta.UsingHive})
 	}
 	body, keys := printColumns(spec.Columns, spec), printList("PARTITIONED BY", printColumns(spec.PartitionKeys, spec))
 	var using, storage, comment, location string
@@ -54,9 +58,7 @@ func withManagedProperty(spec meta.TableSpec) meta.TableSpec {
 	if printKind(spec) != "MANAGED " {
 		return spec
 	}
-	properties := map[string]string{managedKey: "true"}
-	maps.Copy(properties, spec.Properties)
-	spec.External, spec.Properties = nil, properties
+	spec.External, spec.Properties = nil, attrs.Merged(spec.Properties, map[string]string{managedKey: "true"})
 	return spec
 }
 

@@ -48,8 +48,11 @@ func (p *parser) setProperty(into *map[string]string, at int, key, value string)
 	(*into)[key] = value
 }
 
-// managedKey is the property that stands for MANAGED in a statement that Spark must be able to run. It is not stored.
-const managedKey = "metastore.managed"
+// Properties that stand for words which Spark would refuse, in a statement that it must be able to run. They are not stored.
+const (
+	managedKey = "metastore.managed" // for MANAGED
+	usingKey   = "metastore.using"   // for USING hive, beside CLUSTERED BY
+)
 
 // settleProperties takes out the properties that stand for something else, and those that engines keep for themselves
 // and that SHOW CREATE TABLE prints all the same.

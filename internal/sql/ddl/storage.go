@@ -113,6 +113,11 @@ func (p *parser) settleStorage() {
 	case hive:
 		p.settleClasses()
 	}
+	if p.Spec.Properties[usingKey] == meta.UsingHive {
+		delete(p.Spec.Properties, usingKey)
+		p.Spec.Using = cmp.Or(p.Spec.Using, new(meta.UsingHive))
+		p.settleDefaults()
+	}
 }
 
 // settleClasses takes text as the format where none is named, as Hive does.

@@ -25,15 +25,18 @@ func (p *parser) checkDatasource(at int, name string) {
 	}
 }
 
-// settleUsing reads the statement as Spark does: a DEFAULT is part of its schema, and not one of Hive's constraints.
 func (p *parser) settleUsing() {
-	spec := &p.Spec
-	if spec.IsDatasource() {
+	if p.Spec.IsDatasource() {
 		p.settleDatasource()
 	} else {
 		p.settleHiveOptions()
 	}
-	defaults := map[string]string{}
+	p.settleDefaults()
+}
+
+// settleDefaults reads a DEFAULT as Spark does: as part of its schema, and not as one of Hive's constraints.
+func (p *parser) settleDefaults() {
+	spec, defaults := &p.Spec, map[string]string{}
 	var constraints []meta.ConstraintSpec
 	var places []span
 	for i, c := range spec.Constraints {

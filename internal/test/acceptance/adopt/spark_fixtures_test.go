@@ -88,7 +88,7 @@ var (
 	// sampleViews has what follows CREATE VIEW and the name. Their names are bare, so each reads its own database.
 	sampleViews = []sample{
 		{name: "v_listed", definition: "(a) AS SELECT id + 1 AS y FROM hive_parquet"},
-		{name: "v_unnamed", definition: "(Total COMMENT 'Sum', n) COMMENT 'Sums' AS SELECT sum(id), count(*) FROM sheets"},
+		{name: "v_renamed", definition: "(Total COMMENT 'Sum', n) COMMENT 'Sums' AS SELECT sum(id) s, count(*) AS Rows FROM sheets"},
 		{name: "v_cased", definition: "TBLPROPERTIES (tier = 'gold') AS SELECT orderId, a\nFROM detailed"},
 		{name: "v_ntz", definition: "AS SELECT * FROM ntz"},
 		{name: "v_spark_types", definition: "AS SELECT v, a, INTERVAL '1' DAY AS d FROM variants, collated"},

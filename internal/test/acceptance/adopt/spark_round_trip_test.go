@@ -27,21 +27,21 @@ func sparksView(t *testing.T, spark *testenv.Spark) map[string]string {
 	seen := map[string]string{}
 	for _, s := range slices.Concat(samples, sampleViews) {
 		if strings.Contains(s.definition, "PARTITIONED BY") {
-			spark.MustSQL(t, "MSCK REPAIR TABLE "+s.name)
+			answer(t, spark, "MSCK REPAIR TABLE "+s.name)
 		}
 		var lines []string
-		for _, row := range spark.MustSQL(t, "DESCRIBE EXTENDED "+s.name) {
+		for _, row := range answer(t, spark, "DESCRIBE EXTENDED "+s.name) {
 			if !history.MatchString(row[0]) {
 				lines = append(lines, describedLine(row))
 			}
 		}
 		// Only this shows the comments of nested fields.
-		lines = append(lines, fmt.Sprint(spark.MustSQL(t, "DESCRIBE QUERY SELECT * FROM "+s.name)))
+		lines = append(lines, fmt.Sprint(answer(t, spark, "DESCRIBE QUERY SELECT * FROM "+s.name)))
 		if printed, err := spark.SQL(t.Context(), "SHOW CREATE TABLE "+s.name); err == nil {
 			lines = append(lines, ddlTime.ReplaceAllString(printed[0][0], ""))
 		}
 		var rows []string
-		for _, row := range spark.MustSQL(t, "SELECT * FROM "+s.name) {
+		for _, row := range answer(t, spark, "SELECT * FROM "+s.name) {
 			rows = append(rows, strings.Join(row, " | "))
 		}
 		if len(rows) == 0 && s.rows != "" {
@@ -51,6 +51,16 @@ func sparksView(t *testing.T, spark *testenv.Spark) map[string]string {
 		seen[s.name] = strings.Join(append(lines, rows...), "\n")
 	}
 	return seen
+}
+
+// answer goes on after an error, so that one run shows all that Spark cannot read.
+func answer(t *testing.T, spark *testenv.Spark, statement string) [][]string {
+	t.Helper()
+	rows, err := spark.SQL(t.Context(), statement)
+	if err != nil {
+		t.Errorf("%.800v", err)
+	}
+	return rows
 }
 
 var ddlTime = regexp.MustCompile(`'?transient_lastDdlTime'? ?= ?'?\d+'?`)
@@ -83,7 +93,7 @@ func testRoundTrips(t *testing.T, spark *testenv.Spark) {
 	// Views keep the zone that they were made in, and a timestamp that had gained a zone would show another hour.
 	spark.MustSQL(t, "SET TIME ZONE 'Asia/Tokyo'")
 	for _, s := range sampleViews {
-		spark.MustSQL(t, "CREATE VIEW "+s.name+" "+s.definition)
+		answer(t, spark, "CREATE VIEW "+s.name+" "+s.definition)
 	}
 	spark.MustSQL(t, "SET TIME ZONE 'America/New_York'")
 	defer spark.MustSQL(t, "SET TIME ZONE 'UTC'")
@@ -104,9 +114,7 @@ func testRoundTrips(t *testing.T, spark *testenv.Spark) {
 		defer spark.MustSQL(t, "USE "+lake.DB)
 		for _, s := range samples {
 			statement, _, _ := strings.Cut(exports["sql"].Read(lake.DB+"/tables/"+s.name+".sql"), ";\nALTER TABLE")
-			if _, err := spark.SQL(t.Context(), statement); err != nil {
-				t.Error(err)
-			}
+			answer(t, spark, statement)
 		}
 	})
 	for _, style := range slices.Sorted(maps.Keys(exports)) {

@@ -73,8 +73,10 @@ func (g generator) statement() string {
 	if using && g.IntN(3) == 0 {
 		columns = append(columns, "d "+g.pick("STRING DEFAULT 'new'", "INT DEFAULT 7", "INT DEFAULT 1 + 2", "BOOLEAN DEFAULT true", "DATE DEFAULT current_date()"))
 	}
-	clauses := []string{storage, g.comment(), g.sometimes("LOCATION '$dir'"), g.sometimes("TBLPROPERTIES (tier = 'gold', 'a.b' 1)"),
-		g.sometimes("CLUSTERED BY (id) " + g.sometimes("SORTED BY (id) ") + "INTO 4 BUCKETS")}
+	clauses := []string{storage, g.comment(), g.sometimes("LOCATION '$dir'"), g.sometimes("TBLPROPERTIES (tier = 'gold', 'a.b' 1)")}
+	if !strings.Contains(storage, "USING hive") {
+		clauses = append(clauses, g.sometimes("CLUSTERED BY (id) "+g.sometimes("SORTED BY (id) ")+"INTO 4 BUCKETS"))
+	}
 	switch g.IntN(4) {
 	case 0:
 		clauses = append(clauses, "PARTITIONED BY (Day DATE"+g.comment()+", hr int)")
@@ -157,7 +159,10 @@ func testGeneratedStatements(t *testing.T, spark *testenv.Spark) {
 		in := func(lake *acctest.Lake) string {
 			return "CREATE TABLE " + lake.DB + "." + name + " " + strings.ReplaceAll(rest, "$dir", lake.Server.Warehouse+"/"+lake.DB+"/"+name)
 		}
-		spark.MustSQL(t, in(sparks))
+		if _, err := spark.SQL(t.Context(), in(sparks)); err != nil {
+			t.Errorf("the generator made a statement that Spark refuses: %.600v", err)
+			continue
+		}
 		statement, err := ddl.Parse(in(ours), ours.Name(name))
 		if err == nil {
 			_, err = client.CreateTable(t.Context(), statement.CreateSpec())

@@ -34,7 +34,7 @@ func TestATableSetTakesBothDialects(t *testing.T) {
 			Equal(t, "its handler", lake.Table("hive").Properties["storage_handler"], iceberg.StorageHandler)
 		}),
 	}, resource.TestStep{
-		Config: set(evolved, ""), ExpectError: Says("Dropping column note"),
+		Config: set(evolved, ""), ExpectError: Says("Dropping column note", "ALTER TABLE spark RENAME COLUMN note"),
 	}, resource.TestStep{
 		PreConfig: func() {
 			commitOutside(lake, "hive", addSnapshot)

@@ -9,14 +9,17 @@ import (
 	"terraform-provider-metastore/internal/sql/lex"
 )
 
-// Loss is something in Spark's schema of a table that no declaration can say.
+// Loss is something about a table or view that no declaration can say.
 type Loss struct {
-	// What is like "NOT NULL".
+	// What is like "NOT NULL". Column is empty for a loss of the whole object.
 	What, Column, Reason string
 }
 
 // Losses lists what a table that was created from the table's declaration would lack.
 func Losses(t *meta.Table) []Loss {
+	if t.IsView() {
+		return viewLosses(t)
+	}
 	schema, _ := readSparkSchema(t.Properties)
 	var losses []Loss
 	for _, field := range schema {
@@ -33,6 +36,38 @@ func Losses(t *meta.Table) []Loss {
 	}
 	return losses
 }
+
+func viewLosses(t *meta.Table) (losses []Loss) {
+	dialect := dialectOf(t)
+	expanded := t.ViewExpandedText
+	if dialect == meta.DialectHive && expanded != "" && t.ViewOriginalText != "" && meta.CanonicalSQL(expanded) != meta.CanonicalSQL(t.ViewOriginalText) {
+		losses = append(losses, Loss{What: "expanded text", Reason: "Hive runs a form of the query in which it has qualified every name. " +
+			"A new view runs the query as it was written, so give its tables their database, and its outputs the names of the columns"})
+	}
+	if dialect != meta.DialectTrino {
+		return losses
+	}
+	definition, _ := readTrinoDefinition(t)
+	if member[bool](definition, "runAsInvoker") {
+		losses = append(losses, Loss{What: "SECURITY INVOKER", Reason: "a new view runs with the rights of its owner"})
+	}
+	if member[string](definition, "catalog") != "" {
+		losses = append(losses, Loss{What: "default catalog and schema", Reason: "a new view has none, so its tables need their full names"})
+	}
+	isFiner := func(column object) bool {
+		stored := member[string](column, "type")
+		again, _ := toTrinoType(fromTrinoType(stored, 0))
+		return !strings.EqualFold(plainTrinoType.Replace(again), plainTrinoType.Replace(stored))
+	}
+	for _, column := range objects(definition, "columns") {
+		if isFiner(column) {
+			losses = append(losses, Loss{What: "Trino's type", Column: member[string](column, "name"), Reason: "a new view has the nearest of Hive's types"})
+		}
+	}
+	return losses
+}
+
+var plainTrinoType = strings.NewReplacer(" ", "", `"`, "")
 
 // mayFoldTo reports whether first is only Spark's spelling of a literal default, as 1.50BD is of 1.50.
 func mayFoldTo(current, first string) bool {
