@@ -41,7 +41,8 @@ test-unit: need-go
 	$(GO_TEST) $$(go list ./... | grep -v /internal/test/)
 
 test-matrix test-matrix-short: need-go need-micromamba need-cc
-	METASTORE_TEST_LINE=3.1 METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(RACE_TEST) -tags servers $(MATRIX)
+	METASTORE_TEST_LINE=3.1 METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(RACE_TEST) -tags servers $(MATRIX) \
+		./internal/test/acceptance/refactor
 	METASTORE_TEST_LINE=2.3 $(TESTENV) run -- $(RACE_TEST) -tags servers $(MATRIX)
 
 # The linter's cache holds paths, so clones cannot share one.

@@ -51,7 +51,7 @@ func hiveColumn(field hivetype.Field) column {
 			c.children = append(c.children, hiveColumn(hivetype.Field{Name: names[i], Type: element}))
 		}
 	default:
-		c.own = strings.ToLower(field.Type.String())
+		c.own = strings.ToLower(field.Type.Shape().String())
 	}
 	return c
 }

@@ -27,7 +27,7 @@ func icebergSchema() schema.Schema {
 			"columns": schema.ListNestedAttribute{
 				Required: true,
 				MarkdownDescription: "The columns, in order. Adding, widening and reordering apply in place, at any depth. Renaming needs " +
-					"`renamed_columns`, and dropping needs `allow_breaking_changes`. Terraform silently drops a misspelt key inside a column, such as `coment`.",
+					"`renamed_columns`, and dropping needs an entry in `allow_changes`. Terraform silently drops a misspelt key inside a column, such as `coment`.",
 				NestedObject: schema.NestedAttributeObject{Attributes: attrs.Merged(icebergColumnAttributes(), map[string]schema.Attribute{
 					"default": schema.StringAttribute{
 						Optional: true,
@@ -59,7 +59,7 @@ func icebergSchema() schema.Schema {
 				MarkdownDescription: "Iceberg's format version: 1, 2 or 3. It can only rise. If omitted, a new table has 2 and an existing one is left alone.",
 			},
 			"location": attribute.OptionalString("The table's folder. Its scheme is `file`, `s3`, `s3a` or `s3n`. If omitted, it is a folder in the database's. " +
-				"No file moves when it changes, which needs `allow_breaking_changes`."),
+				"No file moves when it changes, which needs an entry in `allow_changes`."),
 			"properties": attribute.OptionalMap("Iceberg's table properties, by key. Only the declared keys are managed: one that is removed here is deleted, " +
 				"and all others are left alone."),
 			"allow_breaking_changes": attribute.Switch(false, "Allow changes that can hide stored data: dropping a column, requiring one that may hold nulls, "+

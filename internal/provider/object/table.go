@@ -16,7 +16,7 @@ import (
 )
 
 func tableSchema() schema.Schema {
-	const breaking = " Changing it needs `allow_breaking_changes`."
+	const breaking = " Changing it needs an entry in `allow_changes`."
 	class := func(role string) schema.Attribute {
 		return attribute.OptionalString("The Java class that "+role+". Set it for a format that `format` lacks; if only some of the three classes "+
 			"are set, a new table gets those of `text` for the others."+breaking, attribute.NotEmpty)
@@ -26,7 +26,7 @@ func tableSchema() schema.Schema {
 		MarkdownDescription: "A table. It is changed and renamed in place, and destroying it keeps its files unless `delete_data` is set.",
 		Attributes: attrs.Merged(objectAttributes("table"), describedAttributes(), map[string]schema.Attribute{
 			"columns": columnsOf(tableColumnAttributes(), "The columns, in order, without the partition keys. They are compared by name: appending "+
-				"and widening apply in place, while dropping, renaming, reordering and narrowing need `allow_breaking_changes`."),
+				"and widening apply in place, while dropping, renaming, reordering and narrowing need an entry in `allow_changes`."),
 			"partition_keys": attribute.OptionalObjects("The partition keys, in order. Only their comments can change in place; any other change, or "+
 				"removing them, replaces the table and needs `force_destroy`. If never declared, they are left as the server has them.", tableColumnAttributes()),
 			"format": attribute.OptionalString("The file format: `parquet`, `orc`, `avro`, `text`, `csv`, `json`, `sequencefile` or `rcfile`, and null for any " +
@@ -42,7 +42,7 @@ func tableSchema() schema.Schema {
 			"input_format":  class("reads the files"),
 			"output_format": class("writes the files"),
 			"serde_properties": attribute.OptionalMap("Parameters of the serde, such as `field.delim`. As with `properties`, only the declared keys are managed. " +
-				"Changing one that decides how files are parsed needs `allow_breaking_changes`."),
+				"Changing one that decides how files are parsed needs an entry in `allow_changes`."),
 			"external": schema.BoolAttribute{
 				Optional: true, Computed: true,
 				MarkdownDescription: "Whether the files belong to someone else, so that a drop in Hive leaves them. If omitted, a new table is external " +

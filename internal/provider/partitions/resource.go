@@ -178,7 +178,9 @@ func (r *partitionsResource) refreshed(
 
 func (r *partitionsResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	state, plan := tfvalue.Decode(req.State.Raw), tfvalue.Decode(req.Plan.Raw)
-	change := partitionChange(state, plan, tfvalue.LoadPrivate[int64](ctx, req.Private, tableCreatedKey, &resp.Diagnostics))
+	// The plan may have kept the state's locations. Only the configuration's show which drift is still held.
+	declared := plan.With(attrs.Values{"partitions": tfvalue.Decode(req.Config.Raw).Get("partitions")})
+	change := partitionChange(state, declared, tfvalue.LoadPrivate[int64](ctx, req.Private, tableCreatedKey, &resp.Diagnostics))
 	moved := tfvalue.LoadPrivate[meta.PartitionLocations](ctx, req.Private, movedKey, &resp.Diagnostics)
 	held := reconcile.HoldPartitions(&change, moved, reconcile.AllowancesOf(plan))
 	if !plan.IsKnown("held_drift") {

@@ -130,7 +130,8 @@ func (r *tableSetResource) Update(ctx context.Context, req resource.UpdateReques
 	tfvalue.SetIdentity(ctx, resp.Identity, prior)
 	state, _ := loadTableSet(ctx, prior, req.Private, &resp.Diagnostics)
 	ctx = attribute.WithTimeout(ctx, planned, "update")
-	config := tableSetConfig(planned)
+	// The plan may have kept the state's statements. Only the configuration's show which drift is still held.
+	config := tableSetConfig(planned.With(attrs.Values{"tables": tfvalue.Decode(req.Config.Raw).Get("tables")}))
 	plan := func(set tableset.Set) *tableset.Plan {
 		plan := set.Plan(state, config)
 		if !planned.IsKnown("held_drift") {

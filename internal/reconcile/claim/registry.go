@@ -14,12 +14,12 @@ type Registry struct {
 	byObject map[Object][]Claim
 	byParent map[Object][]Claim
 	patterns []Claim
-
-	// removals is held for reading during each removal, so that none is under way once Made has returned.
-	removals sync.RWMutex
 	made     map[Object]bool
 	// madePatterns cover whatever they match.
 	madePatterns []Object
+
+	// removals is held for reading during each removal, so that none is under way once Made has returned.
+	removals sync.RWMutex
 
 	activity activity
 }
@@ -30,6 +30,8 @@ func (r *Registry) Add(claims []Claim) []Conflict {
 	if r == nil {
 		return nil
 	}
+	// An apply plans the old half of a create_before_destroy once more, and its removal spares what the new half has taken.
+	claims = slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return c.Act == Drop && r.HasMade(c.Object) })
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	var conflicts []Conflict
@@ -119,6 +121,8 @@ func (r *Registry) Made(claims []Claim) {
 	}
 	r.removals.Lock()
 	defer r.removals.Unlock()
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	if r.made == nil {
 		r.made = map[Object]bool{}
 	}
@@ -131,6 +135,19 @@ func (r *Registry) Made(claims []Claim) {
 	}
 }
 
+// HasMade reports whether the run has taken the object.
+func (r *Registry) HasMade(object Object) bool {
+	if r == nil {
+		return false
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	covers := func(pattern Object) bool {
+		return pattern.Kind == object.Kind && meta.MatchPattern(pattern.Name, object.Name)
+	}
+	return r.made[object] || slices.ContainsFunc(r.madePatterns, covers)
+}
+
 // Removing runs a removal, which must leave the objects that are spared. It must not call Made.
 func (r *Registry) Removing(remove func(spared func(Object) bool) error) error {
 	if r == nil {
@@ -138,12 +155,7 @@ func (r *Registry) Removing(remove func(spared func(Object) bool) error) error {
 	}
 	r.removals.RLock()
 	defer r.removals.RUnlock()
-	return remove(func(object Object) bool {
-		covers := func(pattern Object) bool {
-			return pattern.Kind == object.Kind && meta.MatchPattern(pattern.Name, object.Name)
-		}
-		return r.made[object] || slices.ContainsFunc(r.madePatterns, covers)
-	})
+	return remove(r.HasMade)
 }
 
 // Between is the claims of a declaration that goes from having the first objects to having the second.

@@ -45,13 +45,10 @@ func (s Settings) ClaimsOfUnknown() []claim.Claim {
 	})
 }
 
-// Destroy drops the tables of a set, but none that another declaration has made its own in this run.
+// Destroy applies PlanDestroy, while no other declaration can take a table.
 func (s Set) Destroy(ctx context.Context, state State) (result *Result, err error) {
-	err = s.Run.Removing(func(spared func(claim.Object) bool) error {
-		p := s.PlanDestroy(state)
-		isSpared := func(name string) bool { return spared(claimOn(state.Database, name, claim.Drop).Object) }
-		p.drops, p.views.drops = slices.DeleteFunc(p.drops, isSpared), slices.DeleteFunc(p.views.drops, isSpared)
-		result, err = s.Apply(ctx, p)
+	err = s.Run.Removing(func(func(claim.Object) bool) error {
+		result, err = s.Apply(ctx, s.PlanDestroy(state))
 		return err
 	})
 	return result, err

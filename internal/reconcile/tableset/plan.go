@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/reconcile/claim"
 )
 
 // Plan is the way from a state to a configuration. Its lists are in the order of the tables' names.
@@ -69,7 +70,7 @@ func (s Set) Plan(state State, config Config) *Plan {
 	return p
 }
 
-// PlanDestroy drops every table but those in release.
+// PlanDestroy drops every table but those in release, and those that another declaration has made its own in this run.
 func (s Set) PlanDestroy(state State) *Plan {
 	p := &Plan{state: state, config: Config{Settings: state.Settings}}
 	for _, name := range sortedKeys(state.Tables) {
@@ -80,6 +81,8 @@ func (s Set) PlanDestroy(state State) *Plan {
 		}
 	}
 	p.addViewsOfDestroy()
+	isSpared := func(name string) bool { return s.Run.HasMade(claimOn(state.Database, name, claim.Drop).Object) }
+	p.drops, p.views.drops = slices.DeleteFunc(p.drops, isSpared), slices.DeleteFunc(p.views.drops, isSpared)
 	return p
 }
 

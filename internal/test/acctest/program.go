@@ -47,6 +47,8 @@ type Terminal struct {
 	Env []string
 
 	t testing.TB
+	// bin is the folder of the provider's program.
+	bin string
 }
 
 // NewTerminal runs the Terraform or OpenTofu that the environment selects.
@@ -72,10 +74,17 @@ func NewTerminalWith(t testing.TB, terraform string) *Terminal {
 	); err != nil {
 		t.Fatal(err)
 	}
-	return &Terminal{t: t, Dir: t.TempDir(), Env: append(os.Environ(),
+	return &Terminal{t: t, bin: bin, Dir: t.TempDir(), Env: append(os.Environ(),
 		"TF_CLI_CONFIG_FILE="+filepath.Join(home, "cli.tfrc"), "TF_CLI_ARGS=-no-color",
 		"PATH="+strings.Join([]string{home, bin, os.Getenv("PATH")}, string(os.PathListSeparator)),
 	)}
+}
+
+// WithoutInit lets the folder do without `terraform init`. Terraform then does not hash the program for each command either.
+func (s *Terminal) WithoutInit() *Terminal {
+	s.Write("override.tfrc", fmt.Sprintf("provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n", release.Address, s.bin))
+	s.Env = append(s.Env, "TF_CLI_CONFIG_FILE="+filepath.Join(s.Dir, "override.tfrc"))
+	return s
 }
 
 // Command is a shell's run of the line, which ends at the first command that fails.

@@ -166,22 +166,9 @@ func metadataFiles(lake *Lake, name string) []string {
 	return files
 }
 
-// commitOutside commits an edited copy of the metadata, as a client that takes no locks would.
+// commitOutside commits as an engine does.
 func commitOutside(lake *Lake, name string, edit func(document)) {
-	d, previous := stored(lake, name), pointer(lake, name)
-	log, _ := d["metadata-log"].([]any)
-	d["metadata-log"] = append(log, document{"timestamp-ms": d["last-updated-ms"], "metadata-file": previous})
-	edit(d)
-	content, err := json.Marshal(d)
-	lake.Must(err)
-	file := filepath.Join(filepath.Dir(localPath(previous)), testenv.UniqueName("outside")+".metadata.json")
-	lake.Must(os.WriteFile(file, content, 0o600))
-	lake.AlterTable(name, func(t *meta.Table) { t.Properties[meta.PropertyMetadataLocation] = "file:" + file })
+	lake.CommitIceberg(name, func(metadata Metadata) { edit(metadata) })
 }
 
-// addSnapshot stands for a commit of data.
-func addSnapshot(d document) {
-	snapshots, _ := d["snapshots"].([]any)
-	id := len(snapshots) + 1
-	d["snapshots"], d["current-snapshot-id"] = append(snapshots, document{"snapshot-id": id, "manifest-list": "list.avro"}), id
-}
+func addSnapshot(d document) { AddSnapshot(d) }
