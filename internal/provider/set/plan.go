@@ -121,8 +121,9 @@ func judgeTableSet(ctx context.Context, set tableset.Set, plan *tableset.Plan, c
 	}
 	if len(plan.Unclaimed) > 0 {
 		diags.AddAttributeError(path.Root("tables"), "Tables are missing from table set "+database, fmt.Sprintf(
-			"These are in state and no longer in tables or views: %s.\n\nIf that is a mistake, such as a wrong path, restore them. Otherwise add each "+
-				"name to drop, which drops the table and keeps its files, or to release, which leaves it on the server.", someOf(plan.Unclaimed)))
+			"These are in state and no longer in %s: %s.\n\nIf that is a mistake, such as a wrong path, restore them. Otherwise add each "+
+				"name to drop, which drops the table and keeps its files, or to release, which leaves it on the server.",
+			plan.Holds(), someOf(plan.Unclaimed)))
 		return
 	}
 	diagnose.Conflicts(diags, set.Run.Add(plan.Claims()))

@@ -148,7 +148,7 @@ func derivedColumns(declared *meta.View, result *query.Result) []meta.Column {
 		columns = make([]meta.Column, len(result.Columns))
 	}
 	for i, c := range result.Columns[:min(len(columns), len(result.Columns))] {
-		columns[i].Type = c.Type.String()
+		columns[i].Type = c.Type.Text()
 		if len(declared.Columns) == 0 {
 			columns[i].Name = c.Name
 		}

@@ -37,7 +37,7 @@ func (s Set) judgeViews(ctx context.Context, p *Plan, tables work, v *Verdict) {
 		}
 		for _, f := range write.derived.Findings {
 			// What the set does not hold, another declaration may yet create.
-			if slices.ContainsFunc(write.derived.Reads, func(read meta.Name) bool { return !p.holds(read) }) {
+			if slices.ContainsFunc(write.derived.Reads, func(read meta.Name) bool { return !p.owns(read) }) {
 				f = reconcile.MayYetResolve(f)
 			}
 			v.add(write.name(), finding.List{f})
@@ -45,8 +45,8 @@ func (s Set) judgeViews(ctx context.Context, p *Plan, tables work, v *Verdict) {
 	}
 }
 
-// holds reports whether a table or a view is or was the set's own.
-func (p *Plan) holds(name meta.Name) bool {
+// owns reports whether a table or a view is or was the set's own.
+func (p *Plan) owns(name meta.Name) bool {
 	isIn := func(c Config) bool { return c.Tables[name.Object].Key != "" || c.Views.Has(name.Object) }
 	return name.Database == p.config.Database && (isIn(p.config) || isIn(p.state.Config))
 }

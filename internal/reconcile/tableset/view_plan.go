@@ -131,6 +131,14 @@ func (p *Plan) ChangesViews() bool {
 	return p.views.moves || p.views.writes() || len(p.views.released) > 0
 }
 
+// Holds says in words what the state has.
+func (p *Plan) Holds() string {
+	if len(p.state.Views.Entries) > 0 {
+		return "tables or views"
+	}
+	return "tables"
+}
+
 func (v viewPlan) writes() bool { return len(v.changes)+len(v.drops) > 0 }
 
 func (p *Plan) addViews() {

@@ -9,6 +9,7 @@ import (
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile/dependents"
+	"terraform-provider-metastore/internal/sql/hivetype"
 )
 
 // refreshViews reads every view of the set, whatever the server's log says, and leaves out those that are gone.
@@ -52,6 +53,13 @@ func (s Set) describeViews(ctx context.Context, stored []*meta.Table, dialect st
 	lake := dependents.After(s.Client, dependents.Changes{})
 	entries, reads := map[string]Entry{}, map[string][]meta.Name{}
 	var database string
+	isSame := sameShape
+	if dialect == meta.DialectSpark {
+		// Spark also keeps letter case, and the comments of fields.
+		isSame = func(a, b meta.Column) bool {
+			return a.Name == b.Name && hivetype.Of(a.Type).Text() == hivetype.Of(b.Type).Text()
+		}
+	}
 	for _, table := range stored {
 		view, err := engine.DecodeView(table)
 		if err != nil || view.Dialect != dialect || !isFileStem(table.Name) || meta.CheckObjectName(table.Name) != nil {
@@ -66,7 +74,7 @@ func (s Set) describeViews(ctx context.Context, stored []*meta.Table, dialect st
 			return nil, err
 		}
 		_, refusal := entry.options().ParseView(entry.Text, view.FullName(), dialect)
-		if refusal == nil && derived.Findings == nil && derived.Columns != nil && slices.EqualFunc(derived.Columns, view.Columns, sameShape) {
+		if refusal == nil && derived.Findings == nil && derived.Columns != nil && slices.EqualFunc(derived.Columns, view.Columns, isSame) {
 			entries[view.Name], reads[view.Name], database = entry, derived.Reads, view.Database
 		}
 	}
