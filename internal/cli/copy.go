@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/lock"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile/compare"
 	"terraform-provider-metastore/internal/reconcile/transfer"
@@ -105,6 +107,20 @@ var copyAdvice = map[string]string{
 	transfer.CodeOwnLocation:   "To choose its folder, create the database first, or add --rewrite-location.",
 }
 
+// adviseOnCopy has words for a copy's own findings, and for the remedy of whatever made it fail.
+func adviseOnCopy(f finding.Finding) string {
+	cause, _ := errors.AsType[finding.Finding](f.Cause)
+	switch cause.Remedy.Action {
+	case finding.SkipLocks:
+		return "To write without locks, add --locking none."
+	case finding.UseLocks:
+		return "Leave out --locking none."
+	case finding.Configure:
+		return "Set " + strings.Replace(flagOf(cause.Remedy.Target), "--glue-", "--to-glue-", 1) + "."
+	}
+	return copyAdvice[f.Code]
+}
+
 func (r *copyRun) report(result transfer.Result) *report.Report {
 	title, verb := "Written", "Copied"
 	if r.dryRun {
@@ -122,7 +138,7 @@ func (r *copyRun) report(result transfer.Result) *report.Report {
 	outcome := &report.Report{Command: "copy", Sections: []report.Section{section}}
 	outcome.Summary = verb + " " + cmp.Or(countsText(counts), "nothing") + "."
 	for _, f := range result.Findings {
-		outcome.Findings = append(outcome.Findings, report.Finding{Finding: f, Advice: copyAdvice[f.Code]})
+		outcome.Findings = append(outcome.Findings, report.Finding{Finding: f, Advice: adviseOnCopy(f)})
 	}
 	return outcome
 }

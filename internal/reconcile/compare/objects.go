@@ -2,7 +2,9 @@ package compare
 
 import (
 	"context"
+	"maps"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +20,19 @@ func (p *Pair) DatabaseChanges(from, to *meta.Database) []Change {
 		spec.Location, spec.ManagedLocation, spec.Properties = nil, nil, p.IgnoreProperties.Adoptable(d.Properties)
 		return spec.Fields()
 	})
+	// Each of Impala's functions names its database, so only their presence can be compared.
+	a, b := NativeFunctions(from), NativeFunctions(to)
+	for _, key := range union(slices.Collect(maps.Keys(a)), slices.Collect(maps.Keys(b)), nil) {
+		changes = append(changes, differing(Change{meta.FieldID(key), presence(a[key] != ""), presence(b[key] != "")})...)
+	}
 	return p.withoutOwners(changes)
+}
+
+// NativeFunctions returns the properties in which Impala keeps the functions that are not written in Java.
+func NativeFunctions(database *meta.Database) map[string]string {
+	functions := maps.Clone(database.Properties)
+	maps.DeleteFunc(functions, func(key, _ string) bool { return !strings.HasPrefix(key, "impala_registered_function_") })
+	return functions
 }
 
 // FunctionChanges is empty unless both sides have the function.

@@ -81,16 +81,16 @@ func (p *Pair) EachChangedBatch(ctx context.Context, t Tables, names []string, v
 // partitionChanges takes nil for a partition that was listed and could then not be read: dropped since, or misnamed.
 func (p *Pair) partitionChanges(from, to *meta.Partition) []Change {
 	if from == nil || to == nil {
-		return differing(Change{"exists", presence(from), presence(to)})
+		return differing(Change{"the partition", presence(from != nil), presence(to != nil)})
 	}
 	return p.TableChanges(from.Details, to.Details)
 }
 
-func presence(partition *meta.Partition) string {
-	if partition == nil {
-		return "no"
+func presence(exists bool) string {
+	if exists {
+		return "present"
 	}
-	return "yes"
+	return ""
 }
 
 func (c *comparison) partitions(ctx context.Context, t Tables) error {

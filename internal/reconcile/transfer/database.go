@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile/compare"
@@ -63,14 +64,37 @@ func (r *run) createDatabase(ctx context.Context, d compare.Databases) error {
 	if err := r.checkLimits(&meta.Database{}, database); err != nil {
 		return err
 	}
-	if database.Location == "" && d.From.Location != "" {
+	placed := database.Location != ""
+	err := r.write(Step{compare.Database, name, Create, 1}, func() (err error) {
+		if err := r.To.Client.AddDatabase(ctx, database); err != nil {
+			return err
+		}
+		// The server may have chosen the folder.
+		database, err = r.To.Client.Database(ctx, d.ToName)
+		return err
+	})
+	if err != nil || d.From.Location == "" {
+		return err
+	}
+	if !r.warnOfSharedFolder(d, database) && !placed {
 		r.warn(name, CodeOwnLocation, "the new database gets the target's default folder and not %s, which an engine would delete "+
 			"if it dropped the copy. Its tables stay where they are", d.From.Location)
 	}
-	return r.write(Step{compare.Database, name, Create, 1}, func() error { return r.To.Client.AddDatabase(ctx, database) })
+	return nil
+}
+
+// warnOfSharedFolder is for two catalogs with one warehouse, or a target that someone gave the source's folder.
+func (r *run) warnOfSharedFolder(d compare.Databases, target *meta.Database) bool {
+	shared := sameFolder(d.From.Location, target.Location)
+	if shared {
+		r.warn(meta.Name{Database: d.FromName}, CodeSharedFolder, "the database has the folder %s on both sides. DROP DATABASE in an "+
+			"engine, on either side, deletes it with the files of both", target.Location)
+	}
+	return shared
 }
 
 func (r *run) updateDatabase(ctx context.Context, d compare.Databases) error {
+	r.warnOfSharedFolder(d, d.To)
 	changes := r.DatabaseChanges(d.From, d.To)
 	if len(changes) == 0 {
 		return nil
@@ -81,6 +105,7 @@ func (r *run) updateDatabase(ctx context.Context, d compare.Databases) error {
 	fields := func(database *meta.Database) meta.Fields[meta.Database] {
 		spec := database.Spec()
 		spec.Location, spec.ManagedLocation = nil, nil
+		maps.Copy(spec.Properties, compare.NativeFunctions(database))
 		return spec.Fields()
 	}
 	edit := meta.Diff(fields(d.To), fields(r.targetDatabase(d)), meta.PrivateState{})

@@ -73,6 +73,7 @@ const (
 	CodePartLeftOut   = "part_left_out"
 	CodeMadeExternal  = "made_external"
 	CodeOwnLocation   = "own_location"
+	CodeSharedFolder  = "shared_folder"
 	CodeReadsSource   = "view_reads_source"
 	CodeIcebergLeft   = "iceberg_left"
 	CodeIcebergShared = "iceberg_shared"

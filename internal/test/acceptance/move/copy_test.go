@@ -87,7 +87,7 @@ func TestACopyCatchesUpAndOverwritesOnlyWhenAsked(t *testing.T) {
 	moved := s.from.Partition("orders", "dt=1")
 	moved.Location = "file:" + t.TempDir()
 	s.from.Must(s.from.Outside.AlterPartitions(t.Context(), s.from.Table("orders"), []*meta.Partition{moved}))
-	s.from.AlterDatabase(func(d *meta.Database) { d.Properties["team"] = "finance" })
+	s.from.AlterDatabase(func(d *meta.Database) { d.Properties["impala_registered_function_hash(STRING)"] = "AAEC" })
 	s.to.AddPartitions("orders", "dt=theirs")
 	s.run(2, "copy").says("Copied nothing.", "$db.orders: left as it is", "Add --overwrite", "1 partition only in the target: dt=theirs")
 	Equal(t, "the comment", s.to.Table("orders").Comment, "Edited here")
@@ -95,6 +95,7 @@ func TestACopyCatchesUpAndOverwritesOnlyWhenAsked(t *testing.T) {
 	s.run(2, "copy", "--overwrite").says("$db: replace database", "$db.orders: replace 1 partition", "dt=theirs", "1 difference.")
 	s.to.Must(s.to.Outside.DropPartitions(t.Context(), s.to.Table("orders"), [][]string{{"theirs"}}))
 	s.hasWholeEntries()
+	Equal(t, "the database's properties", s.to.Database().Properties, s.from.Database().Properties)
 	Equal(t, "the creation time", s.to.Table("orders").CreateTime, created)
 	Equal(t, "the locks left", len(s.to.Locks()), 0)
 }
@@ -102,7 +103,7 @@ func TestACopyCatchesUpAndOverwritesOnlyWhenAsked(t *testing.T) {
 func TestWhatACopyWouldBreakIsListedAndLeft(t *testing.T) {
 	s := newSides(t)
 	fill(s.from, t)
-	s.to.WithDatabase()
+	s.to.Must(s.to.Outside.CreateDatabase(t.Context(), &meta.Database{Name: s.to.DB, Location: s.from.Database().Location}))
 	unpartitioned := s.to.Orders()
 	unpartitioned.PartitionKeys = nil
 	s.to.CreateTable(unpartitioned)
@@ -110,7 +111,7 @@ func TestWhatACopyWouldBreakIsListedAndLeft(t *testing.T) {
 	owner.Database, owner.Origin, owner.Type = s.to.DB, nil, meta.ExternalTable
 	owner.Properties = map[string]string{meta.PropertyExternal: "TRUE", meta.PropertyPurge: "true"}
 	s.to.CreateTable(owner)
-	s.run(2, "copy").says("$db.managed: left as it is: the target has it with another owner of its files")
+	s.run(2, "copy").says("$db.managed: left as it is: the target has it with another owner of its files", "[shared_folder]")
 	s.run(2, "copy", "--overwrite").says("$db.orders: not copied: the target's table has other partition keys", "$db.managed: replace table")
 	Equal(t, "the copy purges", s.to.Table("managed").Purges(), false)
 
