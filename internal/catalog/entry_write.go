@@ -15,7 +15,9 @@ import (
 
 // add makes one call that adds something, without a lock. The server refuses it if a name is taken, so it can undo
 // nobody's work, and a process that is killed leaves no lock for its next run to wait for.
-func (c *Client) add(ctx context.Context, name meta.Name, call func(context.Context) error, happened func(context.Context) (bool, error)) error {
+func (c *Client) add(
+	ctx context.Context, name meta.Name, call func(context.Context) error, happened func(context.Context) (bool, error),
+) error {
 	if err := c.CheckWritable(name); err != nil {
 		return err
 	}

@@ -17,7 +17,8 @@ const namedPartitions = 5
 // SharePartitionKeys reports whether both sides have a table with the same partition keys, and with at least one.
 func (t Tables) SharePartitionKeys() bool {
 	sameName := func(a, b meta.Column) bool { return strings.EqualFold(a.Name, b.Name) }
-	return t.From != nil && t.To != nil && len(t.From.PartitionKeys) > 0 && slices.EqualFunc(t.From.PartitionKeys, t.To.PartitionKeys, sameName)
+	return t.From != nil && t.To != nil && len(t.From.PartitionKeys) > 0 &&
+		slices.EqualFunc(t.From.PartitionKeys, t.To.PartitionKeys, sameName)
 }
 
 // PartitionNames are a table's, in order, by the sides that have them.

@@ -64,7 +64,8 @@ func (r *run) writeEntry(ctx context.Context, t compare.Tables, entry *meta.Tabl
 	return nil
 }
 
-var errOtherKind = notCopied("the target has another kind of table or view under this name, which is never overwritten. Drop it there first")
+var errOtherKind = notCopied("the target has another kind of table or view under this name, which is never overwritten. " +
+	"Drop it there first")
 
 // checkReplaceable refuses, even when asked, to write over what only the target's entry keeps alive.
 func (r *run) checkReplaceable(t compare.Tables, changes []compare.Change) error {
