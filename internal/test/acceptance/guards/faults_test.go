@@ -149,7 +149,7 @@ func TestThePlanWarnsOfACascadeToManyPartitions(t *testing.T) {
 	p.run(0, apply)
 	// Real partitions would take the server many seconds to add. The proxy lengthens the list of their names instead.
 	p.AddPartitions("orders", "dt=1")
-	p.proxy.Reset(onCall("get_partition_names", p.DB, faultproxy.Action{EditReply: func(reply []byte) []byte {
+	p.proxy.Reset(onCall("partition_names", p.DB, faultproxy.Action{EditReply: func(reply []byte) []byte {
 		const name = "\x00\x00\x00\x04dt=1"
 		return bytes.Replace(reply, []byte("\x00\x00\x00\x01"+name), []byte("\x00\x00\x4e\x20"+strings.Repeat(name, 20000)), 1)
 	}}))

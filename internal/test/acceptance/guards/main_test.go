@@ -125,10 +125,10 @@ func (p project) tableNames() []string {
 	return names
 }
 
-// onCall applies the action to the calls of an operation that mention the text.
+// onCall applies the action to the calls that have the operation in their name, in any of its forms, and that mention the text.
 func onCall(operation, text string, action faultproxy.Action) faultproxy.Rule {
 	return func(call faultproxy.Call) faultproxy.Action {
-		if strings.HasPrefix(call.Method, operation) && call.Mentions(text) {
+		if strings.Contains(call.Method, operation) && call.Mentions(text) {
 			return action
 		}
 		return faultproxy.Action{}
