@@ -16,7 +16,8 @@ const CodeRegisteredTwice = "registered_twice"
 // registration leads from the table in a metadata file to the one that is declared. It allows no breaking change.
 func registration(spec iceberg.Spec) IcebergUpdate {
 	name := spec.FullName()
-	return IcebergUpdate{From: name, To: name, Edit: meta.Edit[iceberg.Table]{Changes: spec.Fields()}, Options: iceberg.Options{Renames: spec.Renames}}
+	edit := meta.Edit[iceberg.Table]{Changes: spec.Fields()}
+	return IcebergUpdate{From: name, To: name, Edit: edit, Options: iceberg.Options{Renames: spec.Renames}}
 }
 
 // readRegistered reads the table that the spec registers, and judges what the spec would change in it.

@@ -151,7 +151,8 @@ func checkDeletesIcebergData(ctx context.Context, lake Lake, c Change[iceberg.Ta
 	}
 	iceberg.CopyProperties(entry, c.State.Map("properties"), c.Plan.Map("properties"))
 	if catalog.CheckOwnsData(entry) != nil {
-		err = catalog.KeepsFiles(`only Hive 4 and REST catalogs delete an Iceberg table's files, and only with the property "gc.enabled" = "true"`)
+		err = catalog.KeepsFiles(`only Hive 4 and REST catalogs delete an Iceberg table's files, ` +
+			`and only with the property "gc.enabled" = "true"`)
 	}
 	return checkDeletesData(ctx, lake, entry, err)
 }

@@ -245,5 +245,7 @@ func TestRequestsAreSigned(t *testing.T) {
 		authorization = r.Header.Get("Authorization")
 	})
 	equal(t, "the error", s.CreateDatabase(t.Context(), &meta.Database{Name: "shop"}), nil)
-	equal(t, authorization, strings.Contains(authorization, "/eu-west-1/glue/aws4_request") && strings.Contains(authorization, "x-amz-content-sha256"), true)
+	for _, part := range []string{"/eu-west-1/glue/aws4_request", "x-amz-content-sha256"} {
+		equal(t, authorization, strings.Contains(authorization, part), true)
+	}
 }

@@ -135,8 +135,10 @@ func (s partitionSpec) conflict(before fieldIndex, after *ice.Schema) error {
 		if _, kept := after.FindFieldByID(field.SourceID()); source != nil && !kept {
 			return fmt.Errorf("column %s cannot be dropped while partition spec %d has it, or engines fail to read the table", source.path, s.ID)
 		}
-		if column, exists := after.FindFieldByName(field.Name); exists && column.ID != field.SourceID() && !before.hadName(column.ID, field.Name) {
-			return fmt.Errorf("no column can be named %s while partition spec %d has a field of that name, or engines fail to load the table", field.Name, s.ID)
+		column, exists := after.FindFieldByName(field.Name)
+		if exists && column.ID != field.SourceID() && !before.hadName(column.ID, field.Name) {
+			return fmt.Errorf("no column can be named %s while partition spec %d has a field of that name, or engines fail to load the table",
+				field.Name, s.ID)
 		}
 	}
 	return nil

@@ -82,7 +82,9 @@ func storedFields(columns []Column) ([]ice.NestedField, error) {
 		case arrayType:
 			f.Type = &ice.ListType{ElementID: inner[0].ID, Element: inner[0].Type, ElementRequired: inner[0].Required}
 		case mapType:
-			f.Type = &ice.MapType{KeyID: inner[0].ID, KeyType: inner[0].Type, ValueID: inner[1].ID, ValueType: inner[1].Type, ValueRequired: inner[1].Required}
+			f.Type = &ice.MapType{
+				KeyID: inner[0].ID, KeyType: inner[0].Type, ValueID: inner[1].ID, ValueType: inner[1].Type, ValueRequired: inner[1].Required,
+			}
 		default:
 			if f.Type, err = storedPrimitive(c.Type); err != nil {
 				return nil, fmt.Errorf("column %s: %w", c.Name, err)

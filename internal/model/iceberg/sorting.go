@@ -47,7 +47,8 @@ func (o sortOrder) terms(fields fieldIndex) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		terms = append(terms, term{transform, fields.pathOf(field.SourceID), field.Direction == descending, field.NullOrder == nullsLast}.String())
+		stored := term{transform, fields.pathOf(field.SourceID), field.Direction == descending, field.NullOrder == nullsLast}
+		terms = append(terms, stored.String())
 	}
 	return terms, nil
 }

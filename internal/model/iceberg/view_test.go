@@ -64,7 +64,8 @@ func TestOldVersionsOfAViewExpire(t *testing.T) {
 
 func TestFaultyViewsAreRefused(t *testing.T) {
 	for phrase, queries := range map[string]map[string]string{
-		"at least one dialect": {}, "there twice": {"spark": "SELECT 1", "Spark": "SELECT 2"}, "is empty": {"spark": " ; "}, "not a dialect": {"": "x"},
+		"at least one dialect": {}, "there twice": {"spark": "SELECT 1", "Spark": "SELECT 2"},
+		"is empty": {"spark": " ; "}, "not a dialect": {"": "x"},
 	} {
 		says(t, ViewSpec{SQL: queries}.Problems().Err(), phrase)
 	}

@@ -21,7 +21,7 @@ func icebergSchema() schema.Schema {
 	}
 	return schema.Schema{
 		Blocks: attribute.Timeouts(),
-		MarkdownDescription: "An Apache Iceberg table, with its metadata on local files or S3. It is changed and renamed in place and never " +
+		MarkdownDescription: "An Apache Iceberg table, in a metastore, Glue or a REST catalog. It is changed and renamed in place and never " +
 			"replaced, and engines may commit data at any time. Destroying it needs `force_destroy`, and keeps its files unless `delete_data` is set.",
 		Attributes: attrs.Merged(objectAttributes("table"), describedAttributes(), map[string]schema.Attribute{
 			"columns": schema.ListNestedAttribute{
@@ -58,7 +58,8 @@ func icebergSchema() schema.Schema {
 				Optional: true, Computed: true, Validators: []validator.Int64{int64validator.Between(1, iceberg.NewestFormatVersion)},
 				MarkdownDescription: "Iceberg's format version: 1, 2 or 3. It can only rise. If omitted, a new table has 2 and an existing one is left alone.",
 			},
-			"location": attribute.OptionalString("The table's folder. Its scheme is `file`, `s3`, `s3a` or `s3n`. If omitted, it is a folder in the database's. " +
+			"location": attribute.OptionalString("The table's folder. It is on HDFS, S3, Google Cloud Storage, Azure or a shared disk. " +
+				"If omitted, it is a folder in the database's. " +
 				"No file moves when it changes, which needs an entry in `allow_changes`."),
 			"properties": attribute.OptionalMap("Iceberg's table properties, by key. Only the declared keys are managed: one that is removed here is deleted, " +
 				"and all others are left alone."),
@@ -67,7 +68,8 @@ func icebergSchema() schema.Schema {
 			"allow_changes": attribute.AllowChanges("`code:subject`, such as `column_dropped:note`", reconcile.CheckEntry),
 			"held_drift":    attribute.HeldDrift(),
 			"force_destroy": attribute.Switch(false, "Allow the drop, after which only the metadata files tell what the table was. It must be applied before the destroy."),
-			"delete_data": attribute.Switch(false, "Delete the table's files when it is dropped. Only Hive 4 and REST catalogs do so, and only with the property "+
+			"delete_data": attribute.Switch(false, "Delete the table's files when it is dropped. Only Hive 4 and REST catalogs do so, "+
+				"and only with the property "+
 				"`gc.enabled = \"true\"`; otherwise it is a plan error. It must be applied before the destroy."),
 		}),
 	}

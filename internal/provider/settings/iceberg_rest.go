@@ -55,7 +55,8 @@ func icebergRESTSettings(block attrs.Object) connection.IcebergREST {
 	settings := connection.IcebergREST{
 		Chosen: block != nil, URI: block.Text("uri"), Warehouse: block.Text("warehouse"), Prefix: block.Text("prefix"),
 		Token: block.Text("token"), TokenFile: block.Text("token_file"),
-		ClientID: block.Text("client_id"), ClientSecret: block.Text("client_secret"), Scope: block.Text("scope"), TokenURL: block.Text("token_url"),
+		ClientID: block.Text("client_id"), ClientSecret: block.Text("client_secret"),
+		Scope: block.Text("scope"), TokenURL: block.Text("token_url"),
 		SigV4: block.Bool("sigv4"), SigningRegion: block.Text("signing_region"), SigningName: block.Text("signing_name"),
 		Profile: block.Text("profile"),
 	}

@@ -85,7 +85,8 @@ func PyIceberg(t testing.TB, uri, script string) string {
 		return RunStep("installing pyiceberg from PyPI", exec.CommandContext(ctx, python, args...))
 	})
 	must(t, err)
-	const prelude = "import sys, pyarrow as pa\nfrom pyiceberg.catalog.rest import RestCatalog\ncatalog = RestCatalog('lake', uri=sys.argv[1])\n"
+	const prelude = "import sys, pyarrow as pa\nfrom pyiceberg.catalog.rest import RestCatalog\n" +
+		"catalog = RestCatalog('lake', uri=sys.argv[1])\n"
 	cmd := exec.CommandContext(ctx, python, "-s", "-c", prelude+script, uri)
 	cmd.Dir, cmd.Env = t.TempDir(), []string{"PYTHONPATH=" + packages, "AWS_EC2_METADATA_DISABLED=true"}
 	var failure strings.Builder

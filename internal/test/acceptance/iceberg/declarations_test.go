@@ -24,7 +24,8 @@ func TestRegisterFromBringsADroppedTableBack(t *testing.T) {
 	from := fmt.Sprintf("register_from = %q", file)
 	const columns = "id bigint; note string; added int"
 	Run(t, resource.TestStep{
-		Config: lake.Config(table("orders", "id bigint", from)), PlanOnly: true, ExpectError: Says("Dropping column note", "Register the table as"),
+		Config: lake.Config(table("orders", "id bigint", from)), PlanOnly: true,
+		ExpectError: Says("Dropping column note", "Register the table as"),
 	}, resource.TestStep{
 		Config: lake.Config(table("orders", columns, from, force)),
 		Check: Then(func() {
@@ -34,7 +35,8 @@ func TestRegisterFromBringsADroppedTableBack(t *testing.T) {
 			Equal(t, "the file before", lake.Table("orders").Properties["previous_metadata_location"], file)
 		}),
 	}, resource.TestStep{
-		Config: lake.Config(table("orders", columns, force)), ConfigPlanChecks: BeforeApply(Updates("metastore_iceberg_table.orders.register_from")),
+		Config:           lake.Config(table("orders", columns, force)),
+		ConfigPlanChecks: BeforeApply(Updates("metastore_iceberg_table.orders.register_from")),
 	})
 }
 

@@ -38,7 +38,8 @@ func BenchmarkAChangeToLargeMetadata(b *testing.B) {
 		start := time.Now()
 		content, err := os.ReadFile(localPath(pointer(lake, "orders")))
 		lake.Must(err)
-		lake.Must(filestore.New(filestore.Settings{}).Create(b.Context(), filepath.Join(b.TempDir(), fmt.Sprintf("%x", sha256.Sum256(content))), content))
+		copied := filepath.Join(b.TempDir(), fmt.Sprintf("%x", sha256.Sum256(content)))
+		lake.Must(filestore.New(filestore.Settings{}).Create(b.Context(), copied, content))
 		plain := time.Since(start)
 
 		to := from

@@ -129,7 +129,8 @@ func refusals(l *lake) {
 		refused("resource \"metastore_table_set\" \"x\" {\ndatabase = \"$db\"\ntables = { t = \"CREATE TABLE t (id int) STORED AS ORC\" }\n}",
 			"only Iceberg tables"),
 		refused("resource \"metastore_role\" \"x\" {\nname = \"x\"\n}", "only a Hive Metastore"),
-		refused("resource \"metastore_partitions\" \"x\" {\ndatabase = \"$db\"\ntable = \"t\"\npartitions = { \"dt=1\" = \"s3://b/1\" }\n}", "partitions are not"),
+		refused("resource \"metastore_partitions\" \"x\" {\ndatabase = \"$db\"\ntable = \"t\"\npartitions = { \"dt=1\" = \"s3://b/1\" }\n}",
+			"partitions are not"),
 		resource.TestStep{Config: l.config(table(id)), ExpectError: Says("does not exist")},
 	)
 }
