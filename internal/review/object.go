@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/finding"
@@ -214,15 +213,14 @@ func (o *object) parse(text string, values attrs.Object, name meta.Name) (*defin
 	if text == "" || name.Object == "" {
 		return nil, nil
 	}
-	options := planfile.Statements(values)
 	if o.attribute == "views" {
-		view, err := options.ParseRecordedView(text, name, strings.ToLower(cmp.Or(planfile.Text(values, "view_dialect"), meta.DialectSpark)))
+		view, err := planfile.ParseView(values, text, name)
 		if err != nil {
 			return nil, unlessUnknown(err)
 		}
 		return &definition{view: new(listedSpec(view))}, nil
 	}
-	statement, err := options.ParseRecorded(text, name)
+	statement, err := planfile.Statements(values).ParseRecorded(text, name)
 	if err != nil {
 		return nil, unlessUnknown(err)
 	}

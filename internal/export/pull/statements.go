@@ -151,17 +151,6 @@ func (p *puller) patch(ctx context.Context, s statement) (drift.Patched, error) 
 	return patched, nil
 }
 
-// patchView takes the state's text, which is the declared one with the drift in it unless that has edits of its own.
-func patchView(s statement, all bool) (drift.Patched, error) {
-	if all || meta.CanonicalSQL(s.declared()) == meta.CanonicalSQL(s.base) {
-		return drift.Patched{Text: s.server, InPlace: true}, nil
-	}
-	if meta.CanonicalSQL(s.declared()) == meta.CanonicalSQL(s.server) {
-		return drift.Patched{Text: s.declared(), InPlace: true}, nil
-	}
-	return drift.Patched{Text: s.declared(), InPlace: true, Conflicts: []string{"the view"}}, nil
-}
-
 func (p *puller) proposeText(s statement, text, advice string) {
 	proposed, origin := s.proposal(), s.origin
 	proposed.advice = advice

@@ -1,6 +1,7 @@
 package planfile
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -62,6 +63,9 @@ func (r *Resource) SensitiveEntry(attribute, key, text string) bool {
 	return slices.ContainsFunc(r.sensitiveMasks, func(mask any) bool {
 		attributes, _ := mask.(map[string]any)
 		entries, _ := attributes[attribute].(map[string]any)
+		if entries[key] == true {
+			return true
+		}
 		for spelled, inner := range entries {
 			if inner == true && strings.EqualFold(spelled, key) {
 				return true
@@ -83,6 +87,11 @@ func Statements(values attrs.Object) ddl.Options {
 		}
 	}
 	return options
+}
+
+// ParseView reads the statement of a view in a set with these values.
+func ParseView(values attrs.Object, text string, name meta.Name) (*ddl.ViewStatement, error) {
+	return Statements(values).ParseRecordedView(text, name, strings.ToLower(cmp.Or(Text(values, "view_dialect"), meta.DialectSpark)))
 }
 
 // TableNames lists the tables and views that the resource has, before or after the apply.

@@ -197,7 +197,11 @@ func TestPullAfterRandomEdits(t *testing.T) {
 				}
 			})
 		}
-		report := s.run(0, savePlan+"; $provider pull plan.json")
+		plan := savePlan
+		if round%2 == 1 {
+			plan = strings.Replace(plan, "plan -out", "plan -refresh-only -out", 1)
+		}
+		report := s.run(0, plan+"; $provider pull plan.json")
 		s.run(0, emptyPlan)
 		for name, before := range files {
 			after := s.Read(name)
