@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -28,16 +29,19 @@ var lintCommand = command{
 	define:     defineLint,
 }
 
+const lintGCPercent = 600
+
 func defineLint(flags *pflag.FlagSet) action {
 	options := review.LintOptions{Variables: map[string]string{}}
-	flags.Func("var", "`name=value` of a variable in the statements; repeat it for several. One without a value is unknown", func(text string) error {
-		name, value, hasValue := strings.Cut(text, "=")
-		if !hasValue || strings.TrimSpace(name) == "" {
-			return errors.New("write name=value")
-		}
-		options.Variables[strings.TrimSpace(name)] = value
-		return nil
-	})
+	flags.Func("var", "`name=value` of a variable in the statements; repeat it for several. One without a value is unknown",
+		func(text string) error {
+			name, value, hasValue := strings.Cut(text, "=")
+			if !hasValue || strings.TrimSpace(name) == "" {
+				return errors.New("write name=value")
+			}
+			options.Variables[strings.TrimSpace(name)] = value
+			return nil
+		})
 	flags.StringVar(&options.Database, "database", "", "`name` of the database that the statements are for, as rules see it")
 	dialect := choiceFlag(flags, "dialect", "`engine` that views are written for: spark (default), hive or trino",
 		meta.DialectSpark, meta.DialectHive, meta.DialectTrino)
@@ -49,6 +53,8 @@ func defineLint(flags *pflag.FlagSet) action {
 		if options.Rules, err = loadRules("."); err != nil {
 			return err
 		}
+		// Parsing makes much garbage and keeps little, so by default the collector would run all the time.
+		defer debug.SetGCPercent(debug.SetGCPercent(lintGCPercent))
 		progress := newProgress(stderr)
 		options.Dialect, options.Progress = *dialect, func(done, total int) { progress.step("Checking files", done, total) }
 		found, err := review.Lint(ctx, flags.Args(), options)

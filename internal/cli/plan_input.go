@@ -73,11 +73,12 @@ func (p *planInput) open(plan *planfile.Plan) (lake reconcile.Lake, server strin
 	if p.provider != "" {
 		wanted += "." + p.provider
 	}
+	isElsewhere := func(r *planfile.Resource) bool { return r.Server != plan.Resources[0].Server }
 	if i := slices.IndexFunc(plan.Resources, func(r *planfile.Resource) bool { return r.Provider == wanted }); i >= 0 {
 		server = plan.Resources[i].Server
 	} else if p.provider != "" {
 		return lake, "", fmt.Errorf("no resource of the plan uses the provider %s", wanted)
-	} else if len(plan.Resources) > 0 && !slices.ContainsFunc(plan.Resources, func(r *planfile.Resource) bool { return r.Server != plan.Resources[0].Server }) {
+	} else if len(plan.Resources) > 0 && !slices.ContainsFunc(plan.Resources, isElsewhere) {
 		server = plan.Resources[0].Server
 	}
 	if p.offline {

@@ -34,7 +34,8 @@ func definePull(flags *pflag.FlagSet) action {
 	var options pull.Options
 	input.bindFlags(flags)
 	flags.BoolVar(&options.DryRun, "dry-run", false, "show the changes, and write nothing")
-	flags.BoolVar(&options.Undeclared, "undeclared", false, "add a file for each table of a set's database that nothing declares; needs the server")
+	flags.BoolVar(&options.Undeclared, "undeclared", false,
+		"add a file for each table of a set's database that nothing declares; needs the server")
 	flags.BoolVar(&options.Comments, "comments", false, "declare the comments of new columns too; needs the server")
 	flags.BoolVar(&options.Dropped, "dropped", false, "remove the declarations of objects that were dropped on the server")
 	flags.BoolVar(&options.All, "all", false, "take the server's side in every difference, also against edits that were not applied yet")

@@ -296,7 +296,8 @@ func (r rule) pathACL() {
 	if len(mode) < 3 || strings.Trim(mode, "01234567") != "" {
 		return
 	}
-	for i, who := range []string{"user " + cmp.Or(r.text("owner"), "(the owner)"), "group " + cmp.Or(r.text("group"), "(the owning one)"), "everyone else"} {
+	for i, who := range []string{"user " + cmp.Or(r.text("owner"), "(the owner)"),
+		"group " + cmp.Or(r.text("group"), "(the owning one)"), "everyone else"} {
 		for bit, letter := range "xwr" {
 			if (mode[len(mode)-3+i]-'0')>>bit&1 == 1 {
 				r.add(who, permissionNames[letter]+" on "+path)

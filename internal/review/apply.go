@@ -68,7 +68,8 @@ func (r *reviewer) checkApply(ctx context.Context) (err error) {
 func (c outcome) addClaims(o *object) {
 	if o.noun() == "role" {
 		// The members and the grants of a role need it as those of a table need the table.
-		o.from, o.to = meta.NewName("role", planfile.Text(o.resource.Before, "name")), meta.NewName("role", planfile.Text(o.resource.After, "name"))
+		o.from, o.to = meta.NewName("role", planfile.Text(o.resource.Before, "name")),
+			meta.NewName("role", planfile.Text(o.resource.After, "name"))
 	}
 	if o.removes() && isWhole(o.from, o.noun()) {
 		c.removers[o.claimOn(o.from)] = o
@@ -110,7 +111,8 @@ func (c outcome) checkName(ctx context.Context, o *object) error {
 	}
 	wanted := o.claimOn(o.to)
 	remover := c.removers[wanted]
-	if remover != nil && remover.resource != o.resource && (remover.action != planfile.Update || !o.renames() && o.action != planfile.Create) {
+	if remover != nil && remover.resource != o.resource &&
+		(remover.action != planfile.Update || !o.renames() && o.action != planfile.Create) {
 		c.refuse(o, CodeDroppedAndKept, "To hand it over, use a moved block, or a removed block and an import",
 			"%s drops or renames it, and %s declares it", remover.resource.Address, o.resource.Address)
 		return nil
@@ -140,7 +142,8 @@ func (o *object) needs(isChanged bool) []claim {
 		}
 	}
 	database := planfile.Text(values, "database")
-	if o.resource.IsNamed() || o.key != "" || slices.Contains([]string{"grant", "object_grants", "database_grants", "partitions"}, o.noun()) {
+	if o.resource.IsNamed() || o.key != "" || slices.Contains([]string{"grant", "object_grants", "database_grants",
+		"partitions"}, o.noun()) {
 		need("database", meta.NewName(database, ""))
 		need("table", meta.NewName(database, planfile.Text(values, "table")))
 	}
@@ -185,17 +188,20 @@ func (c outcome) checkNeeds(ctx context.Context, o *object) error {
 		remover, holder := c.removers[needed], c.holders[needed]
 		switch {
 		case remover != nil && holder == nil:
-			c.refuse(o, CodeMissing, "Change or remove this too", "It needs the %s %s, which %s drops or renames", needed.space, name, remover.resource.Address)
+			c.refuse(o, CodeMissing, "Change or remove this too", "It needs the %s %s, which %s drops or renames", needed.space,
+				name, remover.resource.Address)
 			return nil
 		case remover != nil && remover.action == planfile.Replace && o.action == planfile.Keep && o.noun() != "table":
-			c.refuse(o, CodeMissing, "Replace this too", "It goes with the %s %s, which %s replaces", needed.space, name, remover.resource.Address)
+			c.refuse(o, CodeMissing, "Replace this too", "It goes with the %s %s, which %s replaces", needed.space, name,
+				remover.resource.Address)
 			return nil
 		case holder != nil || o.action == planfile.Keep:
 			continue
 		}
 		exists, known, err := c.exists(ctx, needed)
 		if known && !exists {
-			c.refuse(o, CodeMissing, "Declare it, or correct the name", "The %s %s does not exist and the plan does not create it, so the apply will fail", needed.space, name)
+			c.refuse(o, CodeMissing, "Declare it, or correct the name",
+				"The %s %s does not exist and the plan does not create it, so the apply will fail", needed.space, name)
 		}
 		if err != nil || known && !exists {
 			return err
@@ -211,7 +217,8 @@ func (c outcome) checkEmpty(ctx context.Context, o *object) error {
 		return nil
 	}
 	var left []string
-	for space, list := range map[string]func(context.Context, string) ([]string, error){"table": client.TableNames, "function": client.FunctionNames} {
+	for space, list := range map[string]func(context.Context, string) ([]string, error){"table": client.TableNames,
+		"function": client.FunctionNames} {
 		names, err := list(ctx, o.from.Database)
 		if err := client.ErrIfServerDown(ctx, err); err != nil {
 			return err

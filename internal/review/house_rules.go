@@ -136,8 +136,9 @@ func (r *reviewer) resourceObject(o *object, values attrs.Object) *rules.Object 
 		seen = rules.View(viewSpec(values))
 	case "database":
 		seen = rules.Database(meta.DatabaseSpec{
-			Name: values.Text("name"), Comment: values.String("comment"), Owner: values.String("owner"), Properties: values.Map("properties"),
-			Location: values.String("location"), ManagedLocation: values.String("managed_location"),
+			Name: values.Text("name"), Comment: values.String("comment"), Owner: values.String("owner"),
+			Properties: values.Map("properties"),
+			Location:   values.String("location"), ManagedLocation: values.String("managed_location"),
 		})
 	default:
 		return nil
@@ -166,8 +167,10 @@ func (r *reviewer) isSetToNull(resource *planfile.Resource, name string) bool {
 // viewSpec reads a view of either kind. An Iceberg view has a query for each dialect, and the first stands for all.
 func viewSpec(values attrs.Object) meta.ViewSpec {
 	spec := meta.ViewSpec{
-		Database: values.Text("database"), Name: values.Text("name"), Comment: values.String("comment"), Properties: values.Map("properties"),
-		SQL: planfile.Text(values, "sql"), Owner: attrs.NonEmpty(planfile.Text(values, "owner")), Dialect: attrs.NonEmpty(planfile.Text(values, "dialect")),
+		Database: values.Text("database"), Name: values.Text("name"), Comment: values.String("comment"),
+		Properties: values.Map("properties"),
+		SQL:        planfile.Text(values, "sql"), Owner: attrs.NonEmpty(planfile.Text(values, "owner")),
+		Dialect: attrs.NonEmpty(planfile.Text(values, "dialect")),
 		Columns: attrs.Each(values, "columns", func(column attrs.Object) meta.ColumnSpec {
 			return meta.ColumnSpec{Name: column.Text("name"), Type: column.Text("type"), Comment: column.String("comment")}
 		}),

@@ -156,7 +156,8 @@ func changeOf[T any](o *object, recorded, planned meta.Fields[T]) reconcile.Chan
 	if o.resource.Importing {
 		private.Adopted = meta.Undeclared(recorded, nil)
 	}
-	change := reconcile.Change[T]{From: o.from, To: o.from, Recorded: recorded, Planned: planned, Edit: meta.Diff(recorded, planned, private)}
+	change := reconcile.Change[T]{From: o.from, To: o.from, Recorded: recorded, Planned: planned,
+		Edit: meta.Diff(recorded, planned, private)}
 	if o.renames() {
 		change.To = o.to
 	}
@@ -175,7 +176,8 @@ func judgeIceberg(ctx context.Context, lake reconcile.Lake, change reconcile.Cha
 		before, err = iceberg.TableOf(&meta.Table{Database: before.Database, Name: before.Name, Owner: before.Owner}, metadata)
 	}
 	if err != nil {
-		return evolve.Report{Summary: attrs.Convert(change.Edit.Changes, func(f meta.Field[iceberg.Table]) string { return "change " + string(f.ID) })}
+		return evolve.Report{Summary: attrs.Convert(change.Edit.Changes,
+			func(f meta.Field[iceberg.Table]) string { return "change " + string(f.ID) })}
 	}
 	_, verdict = iceberg.Evolve(before, change.Edit.Changes.WriteTo(before.Clone()), iceberg.Options{Renames: change.Renames})
 	return verdict

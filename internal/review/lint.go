@@ -86,7 +86,8 @@ func sqlFiles(paths []string) ([]string, error) {
 				case err != nil || path == start:
 				case strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
 					return filepath.SkipDir
-				case !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && slices.Contains([]string{".sql", ".hql"}, strings.ToLower(filepath.Ext(path))):
+				case !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") &&
+					slices.Contains([]string{".sql", ".hql"}, strings.ToLower(filepath.Ext(path))):
 					names = append(names, path)
 				}
 				return err
@@ -124,7 +125,8 @@ func lintReport(results []linter, set *rules.Set) *report.Report {
 	r.Findings = append(r.Findings, checkNeighbours(all)...)
 	r.Summary = fmt.Sprintf("Checked %s in %s.", report.Count(len(all), "definition"), report.Count(len(results), "file"))
 	if unchecked > 0 {
-		r.Notes = []string{report.Count(unchecked, "definition") + " could not be checked in full. Give variables their values with --var, and the database with --database."}
+		r.Notes = []string{report.Count(unchecked, "definition") + " could not be checked in full. " +
+			"Give variables their values with --var, and the database with --database."}
 	}
 	r.SortFindings()
 	return r

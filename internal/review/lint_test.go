@@ -167,7 +167,7 @@ func TestRulesAsPeopleSaveThem(t *testing.T) {
 	for saved, phrase := range map[string]string{
 		"\ufeff" + strings.ReplaceAll(described, "\n", "\r\n"): "Describe id",
 		strings.ReplaceAll(described, "\n", "\r"):              "CR alone",
-		strings.Replace(described, "  on", "\u00a0on", 1):      "rules.hcl:2:1: error: Argument or block definition required",
+		strings.Replace(described, "  on", "\u00a0on", 1):      "rules.hcl:2:1: error: Invalid character",
 		strings.Replace(described, " = ", "\u00a0= ", 1):       "U+00A0",
 	} {
 		says(t, lint(t, saved, files, nil), phrase)

@@ -54,7 +54,8 @@ type definition struct {
 }
 
 // shaping are the attributes that a finding about any other may quote.
-var shaping = []string{"name", "database", "table", "role", "principal", "columns", "partition_keys", "constraints", "renamed_columns", "sql"}
+var shaping = []string{"name", "database", "table", "role", "principal", "columns", "partition_keys", "constraints",
+	"renamed_columns", "sql"}
 
 // withholds reports whether a finding's subject and message may hold a sensitive value.
 func (o *object) withholds(f finding.Finding) bool {
@@ -88,7 +89,8 @@ func objectsOf(plan *planfile.Plan) []*object {
 }
 
 func entriesOf(r *planfile.Resource, attribute string) []*object {
-	recorded, stored, planned := planfile.Entries(r.Recorded, attribute), planfile.Entries(r.Before, attribute), planfile.Entries(r.After, attribute)
+	recorded, stored, planned := planfile.Entries(r.Recorded, attribute), planfile.Entries(r.Before, attribute),
+		planfile.Entries(r.After, attribute)
 	if r.After[attribute] == attrs.Unknown {
 		planned = stored
 	}
@@ -183,7 +185,8 @@ func (o *object) read() {
 		return
 	}
 	stored := o.before.statement
-	if kept, err := drift.Statement(drift.Sides[*ddl.Statement]{Base: stored, Server: stored, Declared: o.after.statement, Held: o.held}); err == nil {
+	sides := drift.Sides[*ddl.Statement]{Base: stored, Server: stored, Declared: o.after.statement, Held: o.held}
+	if kept, err := drift.Statement(sides); err == nil {
 		if statement, err := o.after.statement.Reparse(kept.Text); err == nil {
 			o.after.statement = statement
 		}
@@ -203,7 +206,8 @@ func (o *object) readValues() {
 		if _, declared := r.Expressions[name]; value == attrs.Unknown && !declared {
 			values[name] = r.Before[name]
 		} else if len(o.held) > 0 && value != nil {
-			values[name], _ = drift.Attribute(name, drift.Sides[any]{Base: r.Before[name], Server: r.Before[name], Declared: value, Held: o.held})
+			values[name], _ = drift.Attribute(name, drift.Sides[any]{Base: r.Before[name], Server: r.Before[name],
+				Declared: value, Held: o.held})
 		}
 	}
 	o.after = &definition{values: values}

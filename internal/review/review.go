@@ -92,7 +92,8 @@ func (r *reviewer) noteLimits() {
 	case r.Lake.Client == nil:
 		r.note("No server was given, so these were not checked: %s. Set HIVE_METASTORE_URIS or --uris.", unchecked)
 	case len(elsewhere) > 0:
-		r.note("For the resources of %s these were not checked: %s. Review again with --provider and that server.", strings.Join(elsewhere, ", "), unchecked)
+		r.note("For the resources of %s these were not checked: %s. Review again with --provider and that server.",
+			strings.Join(elsewhere, ", "), unchecked)
 	}
 }
 

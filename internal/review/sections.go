@@ -109,7 +109,8 @@ func (r *reviewer) overwritten() report.Section {
 	for _, resource := range r.plan.Resources {
 		if names := planfile.Texts(resource.Before, "undeclared"); len(names) > 0 && !resource.Sensitive("database") {
 			section.Entries = append(section.Entries, report.Entry{
-				Object: resource.Address, Action: "its database has tables that it did not declare", Lines: names, Address: resource.Address,
+				Object: resource.Address, Action: "its database has tables that it did not declare", Lines: names,
+				Address: resource.Address,
 			})
 		}
 	}
@@ -151,7 +152,8 @@ func (o *object) outline() []string {
 		case isName || isDefault || !o.isListed(attribute) || isEmpty(value):
 		case o.key == "" && o.resource.Sensitive(attribute):
 			lines = append(lines, attribute+" = "+planfile.Withheld)
-		case attribute == "columns" && o.noun() != "grant" && value != attrs.Unknown, attribute == "partition_keys" && value != attrs.Unknown:
+		case attribute == "columns" && o.noun() != "grant" && value != attrs.Unknown, attribute == "partition_keys" &&
+			value != attrs.Unknown:
 			lines = append(lines, strings.ReplaceAll(attribute, "_", " ")+": "+columnList(value))
 		default:
 			lines = append(lines, attribute+" = "+source.Render(value))
@@ -161,7 +163,8 @@ func (o *object) outline() []string {
 }
 
 func isEmpty(value any) bool {
-	return value == nil || value == false || value == "" || value == int64(0) || reflect.DeepEqual(value, []any{}) || reflect.DeepEqual(value, attrs.Object{})
+	return value == nil || value == false || value == "" || value == int64(0) || reflect.DeepEqual(value, []any{}) ||
+		reflect.DeepEqual(value, attrs.Object{})
 }
 
 func columnList(value any) string {
@@ -175,7 +178,10 @@ func columnList(value any) string {
 func viewValues(view *meta.ViewSpec) attrs.Object {
 	return attrs.Values{
 		"sql": meta.TrimSQL(view.SQL), "comment": view.Comment, "owner": view.Owner, "dialect": view.Dialect, "properties": view.Properties,
-		"columns": attrs.Convert(view.Columns, func(c meta.ColumnSpec) attrs.Values { return attrs.Values{"name": c.Name, "comment": c.Comment} }),
+		"columns": attrs.Convert(view.Columns, func(c meta.ColumnSpec) attrs.Values {
+			return attrs.Values{"name": c.Name,
+				"comment": c.Comment}
+		}),
 	}.Object()
 }
 

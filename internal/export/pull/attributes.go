@@ -50,7 +50,8 @@ func (p *puller) attributes(ctx context.Context, s subject, d *source.Declaratio
 		if d == nil {
 			p.leave(s, CodeNotEditable, place, advice, "%s has drifted, but %v", name, missing)
 		} else {
-			p.attribute(proposal{subject: s, site: blockSite(d, name), stale: isStale(s.resource, d), advice: advice}, d, sides.Declared, wanted)
+			p.attribute(proposal{subject: s, site: blockSite(d, name), stale: isStale(s.resource, d), advice: advice}, d,
+				sides.Declared, wanted)
 		}
 	}
 }
@@ -153,7 +154,8 @@ func (p *puller) attribute(proposed proposal, d *source.Declaration, declared, w
 		if part.wanted == nil {
 			advice = "Remove it"
 		}
-		p.leave(proposed.subject, CodeComputed, attribute.File.Place(part.offset), advice, "%s has drifted, and comes from an expression", part.name)
+		p.leave(proposed.subject, CodeComputed, attribute.File.Place(part.offset), advice,
+			"%s has drifted, and comes from an expression", part.name)
 	}
 }
 

@@ -131,7 +131,8 @@ func (e *hclEditor) rewriteTuple(tuple *hclsyntax.TupleConsExpr, name string, de
 	for i, id := range wantedIDs {
 		if inFile.Has(id) {
 			from := inFile[id]
-			items[i] = textlist.Item{From: from, Text: e.rewrite(tuple.Exprs[from], fmt.Sprintf("%s[%d]", name, from), declared[from], wanted[i])}
+			items[i] = textlist.Item{From: from, Text: e.rewrite(tuple.Exprs[from], fmt.Sprintf("%s[%d]", name, from),
+				declared[from], wanted[i])}
 		} else {
 			items[i] = textlist.Item{From: textlist.New, Text: e.newElement(tuple.Exprs[len(tuple.Exprs)-1], wanted[i])}
 		}

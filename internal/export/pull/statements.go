@@ -40,11 +40,13 @@ func (p *puller) set(ctx context.Context, r *planfile.Resource, d *source.Declar
 	}
 	holds := drift.Holds(r)
 	for _, attribute := range []string{"tables", "views"} {
-		base, server, planned := planfile.Entries(r.Recorded, attribute), planfile.Entries(r.Before, attribute), planfile.Entries(r.After, attribute)
+		base, server, planned := planfile.Entries(r.Recorded, attribute), planfile.Entries(r.Before, attribute),
+			planfile.Entries(r.After, attribute)
 		configured := !reflect.DeepEqual(server, planned)
 		for _, key := range slices.Sorted(maps.Keys(base)) {
 			s := statement{
-				attribute: attribute, table: meta.NewName(planfile.Text(r.Before, "database"), key), configured: configured, held: holds[key],
+				attribute: attribute, table: meta.NewName(planfile.Text(r.Before, "database"), key), configured: configured,
+				held: holds[key],
 				base: planfile.Text(base, key), server: planfile.Text(server, key), planned: planfile.Text(planned, key),
 			}
 			s.subject = subject{r, r.EntryName(key)}
@@ -138,7 +140,8 @@ func (p *puller) patch(ctx context.Context, s statement) (drift.Patched, error) 
 		return drift.Patched{}, err
 	}
 	noEdits := p.All || !s.configured && !s.resource.Unplanned
-	patched, err := drift.Statement(drift.Sides[*ddl.Statement]{Base: base, Server: server, Declared: declared, Held: s.held, NoEdits: noEdits})
+	patched, err := drift.Statement(drift.Sides[*ddl.Statement]{Base: base, Server: server, Declared: declared, Held: s.held,
+		NoEdits: noEdits})
 	if err != nil || !patched.InPlace || patched.Text == declared.Text {
 		return patched, err
 	}
@@ -162,7 +165,8 @@ func (p *puller) proposeText(s statement, text, advice string) {
 	}
 	changed := narrowed(origin.Text, text)
 	proposed.edit = edit{textlist.Span{Start: origin.FileOffset(changed.Start), End: origin.FileOffset(changed.End)}, changed.text}
-	if proposed.edit.End < proposed.edit.Start || origin.File.Text[proposed.edit.Start:proposed.edit.End] != origin.Text[changed.Start:changed.End] {
+	if proposed.edit.End < proposed.edit.Start ||
+		origin.File.Text[proposed.edit.Start:proposed.edit.End] != origin.Text[changed.Start:changed.End] {
 		p.leave(s.subject, CodeNotEditable, s.place, advice, "It has drifted in several statements, which stand apart in the script")
 		return
 	}

@@ -95,7 +95,8 @@ func (p *puller) proposeFile(s subject, globs []source.Glob, entry tableset.Entr
 		for _, name := range []string{entry.Key + ".sql", entry.Key + ".hql"} {
 			if len(globs) == 1 && glob.Matches(name) && meta.CheckObjectName(entry.Key) == nil {
 				file := &source.File{Path: filepath.Join(glob.Folder, name)}
-				p.proposals = append(p.proposals, proposal{subject: s, site: site{file: file}, edit: edit{text: entry.Text}, newFile: true, advice: advice})
+				p.proposals = append(p.proposals, proposal{subject: s, site: site{file: file}, edit: edit{text: entry.Text},
+					newFile: true, advice: advice})
 				return true
 			}
 		}
@@ -116,7 +117,8 @@ func (p *puller) adopt(r *planfile.Resource, d *source.Declaration, names []stri
 	}
 	wanted := slices.Concat(declared, listed(names))
 	proposed := proposal{
-		subject: subject{r, r.ObjectName()}, site: blockSite(d, "adopt"), stale: isStale(r, d), advice: "Set adopt = " + source.Render(wanted),
+		subject: subject{r, r.ObjectName()}, site: blockSite(d, "adopt"), stale: isStale(r, d),
+		advice: "Set adopt = " + source.Render(wanted),
 	}
 	p.attribute(proposed, d, declared, wanted)
 }

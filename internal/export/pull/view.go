@@ -15,7 +15,9 @@ import (
 // patchView puts the server's query and comment into a view's statement. For any other drift it takes the state's
 // statement, which is printed anew.
 func patchView(s statement, all bool) (drift.Patched, error) {
-	parse := func(text string) (*ddl.ViewStatement, error) { return planfile.ParseView(s.resource.Before, text, s.table) }
+	parse := func(text string) (*ddl.ViewStatement, error) {
+		return planfile.ParseView(s.resource.Before, text, s.table)
+	}
 	base, baseErr := parse(s.base)
 	server, serverErr := parse(s.server)
 	declared, declaredErr := planfile.ParseView(s.resource.After, s.declared(), s.table)

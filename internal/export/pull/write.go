@@ -50,7 +50,8 @@ func (p *puller) write(ctx context.Context, proposals []proposal) (refused int, 
 			case err == nil:
 				section.Entries = append(section.Entries, proposed.entry())
 			case errors.Is(err, errChanged):
-				p.leave(proposed.subject, CodeFileChanged, proposed.place(), "Plan again, and pull that plan", "Nothing was written: %v", err)
+				p.leave(proposed.subject, CodeFileChanged, proposed.place(), "Plan again, and pull that plan",
+					"Nothing was written: %v", err)
 			default:
 				p.leave(proposed.subject, CodeNotEditable, proposed.place(), proposed.advice, "Nothing was written: %v", err)
 			}
@@ -133,7 +134,8 @@ func (p *puller) checkUnchanged(root *os.Root, path string, file *source.File, p
 		return 0, err
 	}
 	// A plan's time is cut to the second.
-	newer := !p.plan.Made.IsZero() && !info.ModTime().Before(p.plan.Made.Add(time.Second)) || !p.PlanSaved.IsZero() && info.ModTime().After(p.PlanSaved)
+	newer := !p.plan.Made.IsZero() && !info.ModTime().Before(p.plan.Made.Add(time.Second)) ||
+		!p.PlanSaved.IsZero() && info.ModTime().After(p.PlanSaved)
 	isStale := func(proposed proposal) bool { return proposed.stale || newer && !proposed.verified }
 	if string(current) != file.Text || slices.ContainsFunc(proposals, isStale) {
 		return 0, errChanged
@@ -215,7 +217,8 @@ func linesOnlyIn(text, other, mark string) []string {
 	}
 	var lines []string
 	for line := range strings.Lines(text) {
-		if shared[line]--; shared[line] < 0 {
+		shared[line]--
+		if shared[line] < 0 {
 			lines = append(lines, mark+strings.TrimSpace(line))
 		}
 	}

@@ -127,7 +127,8 @@ func (h Hold) undo(base, declared any) any {
 		entries, _ := declared.(attrs.Object)
 		undone := maps.Clone(base)
 		for _, key := range append([]string{h.Subject}, heldProperties[h.Code]...) {
-			if undone[key] = entries[key]; entries[key] == nil {
+			undone[key] = entries[key]
+			if entries[key] == nil {
 				delete(undone, key)
 			}
 		}

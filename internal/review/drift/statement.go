@@ -69,7 +69,8 @@ func mergedTable[T any](kind *reconcile.Kind[T], fields func(*ddl.Statement) met
 		if !declared.Touches(name) && !slices.ContainsFunc(sides.Held, func(h Hold) bool { return h.Concerns(name) }) && !isStorage(name) {
 			continue
 		}
-		value, conflict := Attribute(name, Sides[any]{Base: baseValues[name], Server: serverValues[name], Declared: own[name], Held: sides.Held})
+		value, conflict := Attribute(name, Sides[any]{Base: baseValues[name], Server: serverValues[name], Declared: own[name],
+			Held: sides.Held})
 		merged[name] = value
 		if conflict {
 			conflicts = append(conflicts, name)

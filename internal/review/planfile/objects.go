@@ -31,7 +31,8 @@ func (r *Resource) IsNamed() bool { return slices.Contains(namedKinds, r.Kind) }
 // ObjectName is what a report calls the resource: its object's name if it has one that can be shown, or its address.
 func (r *Resource) ObjectName() string {
 	values := r.Latest()
-	if !r.IsNamed() || r.Sensitive("name") || r.Sensitive("database") || values["name"] == attrs.Unknown || values["database"] == attrs.Unknown {
+	if !r.IsNamed() || r.Sensitive("name") || r.Sensitive("database") || values["name"] == attrs.Unknown ||
+		values["database"] == attrs.Unknown {
 		return r.Address
 	}
 	return Name(values).String()

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -104,7 +105,7 @@ func Read(input io.Reader) (*Plan, error) {
 	text := bufio.NewReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
 	start, err := text.Peek(2)
 	switch {
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
 	case len(start) == 0:
 		return nil, &NotAPlanError{"empty"}
@@ -113,7 +114,7 @@ func Read(input io.Reader) (*Plan, error) {
 	}
 	var parsed document
 	switch err := decode(text, &parsed); {
-	case err == io.ErrUnexpectedEOF: //nolint:errorlint // The decoder returns it bare.
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, &NotAPlanError{"JSON that was cut off"}
 	case err != nil:
 		return nil, &NotAPlanError{"not the JSON of a plan"}

@@ -38,7 +38,8 @@ func (r *Report) writeText(w io.Writer, colour bool) error {
 			continue
 		}
 		place := paint(bold, oneLine(prefix(f.Place.String())))
-		fmt.Fprintf(out, "%s%s: %s [%s]\n", place, paint(colours[f.level()], f.level()), oneLine(prefix(f.Object)+f.sentence()), oneLine(f.code()))
+		fmt.Fprintf(out, "%s%s: %s [%s]\n", place, paint(colours[f.level()], f.level()), oneLine(prefix(f.Object)+f.sentence()),
+			oneLine(f.code()))
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintln(out, "note: "+oneLine(note))

@@ -91,7 +91,8 @@ func evaluate(expression hcl.Expression, scope *hcl.EvalContext, want cty.Type) 
 		needed = "true or false"
 	}
 	detail := fmt.Sprintf("This must be %s, not %s.", needed, got)
-	return cty.DynamicVal, hcl.Diagnostics{{Severity: hcl.DiagError, Summary: "Wrong type", Detail: detail, Subject: expression.Range().Ptr()}}
+	return cty.DynamicVal, hcl.Diagnostics{{Severity: hcl.DiagError, Summary: "Wrong type", Detail: detail,
+		Subject: expression.Range().Ptr()}}
 }
 
 func (s *Set) recordFailure(r *rule, d *hcl.Diagnostic, object string, subjects map[string]cty.Value) {

@@ -76,7 +76,8 @@ func Table(spec meta.TableSpec) *Object {
 // IcebergTable has the same attributes as any table. Its format is "iceberg", and it has no partition keys.
 func IcebergTable(spec iceberg.Spec) *Object {
 	table := Table(meta.TableSpec{
-		Database: spec.Database, Name: spec.Name, Comment: spec.Comment, Owner: spec.Owner, Location: spec.Location, Properties: spec.Properties,
+		Database: spec.Database, Name: spec.Name, Comment: spec.Comment, Owner: spec.Owner, Location: spec.Location,
+		Properties: spec.Properties,
 	})
 	table.attributes["format"] = cty.StringVal("iceberg")
 	table.attributes["partition_by"] = list(spec.PartitionBy, cty.String, lowerText)

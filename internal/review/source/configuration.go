@@ -31,7 +31,8 @@ type Configuration struct {
 func Open(folder string, plan *planfile.Plan) *Configuration {
 	c := &Configuration{
 		folder: folder, plan: plan,
-		files: map[string]*File{}, modules: map[string]*module{}, instances: map[string]*scope{}, byAddress: map[string]*planfile.Resource{},
+		files: map[string]*File{}, modules: map[string]*module{}, instances: map[string]*scope{},
+		byAddress: map[string]*planfile.Resource{},
 	}
 	for _, r := range plan.Resources {
 		c.byAddress[r.Address] = r
@@ -192,7 +193,8 @@ func (c *Configuration) instance(calls []planfile.ModuleCall) (*scope, error) {
 			return nil, fmt.Errorf("the module %s is not from a local folder", call.Label)
 		}
 		s.path = filepath.Join(parent.path, source)
-		if s.call = parent.module.blocks["module "+call.Label]; s.call != nil {
+		s.call = parent.module.blocks["module "+call.Label]
+		if s.call != nil {
 			s.caller = parent.withKey(s.call, call.Key)
 		}
 	}

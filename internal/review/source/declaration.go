@@ -33,7 +33,8 @@ func (d *Declaration) Locate(path finding.Path) (*File, report.Place) {
 	}
 	offset, expression := attribute.NameRange.Start.Byte, attribute.Expr
 	for _, step := range path[1:] {
-		if expression = element(expression, step); expression == nil {
+		expression = element(expression, step)
+		if expression == nil {
 			break
 		}
 		offset = expression.Range().Start.Byte
@@ -104,7 +105,8 @@ func (d *Declaration) addOrigins(origins map[string]*Origin, file *File, express
 		}
 		return
 	}
-	if value := d.scope.evaluate(expression); value.IsKnown() && !value.IsNull() && (value.Type().IsObjectType() || value.Type().IsMapType()) {
+	value := d.scope.evaluate(expression)
+	if value.IsKnown() && !value.IsNull() && (value.Type().IsObjectType() || value.Type().IsMapType()) {
 		for key, text := range value.AsValueMap() {
 			origins[strings.ToLower(key)] = d.fileOrigin(text)
 		}

@@ -47,7 +47,8 @@ const (
 
 var (
 	// restOfLine splits what follows an item into comments, the comma, and more comments.
-	restOfLine   = regexp.MustCompile(`^((?:[ \t]*` + blockComment + `)*)(?:[ \t]*(,))?((?:[ \t]*` + blockComment + `)*(?:[ \t]*` + lineComment + `)?)`)
+	restOfLine = regexp.MustCompile(`^((?:[ \t]*` + blockComment + `)*)(?:[ \t]*(,))?((?:[ \t]*` + blockComment +
+		`)*(?:[ \t]*` + lineComment + `)?)`)
 	lineEnd      = regexp.MustCompile(`^[ \t]*\r?\n`)
 	commentLine  = regexp.MustCompile(`^[ \t]*` + lineComment + `\r?\n$`)
 	endsInRemark = regexp.MustCompile(`^(?:[ \t]*` + blockComment + `)*[ \t]*` + lineComment + `$`)
