@@ -59,6 +59,9 @@ func (e *exporter) addSet(ctx context.Context) error {
 		} else {
 			owner, err = e.addView(stored)
 		}
+		if err == nil {
+			e.listLosses(stored)
+		}
 		e.record("view", stored.FullName(), owner, err)
 	}
 	slices.Sort(e.folder.Tables)
