@@ -35,8 +35,10 @@ type accessExport struct {
 
 func (a *accessExport) bindFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&a.grants, "grants", false, "add the metastore's grants on each database and table, at one call for each column")
-	flags.BoolVar(&a.databaseGrants, "database-grants", false, "add the privileges that a principal has on all of a database's tables, for new tables too")
-	flags.BoolVar(&a.cache, "cache", false, "add the cache directives of each database's tables, and write pools and other directives to access-cache")
+	flags.BoolVar(&a.databaseGrants, "database-grants", false,
+		"add the privileges that a principal has on all of a database's tables, for new tables too")
+	flags.BoolVar(&a.cache, "cache", false,
+		"add the cache directives of each database's tables, and write pools and other directives to access-cache")
 	flags.BoolVar(&a.pathACLs, "path-acls", false, "add the HDFS permissions of each database's and table's directory")
 	flags.BoolVar(&a.roles, "roles", false, "write the metastore's roles and their members to access-roles")
 	flags.Func("ranger", "write a Ranger `service`, its policies and their roles to access-ranger; repeat it for several", func(service string) error {

@@ -168,7 +168,8 @@ func (w *rangerWriter) addPolicy(p ranger.Policy) {
 		Type: "metastore_ranger_policy", Label: strings.Join(strings.FieldsFunc(p.Name, isSeparator), "_"), ID: p.Address(),
 		Attributes: slices.Concat(
 			[]Attribute{
-				{"service", w.serviceName(p.Service)}, {"zone", p.Zone}, {"name", p.Name}, {"description", p.Description}, {"labels", access.Set(p.Labels)},
+				{"service", w.serviceName(p.Service)}, {"zone", p.Zone}, {"name", p.Name},
+				{"description", p.Description}, {"labels", access.Set(p.Labels)},
 				{"enabled", unlessDefault(p.Enabled, true)}, {"audit", unlessDefault(p.Audit, true)},
 				{"override", unlessDefault(p.Priority == ranger.OverridePriority, false)}, {"deny_all_else", unlessDefault(p.DenyAllElse, false)},
 			},
@@ -191,11 +192,14 @@ func rangerResource(resource ranger.Resource, asHive bool) Block {
 	if asHive {
 		levels = each(ranger.Levels, func(level ranger.Level) Attribute { return Attribute{level.Plural, values[level.Name]} })
 	}
-	return append(levels, Attribute{"excludes", resource.Excluded(asHive)}, Attribute{"recursive", unlessDefault(resource.IsRecursive(), false)})
+	return append(levels, Attribute{"excludes", resource.Excluded(asHive)},
+		Attribute{"recursive", unlessDefault(resource.IsRecursive(), false)})
 }
 
 func listsByKey(lists map[string][]string) Object {
-	return each(slices.Sorted(maps.Keys(lists)), func(key string) Attribute { return Attribute{quote(key), Expression(expression(lists[key]))} })
+	return each(slices.Sorted(maps.Keys(lists)), func(key string) Attribute {
+		return Attribute{quote(key), Expression(expression(lists[key]))}
+	})
 }
 
 func (w *rangerWriter) accessRule(r ranger.Rule) Block {

@@ -102,7 +102,9 @@ func (c *Client) serve(ctx context.Context, object meta.Name, q *queue, mine *re
 
 // changeTogether puts in refusals the result of each request that takes no part in the write, so that one bad request
 // does not fail the others.
-func (c *Client) changeTogether(ctx context.Context, w *catalog.Write, object meta.Name, batch []*request, refusals map[*request]error) error {
+func (c *Client) changeTogether(
+	ctx context.Context, w *catalog.Write, object meta.Name, batch []*request, refusals map[*request]error,
+) error {
 	places, err := c.places(ctx, object)
 	if err != nil {
 		for _, r := range batch {

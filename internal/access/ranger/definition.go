@@ -75,7 +75,8 @@ var hive = &Definition{
 		"repladmin", "serviceadmin", "tempudfadmin", "all"),
 	Masks: ViewDefinition{
 		Resources: withoutWildcards(Database, Table, Column), AccessTypes: named("select"),
-		MaskTypes: named("MASK", "MASK_SHOW_LAST_4", "MASK_SHOW_FIRST_4", "MASK_HASH", "MASK_NULL", "MASK_NONE", "MASK_DATE_SHOW_YEAR", customMask),
+		MaskTypes: named("MASK", "MASK_SHOW_LAST_4", "MASK_SHOW_FIRST_4", "MASK_HASH", "MASK_NULL", "MASK_NONE",
+			"MASK_DATE_SHOW_YEAR", customMask),
 	},
 	RowFilters: ViewDefinition{Resources: withoutWildcards(Database, Table), AccessTypes: named("select")},
 }

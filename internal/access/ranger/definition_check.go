@@ -45,7 +45,8 @@ func (d *Definition) noPermission(permission string) string {
 	if d.Name == hive.Name && (permission == "insert" || permission == "delete") {
 		return fmt.Sprintf(`Ranger has no %q permission for Hive: "update" covers INSERT, UPDATE and DELETE.`, permission)
 	}
-	text := fmt.Sprintf("%q is not a permission of a %s service. Use one of: %s.", permission, d.Name, strings.Join(namesOf(d.AccessTypes), ", "))
+	text := fmt.Sprintf("%q is not a permission of a %s service. Use one of: %s.",
+		permission, d.Name, strings.Join(namesOf(d.AccessTypes), ", "))
 	if d == hive {
 		text += " To go by the server's own definition, write the resource with levels."
 	}

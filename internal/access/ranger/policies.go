@@ -120,7 +120,8 @@ func checkStored(stored, sent Policy) error {
 			"Several resources in one policy need Ranger 2.4; on an older one, write a policy for each")
 	}
 	if fields := access.Without(stored.Diff(sent), []string{"description", "labels"}); len(fields) > 0 {
-		return fmt.Errorf("Ranger accepted the policy, but did not store its %s as sent; this release may lack that feature", strings.Join(fields, ", "))
+		return fmt.Errorf("Ranger accepted the policy, but did not store its %s as sent; this release may lack that feature",
+			strings.Join(fields, ", "))
 	}
 	return nil
 }
@@ -141,7 +142,8 @@ func (c *Client) UpdatePolicy(ctx context.Context, prior, want Policy, leave ...
 		return stored.value, err
 	}
 	var updated Policy
-	err = c.write(ctx, http.MethodPut, policyPath(prior.ID), c.principalQuery(createPolicyPrincipals), body, &updated, func(ctx context.Context) bool {
+	query := c.principalQuery(createPolicyPrincipals)
+	err = c.write(ctx, http.MethodPut, policyPath(prior.ID), query, body, &updated, func(ctx context.Context) bool {
 		updated, err = c.Policy(ctx, prior.ID, prior.GUID)
 		return err == nil && len(diff(fields, updated, want)) == 0
 	})

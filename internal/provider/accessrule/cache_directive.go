@@ -57,8 +57,10 @@ func newCacheDirectiveResource() resource.Resource {
 					Validators:          []validator.Int64{int64validator.Between(1, math.MaxInt16)},
 					MarkdownDescription: "On how many DataNodes each block is cached. Defaults to `1`.",
 				},
-				"directives": schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The path of each directive, by its id."},
-				"pending":    pendingAttribute("What is not cached as declared: a new partition, an expired directive, or one that is left over."),
+				"directives": schema.MapAttribute{
+					Computed: true, ElementType: types.StringType, MarkdownDescription: "The path of each directive, by its id.",
+				},
+				"pending": pendingAttribute("What is not cached as declared: a new partition, an expired directive, or one that is left over."),
 			},
 		},
 		Open: func(data *settings.Data) (*cacheClients, error) {

@@ -82,7 +82,8 @@ func pendingAttribute(description string) schema.Attribute {
 // checkTablePattern refuses what would match nothing, such as a regular expression or SQL's `%`.
 func checkTablePattern(pattern string) error {
 	if strings.TrimSpace(pattern) == "" || strings.ContainsAny(pattern, `./%?,[]()^\`) {
-		return fmt.Errorf(`%q is not a pattern of table names; use "*" as the wildcard and "|" between alternatives, as in "fact_*|dim_*"`, pattern)
+		return fmt.Errorf(`%q is not a pattern of table names; use "*" as the wildcard and "|" between alternatives, as in "fact_*|dim_*"`,
+			pattern)
 	}
 	return nil
 }

@@ -79,8 +79,10 @@ func checkRangerPolicy(config attrs.Object) finding.List {
 	}
 	for i, block := range blocks {
 		at, declared := finding.Path{"resource", i}, rangerResourceOf(block)
-		for _, name := range access.Without(access.FoldedSet(block.Strings("excludes")), append(declared.Excluded(true), declared.Excluded(false)...)) {
-			problems.Refuse(at, "excludes has %q. It takes the attributes that this block sets, such as \"columns\", or the keys of its levels.", name)
+		excluded := append(declared.Excluded(true), declared.Excluded(false)...)
+		for _, name := range access.Without(access.FoldedSet(block.Strings("excludes")), excluded) {
+			problems.Refuse(at, "excludes has %q. It takes the attributes that this block sets, such as \"columns\", or the keys of its levels.",
+				name)
 		}
 		for _, level := range ranger.Levels {
 			if len(block.Strings(level.Plural)) > 0 && block.Nested("levels").Has(level.Name) {

@@ -53,8 +53,9 @@ func rangerServiceSchema() schema.Schema {
 		MarkdownDescription: "A service in Apache Ranger: one Hive, Trino, HDFS or other engine, whose plugin fetches its policies. It needs " +
 			"the provider's `ranger` block, and a user with Ranger's admin role.",
 		Attributes: map[string]schema.Attribute{
-			"id":          attribute.ImportID("the name"),
-			"name":        attribute.RequiredString("The service's name, as its plugin is set up with."+replaces, attribute.Checked(ranger.CheckService)),
+			"id": attribute.ImportID("the name"),
+			"name": attribute.RequiredString("The service's name, as its plugin is set up with."+replaces,
+				attribute.Checked(ranger.CheckService)),
 			"type":        attribute.RequiredString("The service definition, such as `hive`, `trino` or `hdfs`."+replaces, attribute.NotEmpty),
 			"description": rangerDescription(),
 			"enabled":     attribute.Switch(true, "Whether plugins get the service's policies."),

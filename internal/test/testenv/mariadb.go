@@ -8,6 +8,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 )
 
 // mariaDB is a running server whose database "metastore" has Hive's stock MySQL schema, with its latin1 columns.
@@ -35,7 +36,8 @@ func mariadbd() (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf(`install it with "apt-get install mariadb-server-core mariadb-client-core" or "brew install mariadb": %w`, exec.ErrNotFound)
+	return "", fmt.Errorf(`install it with "apt-get install mariadb-server-core mariadb-client-core" or "brew install mariadb": %w`,
+		exec.ErrNotFound)
 }
 
 func (db *mariaDB) start(ctx context.Context, line string) error {
@@ -57,7 +59,8 @@ func (db *mariaDB) start(ctx context.Context, line string) error {
 		return err
 	}
 	common := []string{"--no-defaults", "--datadir=" + filepath.Join(db.dir, "data"), "--user=" + me.Username}
-	if err := runQuietly(exec.CommandContext(ctx, "mariadb-install-db", append(common, "--auth-root-authentication-method=normal")...)); err != nil {
+	install := exec.CommandContext(ctx, "mariadb-install-db", append(common, "--auth-root-authentication-method=normal")...)
+	if err := runQuietly(install); err != nil {
 		return err
 	}
 	cmd := exec.Command(program, append(common, "--bind-address="+loopback, "--port="+db.port, "--socket="+filepath.Join(db.dir, "socket"),
@@ -72,7 +75,11 @@ func (db *mariaDB) start(ctx context.Context, line string) error {
 		return err
 	}
 	for _, script := range scripts {
-		if err := db.run(ctx, "USE metastore; SOURCE "+script); err != nil {
+		sql, err := os.ReadFile(script)
+		if err == nil {
+			err = db.run(ctx, "USE metastore;\n"+string(sql))
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -80,8 +87,9 @@ func (db *mariaDB) start(ctx context.Context, line string) error {
 }
 
 func (db *mariaDB) run(ctx context.Context, sql string) error {
-	return runQuietly(exec.CommandContext(ctx, "mariadb", "--no-defaults", "--abort-source-on-error", "--host="+loopback, "--port="+db.port,
-		"--user=root", "--execute="+sql))
+	cmd := exec.CommandContext(ctx, "mariadb", "--no-defaults", "--host="+loopback, "--port="+db.port, "--user=root")
+	cmd.Stdin = strings.NewReader(sql)
+	return runQuietly(cmd)
 }
 
 // MetastoreOptions uses MySQL's own driver, as Hive's documentation does.

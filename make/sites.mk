@@ -1,0 +1,13 @@
+# Suites against the servers that sites run beside the default ones. They are too slow for CI.
+.PHONY: test-hive4 test-mariadb
+test-hive4 test-mariadb: need-go need-micromamba
+
+SERVER_SUITES := ./internal/test/acceptance/core ./internal/test/catalogtest ./internal/access/hmsgrant
+
+test-hive4:
+	METASTORE_TEST_LINE=4.1 $(TESTENV) run -- $(GO_TEST) -tags servers $(SERVER_SUITES)
+	METASTORE_TEST_LINE=4.2 $(TESTENV) run -- $(GO_TEST) -tags servers $(SERVER_SUITES)
+
+# MariaDB must be installed: conda-forge does not have it. The other suites store text that its latin1 columns cannot.
+test-mariadb:
+	METASTORE_TEST_DATABASE=mariadb $(TESTENV) run -- $(GO_TEST) -tags mariadb ./internal/test/acceptance/mariadb
