@@ -151,7 +151,7 @@ func outsideEdit(random *rand.Rand, t *meta.Table, serial int) []string {
 		return []string{"tier"}
 	case 5:
 		delete(t.Properties, "team")
-		return []string{"team"}
+		return []string{"team", "properties"}
 	case 6:
 		t.Columns[position], t.Columns[other] = t.Columns[other], t.Columns[position]
 		return nil
