@@ -153,7 +153,8 @@ func checkNeighbours(all []defined) []report.Finding {
 	}
 	for _, d := range all {
 		if d.isAlone && !d.namesFile && namedAlike[filepath.Dir(d.place.Path)] > 0 {
-			warn(d, CodeFileName, "Its file has another name, unlike others in the folder. A set that takes its keys from the files' names refuses that")
+			warn(d, CodeFileName, "Its file has another name, unlike others in the folder. "+
+				"A set that takes its keys from the files' names refuses that")
 		}
 	}
 	return found
