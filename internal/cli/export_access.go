@@ -24,7 +24,7 @@ import (
 // accessExport holds the flags that add grants and policies to an export.
 type accessExport struct {
 	grants, pathACLs, roles, sentryRoles bool
-	databaseGrants, cache                bool
+	databaseGrants, cache, withServices  bool
 	rangerServices                       []string
 	migrationService, sentryServer       string
 
@@ -41,10 +41,11 @@ func (a *accessExport) bindFlags(flags *pflag.FlagSet) {
 		"add the cache directives of each database's tables, and write pools and other directives to access-cache")
 	flags.BoolVar(&a.pathACLs, "path-acls", false, "add the HDFS permissions of each database's and table's directory")
 	flags.BoolVar(&a.roles, "roles", false, "write the metastore's roles and their members to access-roles")
-	flags.Func("ranger", "write a Ranger `service`, its policies and their roles to access-ranger; repeat it for several", func(service string) error {
+	flags.Func("ranger", "write the policies of a Ranger `service`, and their roles, to access-ranger; repeatable", func(service string) error {
 		a.rangerServices = append(a.rangerServices, service)
 		return nil
 	})
+	flags.BoolVar(&a.withServices, "ranger-services", false, "add the services that --ranger names, without their secrets")
 	flags.BoolVar(&a.sentryRoles, "sentry", false, "write Sentry's roles to access-sentry")
 	flags.StringVar(&a.migrationService, "sentry-to-ranger", "", "write Sentry's roles as new policies of a Hive `service` in Ranger, to access-sentry-to-ranger")
 	flags.StringVar(&a.sentryServer, "sentry-server", sentry.DefaultServer, "`name` of the server in Sentry whose privileges --sentry-to-ranger converts")
@@ -187,7 +188,8 @@ func (r *exportRun) readRanger(ctx context.Context, _ io.Writer) (*export.Folder
 	if err != nil {
 		return nil, err
 	}
-	return export.Ranger(ctx, client, r.access.rangerServices, r.providerWith(export.RangerSettings(r.access.ranger)))
+	return export.Ranger(ctx, client, r.access.rangerServices, r.access.withServices,
+		r.providerWith(export.RangerSettings(r.access.ranger)))
 }
 
 func (r *exportRun) readCache(ctx context.Context, _ io.Writer) (*export.Folder, error) {

@@ -13,9 +13,10 @@ import (
 	"terraform-provider-metastore/internal/access/ranger"
 )
 
-// Ranger returns services, their policies in all security zones, and the roles that those name, directly or through
-// other roles. Ranger's remaining roles serve other services.
-func Ranger(ctx context.Context, client *ranger.Client, services []string, provider []Attribute) (*Folder, error) {
+// Ranger returns the policies of services, in all security zones, and the roles that they name, directly or through other
+// roles. Ranger's remaining roles serve other services. The services themselves come only if asked for, since their
+// secrets cannot, and so a folder with them does not rebuild a site by itself.
+func Ranger(ctx context.Context, client *ranger.Client, services []string, withServices bool, provider []Attribute) (*Folder, error) {
 	return siteFolder(provider, func(folder *Folder) error {
 		policies, err := rangerPolicies(ctx, client, services, folder)
 		if err != nil {
@@ -28,6 +29,9 @@ func Ranger(ctx context.Context, client *ranger.Client, services []string, provi
 			return fmt.Errorf("listing the roles: %w", err)
 		}
 		w := newRangerWriter(folder, roles, true)
+		if !withServices {
+			services = nil
+		}
 		for _, name := range access.Set(services) {
 			if err := w.addService(ctx, client, name); err != nil {
 				return fmt.Errorf("reading the service %s: %w", name, err)

@@ -110,7 +110,7 @@ func TestExportOfAServiceWithLevelsOfItsOwn(t *testing.T) {
 	admin.AddPolicy(`{"service": "hive", "name": "all - storage-type, storage-url",
 		"resources": {"storage-type": {"values": ["iceberg"]}, "storage-url": {"values": ["*"], "isRecursive": true}},
 		"policyItems": [{"users": ["etl"], "accesses": [{"type": "rwstorage", "isAllowed": true}]}]}`)
-	out := export(t, 0, "--ranger", "hive", "--ranger-url", admin.URL, "--ranger-username", rangertest.Username)
+	out := export(t, 0, "--ranger", "hive", "--ranger-services", "--ranger-url", admin.URL, "--ranger-username", rangertest.Username)
 	says(t, out.file("access-ranger", "policies.tf"), "metastore_ranger_service.hive.name", `"storage-url" = ["*"]`, "recursive = true")
 	config := out.config("access-ranger")
 	acctest.Equal(t, "whether a password is written", strings.Contains(config, "password"), false)
