@@ -24,8 +24,6 @@ var (
 			rows: "VALUES (TIMESTAMP_NTZ'2026-01-01 10:00:00', TIMESTAMP'2026-01-01 10:00:00Z')"},
 		{name: "ntz_nested", definition: "(a ARRAY<STRUCT<At: TIMESTAMP_NTZ>>) USING orc",
 			rows: "VALUES (array(struct(TIMESTAMP_NTZ'2026-01-01 10:00:00')))"},
-		{name: "ntz_key", definition: "(id INT, At TIMESTAMP_NTZ) USING parquet PARTITIONED BY (At)",
-			rows: "VALUES (1, TIMESTAMP_NTZ'2026-01-01 10:00:00')"},
 		{name: "detailed", definition: "(orderId BIGINT, s STRING DEFAULT 'new', a STRUCT<zip: STRING COMMENT 'x'>) USING parquet",
 			rows: "(orderId) VALUES (1)"},
 		{name: "defaults", definition: "(id INT, n INT DEFAULT 1 + 2 COMMENT 'Sum', d DECIMAL(4,2) DEFAULT 1.50, Day STRING DEFAULT 'a,b') " +

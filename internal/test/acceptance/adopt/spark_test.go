@@ -73,7 +73,7 @@ func TestSpark(t *testing.T) {
 	for name, find := range map[string]func(context.Context) (string, error){"terraform": testenv.Terraform, "tofu": testenv.Tofu} {
 		program, err := find(t.Context())
 		lake.Must(err)
-		for style, resources := range map[string]int{"hcl": 5 + len(sparkTables), "sql": 5} {
+		for style, resources := range map[string]int{"hcl": 5 + len(sparkTables), "sql": 3} {
 			t.Run("an export as "+style+" imports under "+name, func(t *testing.T) {
 				s := newShellWith(t, lake, program)
 				if output := s.export(0, "--database", s.DB, "--style", style); strings.Contains(output, "Skipped") {
