@@ -65,7 +65,8 @@ var (
 		{name: "hive_cased", definition: "(orderId INT, a STRUCT<Zip: STRING COMMENT 'x'>) PARTITIONED BY (Day STRING COMMENT 'Day') STORED AS PARQUET",
 			rows: "VALUES (1, struct('z'), 'mon')"},
 		{name: "hive_default", definition: "(id INT, s STRING DEFAULT 'new') STORED AS ORC LOCATION '$dir/hive_default'", rows: "VALUES (1, 'x')"},
-		{name: "hive_collated", definition: "(id INT, s STRING COLLATE UTF8_LCASE) STORED AS ORC", rows: oneRow},
+		// Spark cannot read back the rows that it writes to such a table.
+		{name: "hive_collated", definition: "(id INT, s STRING COLLATE UTF8_LCASE) STORED AS ORC"},
 		{name: "hive_required", definition: "(id INT NOT NULL, name STRING) STORED AS ORC", rows: oneRow},
 		{name: "hive_avro", definition: idName + "STORED AS AVRO", rows: oneRow},
 		{name: "hive_piped", definition: idName + delimited + "'|' STORED AS TEXTFILE", rows: oneRow, misprinted: printedAsText},
