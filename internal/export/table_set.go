@@ -72,7 +72,9 @@ func (e *exporter) addSet(ctx context.Context) error {
 	if views.Entries != nil {
 		attributes = append(attributes, Attribute{"views", statementFiles("views")}, Attribute{"view_dialect", views.Dialect})
 	}
-	set := e.folder.Add(tableSetFile, Resource{Type: "metastore_table_set", Label: e.database.Name, ID: e.database.Name, Attributes: attributes})
+	set := e.folder.Add(tableSetFile, Resource{
+		Type: "metastore_table_set", Label: e.database.Name, ID: e.database.Name, Attributes: attributes,
+	})
 	for name := range e.inSet.members {
 		e.folder.owners[meta.NewName(e.database.Name, name)] = set
 	}

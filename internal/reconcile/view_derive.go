@@ -107,7 +107,8 @@ func MayYetResolve(f finding.Finding) finding.Finding {
 func withComments(derived, existing []meta.Column) []meta.Column {
 	derived = slices.Clone(derived)
 	for i, c := range derived {
-		if position := meta.FindColumn(existing, c.Name); position >= 0 {
+		position := meta.FindColumn(existing, c.Name)
+		if position >= 0 {
 			derived[i].Comment = existing[position].Comment
 		}
 	}
@@ -125,7 +126,8 @@ func SummarizeView(before, after *meta.View) []string {
 	}
 	asTable := func(v *meta.View) *meta.Table {
 		return &meta.Table{
-			Type: meta.VirtualView, Database: v.Database, Name: v.Name, Comment: v.Comment, Owner: v.Owner, Columns: v.Columns, Properties: v.Properties,
+			Type: meta.VirtualView, Database: v.Database, Name: v.Name, Comment: v.Comment, Owner: v.Owner, Columns: v.Columns,
+			Properties: v.Properties,
 		}
 	}
 	return append(lines, evolve.Judge(asTable(before), asTable(after)).Summary...)
@@ -140,7 +142,8 @@ func DescribeColumns(columns []meta.Column) string {
 func Derived(ctx context.Context, lake Lake, spec meta.ViewSpec, declared *meta.View) (meta.ViewSpec, error) {
 	derived, err := dependents.After(lake.Client, dependents.Changes{}).Derive(ctx, declared)
 	spec.Columns, spec.Outputs = meta.ColumnSpecs(derived.Columns), derived.Outputs
-	if failures := derived.Findings.Of(finding.Error); len(failures) == 1 {
+	failures := derived.Findings.Of(finding.Error)
+	if len(failures) == 1 {
 		return spec, failures[0]
 	}
 	return spec, cmp.Or(err, derived.Findings.Err())

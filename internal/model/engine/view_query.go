@@ -30,7 +30,8 @@ func QueryOf(table *meta.Table, view *meta.View) ViewQuery {
 	switch view.Dialect {
 	case meta.DialectSpark:
 		q.Database = cmp.Or(table.Properties["view.default.database"], q.Database)
-		if namespace, _ := sparkNamespace.read(table.Properties); len(namespace) > 1 {
+		namespace, _ := sparkNamespace.read(table.Properties)
+		if len(namespace) > 1 {
 			q.Catalog, q.Database = namespace[0], namespace[len(namespace)-1]
 		}
 		q.Outputs, _ = sparkQueryColumns.read(table.Properties)
@@ -75,7 +76,8 @@ func namesOutputs(columns []meta.Column, outputs []string) bool {
 
 // RenamesColumns reports whether a view was made with a column list that gives other names than its query does.
 func RenamesColumns(table *meta.Table, view *meta.View) bool {
-	switch q := QueryOf(table, view); view.Dialect {
+	q := QueryOf(table, view)
+	switch view.Dialect {
 	case meta.DialectSpark:
 		return len(q.Outputs) > 0 && !namesOutputs(view.Columns, q.Outputs)
 	case meta.DialectHive:

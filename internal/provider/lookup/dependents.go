@@ -20,8 +20,8 @@ func newDependentsDataSource() datasource.DataSource {
 			"every view on the server. See the [guide](../guides/views.md).",
 		Attributes: map[string]schema.Attribute{
 			"database": InputString("The database of the table or view.", attribute.Checked(meta.CheckDatabaseName)),
-			"name": InputString("The table or view. Unless `column` is set it need not exist, so that views on a dropped table can be found.",
-				attribute.Checked(meta.CheckObjectName)),
+			"name": InputString("The table or view. Unless `column` is set it need not exist, so that views on a dropped table "+
+				"can be found.", attribute.Checked(meta.CheckObjectName)),
 			"column": OptionalInput("List only the views that would fail without this column or partition key.", attribute.NotEmpty),
 			"views": Objects("The views, in the order of their names.", map[string]schema.Attribute{
 				"id":       String("`database.name`."),
@@ -30,8 +30,8 @@ func newDependentsDataSource() datasource.DataSource {
 				"dialect":  String("`hive`, `spark` or `trino`."),
 				"direct":   Bool("Whether the view's own query names the table or view."),
 			}),
-			"not_analysed": Strings("The views, as `database.name`, whose query could not be read and mentions the table, the view or one " +
-				"of `views`. They may depend on it."),
+			"not_analysed": Strings("The views, as `database.name`, whose query could not be read and mentions the table, the " +
+				"view or one of `views`. They may depend on it."),
 			"hidden": Strings("The databases and views that the server would not show, so that nothing is known of them."),
 		},
 		Find: InLake(readDependents),
@@ -52,7 +52,9 @@ func readDependents(ctx context.Context, lake reconcile.Lake, config attrs.Objec
 	found, err := graph.Dependents(ctx, name, config.Text("column"))
 	return attrs.Values{
 		"views": attrs.Convert(found, func(d dependents.Dependent) attrs.Values {
-			return attrs.Values{"id": d.View.String(), "database": d.View.Database, "name": d.View.Object, "dialect": d.Dialect, "direct": d.Direct}
+			return attrs.Values{
+				"id": d.View.String(), "database": d.View.Database, "name": d.View.Object, "dialect": d.Dialect, "direct": d.Direct,
+			}
 		}),
 		"not_analysed": attrs.Convert(graph.NotAnalysed(name), meta.Name.String),
 		"hidden":       attrs.Convert(graph.Hidden, meta.Name.String),

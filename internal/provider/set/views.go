@@ -46,8 +46,10 @@ func viewsOf(values attrs.Object) tableset.Views {
 
 func checkViewKeys(values attrs.Object, views tableset.Views, diags *diag.Diagnostics) {
 	for _, key := range slices.Sorted(maps.Keys(values.Nested("views"))) {
-		if other := views.Entries[strings.ToLower(key)].Key; other != key {
-			diagnose.Invalid(diags, path.Root("views"), fmt.Errorf("the keys %q and %q name the same view", min(key, other), max(key, other)))
+		other := views.Entries[strings.ToLower(key)].Key
+		if other != key {
+			err := fmt.Errorf("the keys %q and %q name the same view", min(key, other), max(key, other))
+			diagnose.Invalid(diags, path.Root("views"), err)
 		}
 	}
 }
@@ -70,7 +72,8 @@ func planViewValues(prior, planned attrs.Object, state tableset.State, changesVi
 	if prior == nil {
 		return
 	}
-	if dialect := planned.String("view_dialect"); dialect != nil && strings.EqualFold(*dialect, prior.Text("view_dialect")) {
+	dialect := planned.String("view_dialect")
+	if dialect != nil && strings.EqualFold(*dialect, prior.Text("view_dialect")) {
 		planned["view_dialect"] = prior["view_dialect"]
 	}
 	if !changesViews {

@@ -94,7 +94,8 @@ func (c Changes) Has(name meta.Name) bool {
 func (g *Graph) suspects(ctx context.Context, after *Lake, changed []meta.Name) map[meta.Name]*view {
 	suspects := map[meta.Name]*view{}
 	for _, name := range slices.Concat(changed, g.downstream(changed)) {
-		switch declared := after.changes.Views[name]; {
+		declared := after.changes.Views[name]
+		switch {
 		case suspects[name] != nil:
 		case declared != nil:
 			suspects[name] = after.declaredView(ctx, declared)

@@ -67,20 +67,23 @@ func TestBroken(t *testing.T) {
 		}},
 		"a narrower column": {dependents.Changes{Tables: returns("id bigint", "id int")}, nil},
 		"a type that Trino does not compare": {
-			dependents.Changes{Tables: returns("id bigint", "id string"), Views: views{name("everything"): nil, name("bi.top"): nil, name("ids"): nil}},
+			dependents.Changes{Tables: returns("id bigint", "id string"), Views: views{name("everything"): nil,
+				name("bi.top"): nil, name("ids"): nil}},
 			[]string{"bi.reasons [shop.returns] string is compared with int"},
 		},
 		"mended in the same change": {dependents.Changes{Tables: returns("reason string", "why string"), Views: views{
 			name("everything"): declared("everything", "spark", "SELECT * FROM returns"),
 			name("bi.reasons"): declared("bi.reasons", "", "SELECT why AS reason FROM hive.shop.returns"),
 		}}, nil},
-		"a view that loses a column": {dependents.Changes{Views: views{name("everything"): declared("everything", "spark", "SELECT dt FROM returns")}},
+		"a view that loses a column": {dependents.Changes{Views: views{name("everything"): declared("everything", "spark",
+			"SELECT dt FROM returns")}},
 			[]string{"bi.top [shop.everything] the column id does not exist"}},
 		"a dropped view": {dependents.Changes{Views: views{name("everything"): nil}},
 			[]string{"bi.top [shop.everything] the table or view shop.everything does not exist"}},
 		"a table that gives way to a view": {dependents.Changes{
 			Tables: tables{name("returns"): nil},
-			Views:  views{name("returns"): declared("returns", "spark", "SELECT id, customer_id, reason, CAST(refund AS decimal(10,3)) AS refund, dt FROM old_returns")},
+			Views: views{name("returns"): declared("returns", "spark",
+				"SELECT id, customer_id, reason, CAST(refund AS decimal(10,3)) AS refund, dt FROM old_returns")},
 		}, nil},
 		"a new view with a mistake": {dependents.Changes{Views: views{name("new"): declared("new", "spark", "SELECT nope FROM orders")}},
 			[]string{"shop.new [] the column nope does not exist"}},
@@ -115,7 +118,8 @@ func TestADenialIsListedAndAnOutageIsAnError(t *testing.T) {
 	graph := m.graph()
 	equal(t, "hidden", graph.Hidden, "[bi shop.ids]")
 	m.failures[name("returns")] = io.ErrUnexpectedEOF
-	if _, err := graph.Broken(t.Context(), dependents.Changes{Tables: returns("reason string; ", "")}); !errors.Is(err, io.ErrUnexpectedEOF) {
+	_, err := graph.Broken(t.Context(), dependents.Changes{Tables: returns("reason string; ", "")})
+	if !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("Broken gives %v", err)
 	}
 	if _, err := dependents.After(m, dependents.Changes{}).Derive(t.Context(), declared("v", "spark", "TABLE returns")); err == nil {
@@ -169,7 +173,8 @@ func TestDerive(t *testing.T) {
 func TestHiveKeepsAColumnListAndItsDatabaseInTheExpandedText(t *testing.T) {
 	m := newMemory(t)
 	m.add(declared("v", "hive", "SELECT id, id + 1 FROM returns -- why", "a; b"))
-	equal(t, "text", m.entries[name("v")].ViewExpandedText, "SELECT `id` AS `a`, `_c1` AS `b` FROM (SELECT id, id + 1 FROM `shop`.returns -- why\n) `v`")
+	equal(t, "text", m.entries[name("v")].ViewExpandedText,
+		"SELECT `id` AS `a`, `_c1` AS `b` FROM (SELECT id, id + 1 FROM `shop`.returns -- why\n) `v`")
 }
 
 func TestOrder(t *testing.T) {

@@ -71,7 +71,8 @@ func (l *Lake) Derive(ctx context.Context, declared *meta.View) (Derivation, err
 			d.Findings = nil
 		}
 	default:
-		if mismatches := v.mismatches(result); mismatches != nil {
+		mismatches := v.mismatches(result)
+		if mismatches != nil {
 			d.add(CodeColumnsDiffer, "", "The view %s would fail: %s.", v.FullName(), summarized(mismatches))
 		}
 	}

@@ -167,7 +167,8 @@ func (g *Graph) NotAnalysed(names ...meta.Name) []meta.Name {
 	names = append(g.downstream(names), names...)
 	var found []meta.Name
 	for _, name := range sortedNames(g.views) {
-		if v := g.views[name]; v.query == nil && slices.ContainsFunc(names, v.mentions) {
+		v := g.views[name]
+		if v.query == nil && slices.ContainsFunc(names, v.mentions) {
 			found = append(found, name)
 		}
 	}

@@ -168,7 +168,8 @@ func (l *Lake) columnsOf(ctx context.Context, declared *meta.View) []meta.Column
 	name := declared.FullName()
 	if _, isStarted := l.derived[name]; !isStarted {
 		l.derived[name] = nil
-		if result := l.analyse(ctx, l.declaredView(ctx, declared)); result != nil && !result.Partial {
+		result := l.analyse(ctx, l.declaredView(ctx, declared))
+		if result != nil && !result.Partial {
 			l.derived[name] = derivedColumns(declared, result)
 		}
 	}

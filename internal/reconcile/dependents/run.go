@@ -77,7 +77,8 @@ func (r *Run) Check(ctx context.Context, source Catalog, own Changes) ([]Break, 
 	}
 	broken = slices.DeleteFunc(broken, func(b Break) bool { return !slices.ContainsFunc(b.Causes, own.Has) })
 	var gaps []string
-	if unread := slices.DeleteFunc(graph.NotAnalysed(names...), own.Has); len(unread) > 0 {
+	unread := slices.DeleteFunc(graph.NotAnalysed(names...), own.Has)
+	if len(unread) > 0 {
 		gaps = append(gaps, "These views mention what changes, and were not analysed, so they may break: "+Joined(unread)+".")
 	}
 	if len(graph.Hidden) > 0 {

@@ -174,7 +174,8 @@ func (v *view) findByName(result []query.Column, sources []*query.Column) (missi
 			wanted = v.run.Outputs[i]
 		}
 		key := strings.ToLower(wanted)
-		if candidates := byName[key]; len(candidates) > 0 {
+		candidates := byName[key]
+		if len(candidates) > 0 {
 			sources[i], byName[key] = candidates[0], candidates[1:]
 		} else if len(byName[""]) == 0 {
 			missing = append(missing, fmt.Sprintf("its query returns no column %s", wanted))

@@ -71,7 +71,8 @@ func (s Set) AdvanceCursor(ctx context.Context, state State) State {
 	}
 	refreshed, err := s.Refresh(ctx, state)
 	sameText := func(a, b Entry) bool { return a.Text == b.Text }
-	if err != nil || !maps.EqualFunc(state.Tables, refreshed.Tables, sameText) || !maps.EqualFunc(state.Views.Entries, refreshed.Views.Entries, sameText) {
+	sameViews := maps.EqualFunc(state.Views.Entries, refreshed.Views.Entries, sameText)
+	if err != nil || !sameViews || !maps.EqualFunc(state.Tables, refreshed.Tables, sameText) {
 		return state
 	}
 	return refreshed

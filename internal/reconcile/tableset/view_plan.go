@@ -143,7 +143,8 @@ func (v viewPlan) writes() bool { return len(v.changes)+len(v.drops) > 0 }
 
 func (p *Plan) addViews() {
 	recorded, configured := p.state.Views, p.config.Views
-	p.views = viewPlan{changes: map[string]viewChange{}, moves: configured.Unknown || (recorded.Entries == nil) != (configured.Entries == nil)}
+	comesOrGoes := (recorded.Entries == nil) != (configured.Entries == nil)
+	p.views = viewPlan{changes: map[string]viewChange{}, moves: configured.Unknown || comesOrGoes}
 	if configured.Unknown {
 		return
 	}

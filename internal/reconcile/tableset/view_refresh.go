@@ -49,7 +49,9 @@ func (s Set) DescribeViews(ctx context.Context, stored []*meta.Table, holdsTable
 	return best, nil
 }
 
-func (s Set) describeViews(ctx context.Context, stored []*meta.Table, dialect string, holdsTable func(string) bool) (map[string]Entry, error) {
+func (s Set) describeViews(
+	ctx context.Context, stored []*meta.Table, dialect string, holdsTable func(string) bool,
+) (map[string]Entry, error) {
 	lake := dependents.After(s.Client, dependents.Changes{})
 	entries, reads := map[string]Entry{}, map[string][]meta.Name{}
 	var database string

@@ -78,7 +78,8 @@ func (s Set) describeView(table *meta.Table, view *meta.View) (entry Entry, stat
 	if renames || slices.ContainsFunc(spec.Columns, func(c meta.ColumnSpec) bool { return c.Comment != nil }) {
 		list = spec.Columns
 	}
-	if statement = printedView(Entry{}, spec, list, view); statement == nil {
+	statement = printedView(Entry{}, spec, list, view)
+	if statement == nil {
 		return entry, nil
 	}
 	private := meta.PrivateState{Adopted: meta.Undeclared(viewFields(statement), nil)}
@@ -135,7 +136,9 @@ func withDrift(entry Entry, recorded *ddl.ViewStatement, view *meta.View, rename
 		return printedView(entry, spec, nil, view)
 	}
 	for i, c := range actual.Columns {
-		if !slices.ContainsFunc(recorded.List, func(r meta.ColumnSpec) bool { return r.Comment != nil && strings.EqualFold(r.Name, c.Name) }) {
+		if !slices.ContainsFunc(recorded.List, func(r meta.ColumnSpec) bool {
+			return r.Comment != nil && strings.EqualFold(r.Name, c.Name)
+		}) {
 			actual.Columns[i].Comment = nil
 		}
 	}

@@ -123,7 +123,8 @@ func (v *viewParser) statement() {
 	v.query()
 	v.furtherStatements()
 	v.settleProperties()
-	if problems := v.view.Spec.Problems().Err(); problems != nil && !v.recorded {
+	problems := v.view.Spec.Problems().Err()
+	if problems != nil && !v.recorded {
 		v.Fail(start, "%v", problems)
 	}
 }

@@ -34,9 +34,11 @@ func TestViewStatements(t *testing.T) {
 		{"spark", "CREATE VIEW v (a, A) AS SELECT 1, 2", `line 1, column 19: the column "A" is listed twice`},
 		{"spark", "CREATE VIEW v AS ;", `line 1, column 18: expected a query, found ";"`},
 		{"spark", "CREATE TEMP VIEW v AS SELECT 1", "line 1, column 8: a temporary view is never stored in the metastore"},
-		{"spark", "CREATE VIEW v AS SELECT 1; DROP TABLE t", "line 1, column 28: only ALTER VIEW ... SET OWNER USER can follow a view's statement"},
+		{"spark", "CREATE VIEW v AS SELECT 1; DROP TABLE t",
+			"line 1, column 28: only ALTER VIEW ... SET OWNER USER can follow a view's statement"},
 		{"spark", "CREATE VIEW v AS SELECT ${most}", `line 1, column 25: the variable "most" has no value; give it one in variables`},
-		{"trino", "CREATE VIEW v (a) AS SELECT 1", "line 1, column 15: a view of Trino has no column list; name the columns in its query, with AS"},
+		{"trino", "CREATE VIEW v (a) AS SELECT 1", "line 1, column 15: a view of Trino has no column list; name the columns in " +
+			"its query, with AS"},
 	} {
 		var got string
 		if statement, err := options.ParseView(c.text, viewName, c.dialect); err != nil {
@@ -55,7 +57,8 @@ func TestAPrintedViewReadsBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		spec := meta.ViewSpec{
 			Database: "shop", Name: "v", Dialect: new(rapid.SampledFrom(meta.Dialects).Draw(t, "dialect")), SQL: "SELECT 1 AS a",
-			Comment: new(text.Draw(t, "comment")), Properties: map[string]string{"k" + text.Draw(t, "key"): text.Draw(t, "value")}, Owner: new("a b"),
+			Comment:    new(text.Draw(t, "comment")),
+			Properties: map[string]string{"k" + text.Draw(t, "key"): text.Draw(t, "value")}, Owner: new("a b"),
 		}
 		var list []meta.ColumnSpec
 		if *spec.Dialect != meta.DialectTrino {
@@ -70,7 +73,8 @@ func TestAPrintedViewReadsBack(t *testing.T) {
 }
 
 func FuzzParseView(f *testing.F) {
-	f.Add("CREATE VIEW v (a COMMENT 'x') COMMENT 'y' TBLPROPERTIES ('k' = 'v') WITH SCHEMA BINDING AS SELECT 1; ALTER VIEW v SET OWNER USER x")
+	f.Add("CREATE VIEW v (a COMMENT 'x') COMMENT 'y' TBLPROPERTIES ('k' = 'v') WITH SCHEMA BINDING " +
+		"AS SELECT 1; ALTER VIEW v SET OWNER USER x")
 	f.Add(`CREATE VIEW "v" COMMENT 'a\' SECURITY DEFINER AS SELECT "a" /* b */`)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, dialect := range meta.Dialects {

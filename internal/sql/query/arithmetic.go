@@ -103,7 +103,8 @@ func (d Dialect) decimalArithmetic(operator string, left, right operand) hivetyp
 
 // decimalOperand follows Spark in giving an integer literal only the digits that it has.
 func (d Dialect) decimalOperand(o operand) decimal {
-	if literal := o.integerLiteral(); d == Spark && literal != "" && o.typ.Name != "tinyint" {
+	literal := o.integerLiteral()
+	if d == Spark && literal != "" && o.typ.Name != "tinyint" {
 		return decimal{len(strings.TrimPrefix(literal, "-")), 0}
 	}
 	return d.asDecimal(o.typ)

@@ -115,7 +115,8 @@ func concatenation(c *call) hivetype.Type {
 
 // sameKindOfText is for functions such as substr, which return binary for binary.
 func sameKindOfText(c *call) hivetype.Type {
-	switch t := c.arg(0); {
+	t := c.arg(0)
+	switch {
 	case t.Name == "binary":
 		return t
 	case c.dialect == Trino:
@@ -141,7 +142,8 @@ func neighbour(c *call) hivetype.Type {
 }
 
 func sum(c *call) hivetype.Type {
-	switch t := c.arg(0); {
+	t := c.arg(0)
+	switch {
 	case isInteger(t):
 		return bigintType
 	case isDecimal(t) && c.dialect == Trino:
@@ -156,7 +158,8 @@ func sum(c *call) hivetype.Type {
 }
 
 func average(c *call) hivetype.Type {
-	switch t := c.arg(0); {
+	t := c.arg(0)
+	switch {
 	case c.dialect == Trino && (isDecimal(t) || t.Name == "float"):
 		return t
 	case isDecimal(t) && c.dialect == Spark:
@@ -190,7 +193,8 @@ func rounded(c *call) hivetype.Type {
 
 // whole is for floor and ceil.
 func whole(c *call) hivetype.Type {
-	switch t := c.arg(0); {
+	t := c.arg(0)
+	switch {
 	case len(c.args) != 1 || !isNumber(t) || c.dialect == Hive && isDecimal(t):
 		return unknownType
 	case isDecimal(t):
@@ -240,7 +244,8 @@ func newStruct(c *call) hivetype.Type {
 	fields := make([]hivetype.Field, len(c.args))
 	for i, arg := range c.args {
 		fields[i] = hivetype.Field{Name: "col" + strconv.Itoa(i+1), Type: arg.typ}
-		switch kind := arg.source.kind; {
+		kind := arg.source.kind
+		switch {
 		case c.dialect == Hive:
 		case kind == aliasExpr:
 			fields[i].Name = arg.source.text
@@ -270,7 +275,8 @@ func parsedJSON(c *call) hivetype.Type {
 
 // sparkExtracted is for extract and date_part.
 func sparkExtracted(c *call) hivetype.Type {
-	switch field := strings.ToLower(c.text(0)); {
+	field := strings.ToLower(c.text(0))
+	switch {
 	case !isTime(c.arg(1)):
 		return unknownType
 	case field == "second":

@@ -35,7 +35,8 @@ func (r *resolver) generate(e *expr, in *scope) *relation {
 }
 
 func exploded(c *call) []hivetype.Field {
-	switch t := c.arg(0); t.Name {
+	t := c.arg(0)
+	switch t.Name {
 	case "array":
 		return []hivetype.Field{{Name: "col", Type: elementOf(t)}}
 	case "map":
@@ -91,7 +92,8 @@ func stacked(c *call) []hivetype.Field {
 func unnested(c *call) []hivetype.Field {
 	var fields []hivetype.Field
 	for _, arg := range c.args {
-		switch element := elementOf(arg.typ); {
+		element := elementOf(arg.typ)
+		switch {
 		case arg.typ.Name == "map":
 			fields = append(fields, hivetype.Field{Type: keyOf(arg.typ)}, hivetype.Field{Type: valueOf(arg.typ)})
 		case element.Name == "struct":

@@ -15,7 +15,8 @@ func (r *resolver) unaliased(e *expr, in *scope, position int) column {
 		return c
 	case e.kind == castExpr && e.args[0].kind == nameExpr:
 		// Spark names the cast of a column after it. Hive does so only in some versions.
-		if names := e.args[0].names; r.dialect == Spark && e.text == "cast" && len(names) == 1 && !virtualColumns[strings.ToLower(names[0])] {
+		names := e.args[0].names
+		if r.dialect == Spark && e.text == "cast" && len(names) == 1 && !virtualColumns[strings.ToLower(names[0])] {
 			return c.named(names[0])
 		}
 	case r.dialect == Hive:

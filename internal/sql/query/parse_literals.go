@@ -96,7 +96,8 @@ func (p *parser) atInterval() bool { return p.sees("interval") && p.intervalValu
 // intervalValueLength counts the tokens of a number or a string with its sign, that many places ahead.
 func (p *parser) intervalValueLength(from int) int {
 	length := 1
-	if key := p.ahead(from).key; key == "-" || key == "+" {
+	key := p.ahead(from).key
+	if key == "-" || key == "+" {
 		length++
 	}
 	switch p.ahead(from + length - 1).kind {
@@ -127,7 +128,8 @@ func (p *parser) interval() *expr {
 	}
 	// The finest unit decides whether a date that it is added to stays a date.
 	for _, word := range units {
-		if unit := intervalUnit(word); known(unit) && e.typ.Name != secondsType.Name {
+		unit := intervalUnit(word)
+		if known(unit) && e.typ.Name != secondsType.Name {
 			e.typ = unit
 		}
 	}

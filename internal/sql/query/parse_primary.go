@@ -18,7 +18,8 @@ func (p *parser) primary() *expr {
 	case p.accept("*"):
 		return p.star(t.at, nil)
 	}
-	if special := p.keywordExpression(); special != nil {
+	special := p.keywordExpression()
+	if special != nil {
 		return special
 	}
 	name := p.dottedName("an expression")

@@ -160,7 +160,8 @@ func (p *parser) holdsQuery(index int) bool {
 	if p.tokens[index].key != "(" {
 		return false
 	}
-	switch first := &p.tokens[index+1]; first.key {
+	first := &p.tokens[index+1]
+	switch first.key {
 	case "select", "with", "from":
 		return true
 	case "values", "table":

@@ -51,7 +51,8 @@ func TestWhatIsNotKnownIsNotGuessed(t *testing.T) {
 		sql, want string
 	}{
 		{query.Spark, "SELECT my_udf(i) AS a, CAST(my_udf(i) AS int) AS b, array(my_udf(i)) AS c FROM t", "a ?; b int; c ?"},
-		{query.Spark, "SELECT coalesce(s, i) AS a, i + f AS b, NULL AS c, dt - dt AS d, coalesce(w, l * z * z * z) AS e FROM t", "a ?; b ?; c ?; d ?; e ?"},
+		{query.Spark, "SELECT coalesce(s, i) AS a, i + f AS b, NULL AS c, dt - dt AS d, coalesce(w, l * z * z * z) AS e FROM t",
+			"a ?; b ?; c ?; d ?; e ?"},
 		{query.Spark, "SELECT x, o.y, t.i, count(z) AS n FROM opaque o, t WHERE anything", "x binary; y ?; i int; n bigint"},
 		{query.Spark, "SELECT p, q FROM t LATERAL VIEW my_udtf(s) g AS p, q", "p ?; q ?"},
 		{query.Spark, "SELECT round(m), round(m, i) AS r, lpad(str => s, len => 2) AS p FROM t", "? decimal(11,0); r ?; p ?"},
@@ -74,7 +75,8 @@ func TestHive(t *testing.T) {
 	for sql, want := range map[string]string{
 		"SELECT i, i + l, i / l AS q, sum(m) AS s, count(*), ar[0].k, m * m AS p FROM t GROUP BY i": "i int; _c1 bigint; q double; " +
 			"s decimal(22,2); _c4 bigint; k string; p decimal(25,4)",
-		"SELECT `id` AS `a` FROM (SELECT `orders`.`id`, `g`.`val` FROM `shop`.`orders` LATERAL VIEW posexplode(`orders`.`tags`) `g`) `v`": "a bigint",
+		"SELECT `id` AS `a` FROM (SELECT `orders`.`id`, `g`.`val` FROM `shop`.`orders` LATERAL VIEW posexplode(`orders`.`tags`) " +
+			"`g`) `v`": "a bigint",
 	} {
 		result := mustAnalyse(t, sql, query.Hive, corpusSchema(t))
 		if got := described(result.Columns); got != want || result.Problems != nil {
@@ -133,7 +135,9 @@ func TestQualified(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := parsed.Qualified("shop"), "WITH a AS (SELECT * FROM `shop`.t) SELECT t FROM a JOIN x.y ON t IN (TABLE `shop`.`u`)"; got != want {
+	const want = "WITH a AS (SELECT * FROM `shop`.t) SELECT t FROM a JOIN x.y ON t IN (TABLE `shop`.`u`)"
+	got := parsed.Qualified("shop")
+	if got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -196,11 +200,13 @@ func TestSpellingMakesNoDifference(t *testing.T) {
 		sql := strings.ReplaceAll(rapid.SampledFrom(cases).Draw(r, "case").SQL, "$db", "shop")
 		plain := mustAnalyse(t, sql, query.Spark, schema)
 		if !strings.Contains(sql, "'") && !strings.Contains(sql, "--") && !strings.Contains(sql, "/*") {
-			sql = strings.ReplaceAll(sql, " ", rapid.SampledFrom([]string{"\r\n", "\t ", " /* a /* b */ */ ", " -- it's\n"}).Draw(r, "space"))
+			sql = strings.ReplaceAll(sql, " ", rapid.SampledFrom([]string{"\r\n", "\t ", " /* a /* b */ */ ",
+				" -- it's\n"}).Draw(r, "space"))
 		}
 		sql = "\ufeff" + rapid.SampledFrom([]func(string) string{strings.ToUpper, strings.ToLower}).Draw(r, "case")(sql) + "\n;\n"
 		respelled := mustAnalyse(t, sql, query.Spark, schema)
-		if got, want := fmt.Sprint(described(respelled.Columns), respelled.Reads), fmt.Sprint(described(plain.Columns), plain.Reads); !strings.EqualFold(got, want) {
+		got, want := fmt.Sprint(described(respelled.Columns), respelled.Reads), fmt.Sprint(described(plain.Columns), plain.Reads)
+		if !strings.EqualFold(got, want) {
 			r.Fatalf("%s:\ngot  %s\nwant %s", sql, got, want)
 		}
 	})

@@ -173,7 +173,8 @@ var comparisons = wordSet("= == <=> <> != < <= > >= between in")
 
 func (r *resolver) apply(s step, left operand, in *scope) hivetype.Type {
 	types := r.expressions(s.operands, in)
-	switch level := operatorLevels[s.operator]; {
+	level := operatorLevels[s.operator]
+	switch {
 	case comparisons[s.operator]:
 		for _, t := range types {
 			if r.dialect.clash(left.typ, t) {

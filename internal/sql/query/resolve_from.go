@@ -53,7 +53,8 @@ func (r *resolver) source(s *source, in *scope) *relation {
 
 func (r *resolver) table(s *source) *relation {
 	keys := lowered(s.table)
-	if defined := r.commonTables[keys[0]]; len(keys) == 1 && len(defined) > 0 {
+	defined := r.commonTables[keys[0]]
+	if len(keys) == 1 && len(defined) > 0 {
 		return r.aliased(defined[len(defined)-1], keys[0], nil)
 	}
 	name := TableName{Database: r.database, Name: keys[len(keys)-1]}
@@ -191,7 +192,8 @@ func (r *resolver) joinUsing(kind joinKind, names []string, both, left, right *r
 
 func (r *resolver) joinColumn(name string, side *relation) column {
 	keys := []string{strings.ToLower(name)}
-	if found := side.find(keys); found.column != nil {
+	found := side.find(keys)
+	if found.column != nil {
 		r.read(found.column)
 		return *found.column
 	}
@@ -212,7 +214,8 @@ func (r *resolver) star(e *expr, in *scope) *relation {
 	// Spark starts t.* with the side of a USING column.
 	for _, hidden := range []bool{true, false} {
 		for i := range in.columns {
-			if c := &in.columns[i]; c.hidden == hidden && c.owns(qualifier) {
+			c := &in.columns[i]
+			if c.hidden == hidden && c.owns(qualifier) {
 				result.add(*c)
 			}
 		}

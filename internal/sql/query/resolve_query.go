@@ -154,7 +154,8 @@ func (r *resolver) unite(left, right *relation) *relation {
 			r.problem("a set operation unites %s with %s in column %d", describe(c.typ), describe(other), i+1)
 		}
 		// Spark keeps the first side's char or varchar if it has nothing to cast.
-		if united := r.dialect.common(r.computed(c.typ), r.computed(other)); !sameType(united, r.computed(c.typ)) {
+		united := r.dialect.common(r.computed(c.typ), r.computed(other))
+		if !sameType(united, r.computed(c.typ)) {
 			c.typ = united
 		}
 	}

@@ -88,7 +88,8 @@ func (r *relation) markOpen(owner string) {
 
 // owns reports whether a qualifier in lower case, such as db.t, fits the column.
 func (c *column) owns(qualifier []string) bool {
-	switch last := len(qualifier) - 1; last {
+	last := len(qualifier) - 1
+	switch last {
 	case -1:
 		return !c.hidden
 	case 0:

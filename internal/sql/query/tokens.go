@@ -152,7 +152,8 @@ func numberLength(text string) int {
 		if text[exponent] == '+' || text[exponent] == '-' {
 			exponent++
 		}
-		if after := digitsEnd(text, exponent); after > exponent {
+		after := digitsEnd(text, exponent)
+		if after > exponent {
 			end = after
 		}
 	}

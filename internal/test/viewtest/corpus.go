@@ -156,7 +156,8 @@ func Compare(dialect query.Dialect, result *query.Result, answer []meta.Column) 
 			derived, want.Type = varcharLength.ReplaceAllString(derived, "string"), varcharLength.ReplaceAllString(want.Type, "string")
 		}
 		if c.Name != "" && want.Name != "" && !strings.EqualFold(c.Name, want.Name) || derived != "" && !hivetype.Same(derived, want.Type) {
-			differences = append(differences, fmt.Sprintf("column %d is %q %s, and the engine has %q %s", i+1, c.Name, derived, want.Name, want.Type))
+			differences = append(differences, fmt.Sprintf("column %d is %q %s, and the engine has %q %s", i+1, c.Name, derived,
+				want.Name, want.Type))
 		}
 		if derived == "" || c.Name == "" && want.Name != "" {
 			underived++

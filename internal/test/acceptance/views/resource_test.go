@@ -25,7 +25,8 @@ func orders(name, columns string) string {
 }
 
 func view(name, sql string, more ...string) string {
-	return fmt.Sprintf("resource \"metastore_view\" %q {\ndatabase = \"$db\"\nname = %[1]q\nsql = %q\n%s\n}", name, sql, strings.Join(more, "\n"))
+	return fmt.Sprintf("resource \"metastore_view\" %q {\ndatabase = \"$db\"\nname = %[1]q\nsql = %q\n%s\n}", name, sql,
+		strings.Join(more, "\n"))
 }
 
 // createView makes a view from outside.
@@ -51,7 +52,8 @@ func TestAViewDerivesItsColumns(t *testing.T) {
 	u.declare(orders("orders", "id bigint; total decimal(12,2)"), top,
 		view("totals", "SELECT id, sum(total) AS spent FROM orders GROUP BY id", `dialect = "spark"`, afterTable),
 		`output "type" { value = metastore_view.top.columns[1].type }`)
-	if output := u.sees(0, apply, "derive columns id bigint, spent decimal(22,2)", `type = "decimal(22,2)"`); strings.Contains(output, "not exist") {
+	output := u.sees(0, apply, "derive columns id bigint, spent decimal(22,2)", `type = "decimal(22,2)"`)
+	if strings.Contains(output, "not exist") {
 		t.Errorf("a table that the same run creates is said not to exist:\n%s", output)
 	}
 	u.hasColumns("top", "id bigint; spent decimal(22,2)")
@@ -72,7 +74,8 @@ func TestAViewThatCannotBeRight(t *testing.T) {
 	u := newUser(t)
 	u.CreateTable(u.Orders())
 	const id = `columns = [{ name = "id", type = "int" }]`
-	u.declare(view("garbled", "SELEC id FORM nope", id), view("lost", "SELECT nope FROM orders", id), view("narrow", "SELECT id FROM orders", id))
+	u.declare(view("garbled", "SELEC id FORM nope", id), view("lost", "SELECT nope FROM orders", id), view("narrow",
+		"SELECT id FROM orders", id))
 	output := u.Exits(0, apply)
 	for _, phrase := range []string{
 		`$db.garbled was not analysed: line 1, column 1: expected SELECT, found "SELEC". [view_not_analysed]`,
@@ -107,7 +110,8 @@ func TestAChangeToATableNamesTheViewsThatItBreaks(t *testing.T) {
 			name = "orders"
 			column = "note"
 		}
-		output "found" { value = join(" ", concat([for v in data.metastore_dependents.note.views : "${v.id}:${v.direct}"], data.metastore_dependents.note.not_analysed)) }`)
+		locals { note = data.metastore_dependents.note }
+		output "found" { value = join(" ", concat([for v in local.note.views : "${v.id}:${v.direct}"], local.note.not_analysed)) }`)
 	output := u.sees(hasChanges, plan, "$db.notes:true $db_bi.report:false $db.odd")
 	for phrase, isSaid := range map[string]bool{
 		"The change to $db.orders breaks the view $db.notes: its query returns no column note. [view_broken]": true,

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	revenue  = "CREATE VIEW revenue (day, amount COMMENT 'With tax') TBLPROPERTIES ('tier' = 'gold') AS SELECT placed, sum(total) FROM orders GROUP BY 1"
+	revenue = "CREATE VIEW revenue (day, amount COMMENT 'With tax') TBLPROPERTIES ('tier' = 'gold') AS SELECT placed, " +
+		"sum(total) FROM orders GROUP BY 1"
 	bestDays = "CREATE VIEW best_days AS SELECT * FROM revenue WHERE amount > 1000"
 	everyday = "id bigint, total decimal(12,2), placed date"
 )

@@ -26,7 +26,8 @@ func without(table *meta.Table, isDropped func(column string) bool) *meta.Table 
 }
 
 // eachDrop gives each table without each of its columns, and the views that the analyser says would then fail.
-func (j judge) eachDrop(tables []*meta.Table, visit func(reduced *meta.Table, column string, named []string), done func(*meta.Table)) (columns int) {
+func (j judge) eachDrop(tables []*meta.Table, visit func(reduced *meta.Table, column string, named []string),
+	done func(*meta.Table)) (columns int) {
 	graph, err := dependents.Load(j.t.Context(), j.client())
 	j.Must(err)
 	for _, table := range tables {
@@ -106,7 +107,8 @@ func (j judge) judgeManyDrops(tables []*meta.Table, cases []viewtest.Case) {
 		for _, c := range table.Columns {
 			columns = append(columns, c.Name+" "+lengthOfText.ReplaceAllString(c.Type, "string"))
 		}
-		j.run(fmt.Sprintf("CREATE OR REPLACE TEMPORARY VIEW %s (%s) USING parquet OPTIONS (path '%s')", table.Name, strings.Join(columns, ", "), empty))
+		j.run(fmt.Sprintf("CREATE OR REPLACE TEMPORARY VIEW %s (%s) USING parquet OPTIONS (path '%s')", table.Name,
+			strings.Join(columns, ", "), empty))
 	}
 	for _, table := range tables {
 		hold(table)
@@ -140,7 +142,8 @@ func (j judge) judgeManyDrops(tables []*meta.Table, cases []viewtest.Case) {
 		}
 		j.run(probe + c.Name)
 	}
-	j.t.Logf("%d columns dropped: Spark was asked about %d failures, and about %d views with only their named columns", columns, failed, len(cases))
+	j.t.Logf("%d columns dropped: Spark was asked about %d failures, and about %d views with only their named columns",
+		columns, failed, len(cases))
 }
 
 var lengthOfText = regexp.MustCompile(`(var)?char\(\d+\)`)

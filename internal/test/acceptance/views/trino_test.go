@@ -65,7 +65,8 @@ func answerTrinoExpressions(j judge) {
 		}
 		file.Cases[i].Answers = [][]meta.Column{answer}
 		name := fmt.Sprint("ours", i)
-		if j.createDerived(client, &meta.View{Name: name, Dialect: meta.DialectTrino, SQL: "SELECT " + strings.Join(derived, ", ") + from}) {
+		sql := "SELECT " + strings.Join(derived, ", ") + from
+		if j.createDerived(client, &meta.View{Name: name, Dialect: meta.DialectTrino, SQL: sql}) {
 			// Trino checks for a stale view when it validates a query, and then need not compile hundreds of expressions.
 			j.run("EXPLAIN (TYPE VALIDATE) SELECT * FROM hive.$db." + name)
 			columns += len(derived)
