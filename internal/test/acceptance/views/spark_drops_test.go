@@ -48,17 +48,22 @@ func (j judge) eachDrop(tables []*meta.Table, visit func(reduced *meta.Table, co
 	return columns
 }
 
-var wordPattern = regexp.MustCompile(`\w+`)
+var (
+	wordPattern = regexp.MustCompile(`\w+`)
+	// unnamedColumns matches what can use a column without naming it: a star other than count(*) or a product, TABLE,
+	// and NATURAL JOIN.
+	unnamedColumns = regexp.MustCompile(`(?i)(select|distinct|[,.])\s*\*|^table\b|\bnatural\b`)
+)
 
-// wordsOf has, for each view, the words of its query and of the views that it names.
+// wordsOf has, for each view, the words of its query and of the views that it names. "*" stands for unnamedColumns.
 func wordsOf(cases []viewtest.Case) map[string]map[string]bool {
 	views := map[string]map[string]bool{}
 	for _, c := range cases {
-		words := map[string]bool{}
+		words := map[string]bool{"*": unnamedColumns.MatchString(c.SQL)}
 		for _, word := range wordPattern.FindAllString(strings.ToLower(c.SQL), -1) {
 			words[word] = true
-			for inner := range views[word] {
-				words[inner] = true
+			for inner, has := range views[word] {
+				words[inner] = words[inner] || has
 			}
 		}
 		views[c.Name] = words
@@ -66,7 +71,8 @@ func wordsOf(cases []viewtest.Case) map[string]map[string]bool {
 	return views
 }
 
-// judgeDrops drops each column in the metastore, and asks Spark about every view that has the table's name in it.
+// judgeDrops drops each column in the metastore, and asks Spark about every view that the analyser names, or that
+// its words connect with the column.
 func (j judge) judgeDrops(tables []*meta.Table, cases []viewtest.Case) {
 	words := wordsOf(cases)
 	asked, failed := 0, 0
@@ -74,7 +80,8 @@ func (j judge) judgeDrops(tables []*meta.Table, cases []viewtest.Case) {
 		j.replace(reduced)
 		for _, c := range cases {
 			isNamed := slices.Contains(named, c.Name)
-			if !isNamed && !words[c.Name][reduced.Name] {
+			has := words[c.Name]
+			if !isNamed && (!has[reduced.Name] || !has[column] && !has["*"]) {
 				continue
 			}
 			asked++
