@@ -64,7 +64,7 @@ func (a webAPI) send(ctx context.Context, method, address string, content []byte
 }
 
 func (a webAPI) exchange(request *http.Request) (reply io.ReadCloser, passing bool, err error) {
-	response, err := webClient.Do(request)
+	response, err := webClient.Do(request) //nolint:gosec // The host is the user's endpoint, or one of the cloud's own.
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		// The whole URL may hold a signature.
 		return nil, true, fmt.Errorf("%s: %w", request.URL.Host, failure.Err)
