@@ -38,15 +38,15 @@ func (g generator) comment() string {
 }
 
 func (g generator) columnType(depth int, datasource bool) string {
-	switch g.IntN(3 + 6*(3-depth)) {
-	case 0:
+	shape := g.IntN(12)
+	switch {
+	case depth == 3:
+	case shape == 0:
 		return "ARRAY<" + g.columnType(depth+1, datasource) + ">"
-	case 1:
+	case shape == 1:
 		return "map<string, " + g.columnType(depth+1, datasource) + ">"
-	case 2:
-		if depth < 3 {
-			return fmt.Sprintf("STRUCT<%s: %s%s, n INT>", g.pick("zip", "Zip", "`order`"), g.columnType(depth+1, datasource), g.comment())
-		}
+	case shape == 2:
+		return fmt.Sprintf("STRUCT<%s: %s%s, n INT>", g.pick("zip", "Zip", "`order`"), g.columnType(depth+1, datasource), g.comment())
 	}
 	if datasource && g.IntN(8) == 0 {
 		return g.pick("TIMESTAMP_NTZ", "timestamp without time zone", "VARIANT", "INTERVAL DAY TO SECOND", "interval year")
@@ -128,6 +128,8 @@ func (d difference) listedAs() string {
 		return meta.PropertyExternal
 	case d.fact == "location" && strings.HasSuffix(d.sparks, "-__PLACEHOLDER__"):
 		return "__PLACEHOLDER__"
+	case d.fact == "path" && meta.SameLocation(d.ours, d.sparks):
+		return d.fact
 	case d.fact == "spark.sql.sources.provider" && strings.EqualFold(d.sparks, d.ours):
 		return d.fact
 	case strings.HasPrefix(d.fact, "spark.sql.sources.schema") && isHives && d.ours == absent:
