@@ -9,4 +9,5 @@ terraform plan -input=false -lock=false -no-color -detailed-exitcode -var read_o
 
 terraform show -json tfplan > plan.json
 terraform-provider-metastore pull --undeclared --comments --format markdown plan.json > drift.md || [ $? -eq 2 ]
+terraform fmt -recursive
 exit 2

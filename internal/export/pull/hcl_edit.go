@@ -191,6 +191,7 @@ func newAttribute(block *source.Block, name string, value any) (edit, bool) {
 		indent = indentAt(text, attribute.NameRange.Start.Byte)
 	}
 	at := lineStart(text, closing)
-	line := indent + name + " = " + source.Render(value) + block.File.Newline()
+	// After an empty line, terraform fmt does not want it aligned with the arguments above.
+	line := block.File.Newline() + indent + name + " = " + source.Render(value) + block.File.Newline()
 	return edit{textlist.Span{Start: at, End: at}, line}, strings.TrimSpace(text[at:closing]) == ""
 }
