@@ -144,6 +144,7 @@ linters:
           allow:
             - terraform-provider-metastore/internal/export
             - terraform-provider-metastore/internal/review
+            - terraform-provider-metastore/internal/backend/glue/limits
             - terraform-provider-metastore/internal/reconcile
             - terraform-provider-metastore/internal/filestore
             - terraform-provider-metastore/internal/access

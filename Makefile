@@ -40,10 +40,11 @@ test: need-go need-micromamba need-cc
 test-unit: need-go
 	$(GO_TEST) $$(go list ./... | grep -v /internal/test/)
 
-test-matrix test-matrix-short: need-go need-micromamba need-cc
-	METASTORE_TEST_LINE=3.1 METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(RACE_TEST) -tags servers $(MATRIX) \
+# The race detector has seen this code in `make test`, and would double the time.
+test-matrix test-matrix-short: need-go need-micromamba
+	METASTORE_TEST_LINE=3.1 METASTORE_TEST_CLI=tofu $(TESTENV) run -- $(GO_TEST) -tags servers $(MATRIX) \
 		./internal/test/acceptance/refactor
-	METASTORE_TEST_LINE=2.3 $(TESTENV) run -- $(RACE_TEST) -tags servers $(MATRIX)
+	METASTORE_TEST_LINE=2.3 $(TESTENV) run -- $(GO_TEST) -tags servers $(MATRIX)
 
 # The linter's cache holds paths, so clones cannot share one.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
