@@ -25,7 +25,7 @@ var (
 	ErrServerDown = finding.Sentinel(finding.Retry.Remedy(), "the server stopped answering")
 
 	// errHalfMade forbids starting a change over: the next attempt would take what is left for the original.
-	errHalfMade = errors.New("An earlier step could not be undone") //nolint:staticcheck // It starts a paragraph.
+	errHalfMade = errors.New("An earlier step could not be undone")
 )
 
 // ConflictError reports a plan that someone else's change has made stale. Nothing was written.

@@ -166,9 +166,11 @@ func TestAnOutageIsNoDeletion(t *testing.T) {
 	Equal(t, "the state's keys", slices.Sorted(maps.Keys(r.state.Tables)), []string{"kept"})
 
 	r.proxy.Reset(faultproxy.Always("get_table_req", faultproxy.Action{Fault: faultproxy.Refuse}))
-	if _, err := r.set().Refresh(t.Context(), r.state); err == nil {
-		t.Error("a refused read passed")
-	}
+	// The server still answers other calls, so the table stays in state and the plan fails.
+	state, err := r.set().Refresh(t.Context(), r.state)
+	r.Must(err)
+	Equal(t, "the state's keys", slices.Sorted(maps.Keys(state.Tables)), []string{"kept"})
+	r.faults(r.set().Plan(state, r.config).Faults, "kept ... get_table_req")
 }
 
 func TestUsingCreatesATableOfSparks(t *testing.T) {
