@@ -1,6 +1,6 @@
 # Suites against the servers that sites run beside the default ones. They are too slow for CI.
-.PHONY: test-hive4 test-mariadb
-test-hive4 test-mariadb: need-go need-micromamba
+.PHONY: test-hive4 test-mariadb test-enforcement
+test-hive4 test-mariadb test-enforcement: need-go need-micromamba
 
 SERVER_SUITES := ./internal/test/acceptance/core ./internal/test/catalogtest ./internal/access/hmsgrant
 
@@ -11,3 +11,6 @@ test-hive4:
 # MariaDB must be installed: conda-forge does not have it. The other suites store text that its latin1 columns cannot.
 test-mariadb:
 	METASTORE_TEST_DATABASE=mariadb $(TESTENV) run -- $(GO_TEST) -tags mariadb ./internal/test/acceptance/mariadb
+
+test-enforcement:
+	METASTORE_TEST_LINE=4.0 $(GO_TEST) -tags enforcement ./internal/test/acceptance/enforcement

@@ -73,7 +73,7 @@ func startAppender(t testing.TB, catalogJars []string, args ...string) *IcebergA
 	jars := slices.Concat(runtime, catalogJars)
 	classes, err := jdk.Compile(ctx, map[string]string{"IcebergAppender.java": appenderSource}, jars...)
 	must(t, err)
-	must(t, WriteFiles(dir, map[string]string{"log4j2.properties": logConfig}))
+	must(t, WriteFiles(dir, map[string]string{"log4j2.properties": LogConfig}))
 
 	classpath := Classpath(append([]string{dir, classes}, jars...)...)
 	cmd := exec.Command(jdk.Tool("java"), slices.Concat(LightJVM(), []string{"-cp", classpath, "IcebergAppender"}, args)...)

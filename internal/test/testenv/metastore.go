@@ -70,7 +70,8 @@ type Metastore struct {
 	stopDatabase func()
 }
 
-const logConfig = `status = error
+// LogConfig has Log4j 2 write errors to stderr.
+const LogConfig = `status = error
 appender.stderr.type = Console
 appender.stderr.name = stderr
 appender.stderr.target = SYSTEM_ERR
@@ -134,7 +135,7 @@ func (m *Metastore) prepare(ctx context.Context, options MetastoreOptions) error
 	// Hadoop reads its security settings from core-site.xml alone.
 	site := SiteXML(settings)
 	conf := filepath.Join(m.Dir, "conf")
-	if err := WriteFiles(conf, map[string]string{"hive-site.xml": site, "core-site.xml": site, "log4j2.properties": logConfig}); err != nil {
+	if err := WriteFiles(conf, map[string]string{"hive-site.xml": site, "core-site.xml": site, "log4j2.properties": LogConfig}); err != nil {
 		return err
 	}
 

@@ -78,7 +78,7 @@ func (s *Spark) start(ctx context.Context, metastore *Metastore) error {
 	if err != nil {
 		return err
 	}
-	if err := WriteFiles(s.dir, map[string]string{"log4j2.properties": logConfig}); err != nil {
+	if err := WriteFiles(s.dir, map[string]string{"log4j2.properties": LogConfig}); err != nil {
 		return err
 	}
 	args := slices.Concat(LightJVM(), sparkFlags(s.dir, metastore), s.flags, []string{"-cp", Classpath(slices.Concat(classpath, s.jars, []string{s.dir})...), "SparkSql"})

@@ -17,7 +17,10 @@ import (
 const trinoJava = 17
 
 // Trino is a server of one node, whose catalog "hive" is the shared metastore.
-type Trino struct{ url string }
+type Trino struct{ url, user string }
+
+// As returns the same server for another user.
+func (t *Trino) As(user string) *Trino { return &Trino{url: t.url, user: user} }
 
 const trinoConfig = `coordinator=true
 node-scheduler.include-coordinator=true
@@ -32,12 +35,12 @@ query.max-memory-per-node=512MB
 task.concurrency=1
 `
 
-// NewTrino starts Trino, and stops it when the test ends.
-func NewTrino(t testing.TB) *Trino {
+// NewTrino starts Trino, and stops it when the test ends. The settings are further lines of its catalog's properties.
+func NewTrino(t testing.TB, settings ...string) *Trino {
 	t.Helper()
 	port := freePort(t)
-	trino := &Trino{url: "http://" + LoopbackAddr(port)}
-	process, err := startTrino(t.Context(), t.TempDir(), port, SharedMetastore(t))
+	trino := &Trino{url: "http://" + LoopbackAddr(port), user: "tester"}
+	process, err := startTrino(t.Context(), t.TempDir(), port, SharedMetastore(t), settings)
 	if err == nil {
 		t.Cleanup(process.Kill)
 		err = process.WaitReady(t.Context(), func(ctx context.Context) error {
@@ -51,7 +54,7 @@ func NewTrino(t testing.TB) *Trino {
 	return trino
 }
 
-func startTrino(ctx context.Context, dir string, port int, metastore *Metastore) (*Process, error) {
+func startTrino(ctx context.Context, dir string, port int, metastore *Metastore, settings []string) (*Process, error) {
 	jdk, err := Java(ctx, trinoJava)
 	if err != nil {
 		return nil, err
@@ -66,7 +69,8 @@ func startTrino(ctx context.Context, dir string, port int, metastore *Metastore)
 		WriteFiles(dir, map[string]string{"config.properties": fmt.Sprintf(trinoConfig, loopback, port)}),
 		os.MkdirAll(filepath.Join(dir, "etc", "catalog"), 0o755),
 		WriteFiles(filepath.Join(dir, "etc", "catalog"), map[string]string{
-			"hive.properties": "connector.name=hive\nhive.non-managed-table-writes-enabled=true\nhive.metastore-timeout=2m\nhive.metastore.uri=" + metastore.URI,
+			"hive.properties": "connector.name=hive\nhive.non-managed-table-writes-enabled=true\nhive.metastore-timeout=2m\nhive.metastore.uri=" + metastore.URI +
+				"\n" + strings.Join(settings, "\n"),
 		}),
 		os.Mkdir(filepath.Join(dir, "plugin"), 0o755),
 		os.Symlink(filepath.Join(home, "plugin", "hive"), filepath.Join(dir, "plugin", "hive")),
@@ -84,7 +88,7 @@ func startTrino(ctx context.Context, dir string, port int, metastore *Metastore)
 // SQL runs one statement, and returns its rows with each value as text, and "NULL" for a null.
 func (t *Trino) SQL(ctx context.Context, statement string) (rows [][]string, err error) {
 	for method, url, body := http.MethodPost, t.url+"/v1/statement", statement; url != ""; method, body = http.MethodGet, "" {
-		page, err := fetchTrinoPage(ctx, method, url, body)
+		page, err := t.fetchPage(ctx, method, url, body)
 		if err != nil {
 			return nil, err
 		}
@@ -111,12 +115,12 @@ type trinoPage struct {
 	Error   *struct{ Message string }
 }
 
-func fetchTrinoPage(ctx context.Context, method, url, body string) (page trinoPage, err error) {
+func (t *Trino) fetchPage(ctx context.Context, method, url, body string) (page trinoPage, err error) {
 	request, err := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
 	if err != nil {
 		return page, err
 	}
-	request.Header.Set("X-Trino-User", "tester")
+	request.Header.Set("X-Trino-User", t.user)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return page, err
