@@ -11,10 +11,8 @@ import (
 
 	"terraform-provider-metastore/internal/backend"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/export"
-	"terraform-provider-metastore/internal/model/meta"
 )
 
 // An exportAddition turns its own parsed flags into changes to the options. It gets resolved settings.
@@ -71,17 +69,7 @@ func (r *exportRun) run(ctx context.Context, stdout, stderr io.Writer) error {
 	if err := r.exportSites(ctx, stdout, stderr); err != nil {
 		return err
 	}
-	var failures []error
-	for _, database := range databases {
-		if err := r.exportDatabase(ctx, database, stdout, stderr); err != nil {
-			failures = append(failures, fmt.Errorf("database %s was not exported: %w", database, err))
-			// Only a database's own trouble leaves hope for the next one.
-			if !errors.Is(err, driver.ErrRefused) && meta.CheckDatabaseName(database) == nil {
-				break
-			}
-		}
-	}
-	return errors.Join(failures...)
+	return r.exportDatabases(ctx, databases, stdout, stderr)
 }
 
 // resolve keeps the flags' settings for the provider block. What comes from the environment stays there.
@@ -142,24 +130,6 @@ func (r *exportRun) checkFolder(path string) error {
 		return fmt.Errorf("--out: %w", err)
 	}
 	return nil
-}
-
-// exportDatabase has a client of its own, since a client keeps all that it has read.
-func (r *exportRun) exportDatabase(ctx context.Context, database string, stdout, stderr io.Writer) error {
-	client, err := r.open()
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	options := r.options
-	options.Progress = func(done, total int) {
-		fmt.Fprintf(stderr, "%s: read %d of %d tables and views\n", database, done, total)
-	}
-	folder, err := export.Database(ctx, client, database, options)
-	if err != nil {
-		return err
-	}
-	return r.write(folder, export.Path(r.out, database), stdout, stderr)
 }
 
 func (r *exportRun) write(folder *export.Folder, path string, stdout, stderr io.Writer) error {

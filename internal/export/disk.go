@@ -64,7 +64,7 @@ func (f *Folder) Write(path string, overwrite bool) error {
 	return nil
 }
 
-// stage needs no subfolder, since only the files in tables/ end in .sql.
+// stage needs no subfolder, since only the files in tables/ and views/ end in .sql, and no table has a view's name.
 func (f *Folder) stage(staging string) error {
 	for name, content := range f.files {
 		if err := os.WriteFile(filepath.Join(staging, filepath.Base(name)), content.Bytes(), 0o666); err != nil { //nolint:gosec // As in Write.

@@ -3,7 +3,6 @@ package export
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -103,13 +102,15 @@ func (e *exporter) readTables(ctx context.Context) error {
 		if err == nil && e.Target != nil {
 			err = e.Target.fitTables(e, ctx, results)
 		}
+		var definitions []definition
+		if err == nil {
+			definitions, err = e.readDefinitions(ctx, results)
+		}
 		if err != nil {
 			return err
 		}
-		for i, result := range results {
-			if err := e.addEntry(ctx, meta.NewName(e.database.Name, step[i]), result); err != nil {
-				return err
-			}
+		for i, d := range definitions {
+			e.addEntry(meta.NewName(e.database.Name, step[i]), d)
 		}
 		if done += len(step); e.Progress != nil {
 			e.Progress(done, len(names))
@@ -144,34 +145,34 @@ func (e *exporter) readConstraints(ctx context.Context, results []catalog.TableR
 	return group.Wait()
 }
 
-// addEntry skips a table that it cannot add, and returns an error only for an outage.
-func (e *exporter) addEntry(ctx context.Context, name meta.Name, result catalog.TableResult) error {
-	noun, err := "table", result.Err
+// addEntry skips a table that it cannot add.
+func (e *exporter) addEntry(name meta.Name, d definition) {
+	noun, err := "table", d.err
+	if d.entry != nil && (iceberg.IsView(d.entry) || engine.KindOf(d.entry) == engine.View) {
+		noun = "view"
+	}
 	var owner Expression
 	switch {
 	case err != nil:
-	case iceberg.IsView(result.Table):
-		noun = "view"
-		owner, err = e.addIcebergView(ctx, name)
-	case engine.KindOf(result.Table) == engine.View && e.SQL:
-		e.inSet.views = append(e.inSet.views, result.Table)
-		return nil
-	case engine.KindOf(result.Table) == engine.View:
-		noun = "view"
-		owner, err = e.addView(result.Table)
-	case e.SQL && e.addStatement(ctx, result.Table):
+	case d.icebergView != nil:
+		owner, err = e.addIcebergView(d.icebergView)
+	case d.icebergTable != nil:
+		owner, err = e.addIcebergTable(d.icebergTable)
+	case d.statement != nil:
 		// Its owner is the set, which comes last.
+		e.addMember("tables", *d.statement)
+	case engine.KindOf(d.entry) == engine.View && e.SQL:
+		e.inSet.views = append(e.inSet.views, d.entry)
+		return
+	case engine.KindOf(d.entry) == engine.View:
+		owner, err = e.addView(d.entry)
 	default:
-		owner, err = e.addTable(ctx, result.Table)
-	}
-	if errors.Is(err, catalog.ErrStorageDown) {
-		return fmt.Errorf("%s: %w", name, err)
+		owner, err = e.addTable(d.entry)
 	}
 	if err == nil {
-		e.listLosses(result.Table)
+		e.listLosses(d.entry)
 	}
 	e.record(noun, name, owner, err)
-	return nil
 }
 
 // record notes who manages a table or a view, or why it is skipped.

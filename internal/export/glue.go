@@ -54,7 +54,7 @@ func (e *exporter) fitTablesToGlue(ctx context.Context, results []catalog.TableR
 		case result.Table.IsView():
 			result.Table, result.Err = e.fitViewToGlue(result.Table)
 		default:
-			if result.Err = e.fitTableToGlue(ctx, result.Table); result.Err == nil {
+			if result.Err = e.fitTableToGlue(result.Table); result.Err == nil {
 				if err := e.listWhatStays(ctx, result.Table); err != nil {
 					return err
 				}
@@ -75,7 +75,7 @@ func (e *exporter) fitViewToGlue(stored *meta.Table) (*meta.Table, error) {
 	return engine.EncodeView(view, stored)
 }
 
-func (e *exporter) fitTableToGlue(ctx context.Context, t *meta.Table) error {
+func (e *exporter) fitTableToGlue(t *meta.Table) error {
 	// A resource would create an empty table over the files of such a table, or an entry that no engine can open.
 	if kind := engine.KindOf(t); kind.KeepsOwnSchema() && kind != engine.Flink {
 		return fmt.Errorf("its %s metadata is in %s. Register the table in Glue with an engine, and then import it",

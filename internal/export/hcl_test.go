@@ -59,7 +59,7 @@ func TestAnAttributeThatWouldNotValidateIsLeftOut(t *testing.T) {
 	e := &exporter{database: &meta.Database{Name: "shop"}, folder: newFolder("shop", nil)}
 	table := meta.TableSpec{Database: "shop", Name: "orders", Columns: []meta.ColumnSpec{{Name: "id", Type: "int"}}}.New("ann")
 	table.Location, table.Bucketing = "relative", meta.Bucketing{Count: 2, Columns: []string{"gone"}}
-	if _, err := e.addTable(t.Context(), table); err != nil {
+	if _, err := e.addTable(table); err != nil {
 		t.Fatal(err)
 	}
 	source, skipped := e.folder.files["tables.tf"].String(), each(e.folder.Skipped, func(s Skip) string { return s.What })

@@ -1,22 +1,12 @@
 package export
 
 import (
-	"context"
-
 	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-// addIcebergTable returns iceberg.ErrNotIceberg for any other table.
-func (e *exporter) addIcebergTable(ctx context.Context, entry *meta.Table) (Expression, error) {
-	if _, err := iceberg.Pointer(entry); err != nil {
-		return "", err
-	}
-	table, err := e.client.Iceberg(e.Files).Table(ctx, entry.FullName())
-	if err != nil {
-		return "", err
-	}
+func (e *exporter) addIcebergTable(table *iceberg.Table) (Expression, error) {
 	spec := table.Adopt(e.Ignore)
 	return e.addValid("tables.tf", spec.Problems(), Resource{
 		Type: "metastore_iceberg_table", Label: table.Name, ID: spec.FullName().String(),
@@ -37,18 +27,14 @@ func icebergColumn(c iceberg.ColumnSpec) Object {
 	return Object{{"name", c.Name}, {"type", c.Type}, {"required", required}, {"default", c.Default}, {"comment", c.Comment}}
 }
 
-func (e *exporter) addIcebergView(ctx context.Context, name meta.Name) (Expression, error) {
-	view, err := e.client.IcebergViews(e.Files).View(ctx, name)
-	if err != nil {
-		return "", err
-	}
+func (e *exporter) addIcebergView(view *iceberg.View) (Expression, error) {
 	spec := view.Adopt(e.Ignore)
 	queries := map[string]string{}
 	for dialect, text := range spec.SQL {
 		queries[dialect] = meta.TrimSQL(text)
 	}
 	return e.addValid("views.tf", spec.Problems(), Resource{
-		Type: "metastore_iceberg_view", Label: view.Name, ID: name.String(),
+		Type: "metastore_iceberg_view", Label: view.Name, ID: view.FullName().String(),
 		Attributes: []Attribute{
 			{"database", e.folder.DatabaseName()}, {"name", view.Name}, {"comment", view.Comment},
 			{"default_catalog", view.DefaultCatalog}, {"default_database", view.DefaultDatabase},

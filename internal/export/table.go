@@ -1,11 +1,9 @@
 package export
 
 import (
-	"context"
 	"errors"
 
 	"terraform-provider-metastore/internal/model/engine"
-	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -18,12 +16,9 @@ var ownedNotes = map[engine.Kind]string{
 	engine.Hudi:    "A Hudi table: change its schema in an engine, and then copy it here.",
 }
 
-func (e *exporter) addTable(ctx context.Context, t *meta.Table) (Expression, error) {
+func (e *exporter) addTable(t *meta.Table) (Expression, error) {
 	if t.Type != meta.ManagedTable && t.Type != meta.ExternalTable {
 		return "", errors.New("its type is " + string(t.Type) + ", which only its engine can manage")
-	}
-	if owner, err := e.addIcebergTable(ctx, t); !errors.Is(err, iceberg.ErrNotIceberg) && !errors.Is(err, iceberg.ErrUnsupportedStorage) {
-		return owner, err
 	}
 	spec := t.MinimalSpec(e.database, e.Ignore)
 	// An import leaves these to the engines, but without them a new table would be read as plain files.

@@ -27,15 +27,6 @@ func (e *exporter) set() tableset.Set {
 	return tableset.Set{Lake: reconcile.Lake{Client: e.client, Files: e.Files, Ignore: e.Ignore}}
 }
 
-// addStatement puts a table into the set, if that is what the set's import will do, and with the same text.
-func (e *exporter) addStatement(ctx context.Context, table *meta.Table) bool {
-	entry, err := e.set().Describe(ctx, table, e.database)
-	if err == nil {
-		e.addMember("tables", entry)
-	}
-	return err == nil
-}
-
 func (e *exporter) addMember(folder string, entry tableset.Entry) {
 	if e.inSet.members == nil {
 		e.inSet.members = map[string]bool{}

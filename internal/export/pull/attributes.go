@@ -62,6 +62,7 @@ func (p *puller) sidesOf(r *planfile.Resource, name string, d *source.Declaratio
 	_, declared := r.Expressions[name]
 	isHeld := slices.ContainsFunc(sides.Held, func(h drift.Hold) bool { return h.Concerns(name) })
 	drifted, planned := !reflect.DeepEqual(sides.Base, sides.Server), !reflect.DeepEqual(sides.Server, sides.Declared)
+	isWanted := planned && (drifted || p.All) || r.Unplanned && drifted
 	switch {
 	case name == "id" || name == "held_drift" || sides.Declared == attrs.Unknown:
 		return sides, false
@@ -69,7 +70,7 @@ func (p *puller) sidesOf(r *planfile.Resource, name string, d *source.Declaratio
 		// Leaving out a list can declare that it is empty. The plan then empties it, or holds the difference.
 		return drift.Sides[any]{Server: sides.Server}, planned && (drifted || p.All) && isCollection(sides.Server) ||
 			isHeld && name == "sort_columns" && r.Expressions["bucket_count"].Constant != nil && !drift.Same(name, nil, sides.Server)
-	case !isHeld && !(planned && (drifted || p.All)) && !(r.Unplanned && drifted):
+	case !isHeld && !isWanted:
 		return sides, false
 	}
 	if !planned {

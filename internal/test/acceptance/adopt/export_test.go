@@ -2,9 +2,11 @@ package adopt_test
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/acctest"
@@ -93,6 +95,31 @@ func TestAnExportNeverOverwritesUnasked(t *testing.T) {
 	s.export(0, "--database", s.DB+","+s.DB+"_b", "--force")
 	acctest.Equal(t, "files", slices.Sorted(maps.Keys(s.files())), strings.Fields(s.Expand(
 		"$db/database.tf $db/imports.tf $db/provider.tf $db_b/backend.tf $db_b/database.tf $db_b/imports.tf $db_b/provider.tf $db_b/terraform.tfstate")))
+}
+
+func TestManyDatabasesAreWrittenInOrderPastARefusedOne(t *testing.T) {
+	t.Parallel()
+	s := newShell(t, acctest.New(t))
+	var written []string
+	for _, letter := range "abcdefghijkl" {
+		name := s.DB + "_" + string(letter)
+		s.Must(s.Outside.CreateDatabase(t.Context(), meta.DatabaseSpec{Name: name}.New("ann")))
+		if letter != 'c' {
+			written = append(written, name+": 1 metastore_database")
+		}
+	}
+	s.proxy.Reset(func(call faultproxy.Call) faultproxy.Action {
+		switch {
+		case call.Mentions(s.DB + "_a"):
+			return faultproxy.Action{Fault: faultproxy.DelayReply, Delay: 100 * time.Millisecond}
+		case call.Mentions(s.DB + "_c"):
+			return faultproxy.Action{Fault: faultproxy.Refuse}
+		}
+		return faultproxy.Action{}
+	})
+	output := s.export(1, "--database", s.DB+"_*")
+	s.says(output, "database $db_c was not exported")
+	acctest.Equal(t, "what was written", regexp.MustCompile(s.DB+`_\w: 1 metastore_database`).FindAllString(output, -1), written)
 }
 
 func TestAnExportRefusesABadCommandLine(t *testing.T) {
