@@ -22,6 +22,9 @@ type PrivateState struct {
 	Imported int `json:"imported,omitempty"`
 	// Held lists the changes that someone else made, and that could not be put back without hiding data.
 	Held []Held `json:"held,omitempty"`
+	// Settled is the fingerprint of a set's statement and of the version of an Iceberg table that agreed with it. While
+	// both stay the same, a refresh reads no file.
+	Settled string `json:"settled,omitempty"`
 }
 
 // Held is one change that someone else made to a declared field. It is part of the state format too.

@@ -2,6 +2,7 @@ package tableset
 
 import (
 	"context"
+	"fmt"
 
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/iceberg"
@@ -16,7 +17,13 @@ var icebergFormat = &kindFormat[iceberg.Table]{
 	kind:   reconcile.IcebergTable,
 	fields: func(statement *ddl.Statement) meta.Fields[iceberg.Table] { return statement.Iceberg.Spec.Fields() },
 	load: func(ctx context.Context, lake reconcile.Lake, entry *meta.Table, _ *ddl.Statement) (*iceberg.Table, error) {
-		return reconcile.IcebergTable.Read(ctx, lake, entry.FullName(), false)
+		return lake.Client.Iceberg(lake.Files).TableOf(ctx, entry)
+	},
+	pointingEntry: func(table *iceberg.Table) *meta.Table {
+		if table.Metadata.IsServed() {
+			return nil
+		}
+		return table.Entry
 	},
 	print: func(table *iceberg.Table, _ *meta.Database, ignore meta.IgnorePatterns) (*ddl.Statement, error) {
 		return ddl.DescribeIceberg(table, ignore)
@@ -41,4 +48,19 @@ var icebergFormat = &kindFormat[iceberg.Table]{
 			return written[iceberg.Table]{table, err}
 		})
 	},
+}
+
+// fingerprintAt stands for the entry's statement together with all that defines an Iceberg table. A metadata file never
+// changes, so its name stands for its content. It is empty for any other table.
+func (e Entry) fingerprintAt(table *meta.Table) string {
+	file, err := iceberg.Pointer(table)
+	if err != nil {
+		return ""
+	}
+	return meta.Fingerprint(fmt.Sprintf("%q %q %d %q", file, table.Owner, table.CreateTime, e.options().Fill(e.Text)))
+}
+
+// isSettledAt reports whether the entry has been compared with this very version of an Iceberg table, and needed no change.
+func (e Entry) isSettledAt(table *meta.Table) bool {
+	return e.Memory.Settled != "" && e.Memory.Settled == e.fingerprintAt(table)
 }

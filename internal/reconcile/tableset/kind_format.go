@@ -17,8 +17,10 @@ type kindFormat[T any] struct {
 	kind   *reconcile.Kind[T]
 	fields func(*ddl.Statement) meta.Fields[T]
 	// load reads the table behind a catalog's entry, with all that the recorded statement declares, if there is one.
-	load  func(ctx context.Context, lake reconcile.Lake, entry *meta.Table, recorded *ddl.Statement) (*T, error)
-	print func(*T, *meta.Database, meta.IgnorePatterns) (*ddl.Statement, error)
+	load func(ctx context.Context, lake reconcile.Lake, entry *meta.Table, recorded *ddl.Statement) (*T, error)
+	// pointingEntry gives the catalog's entry of a table that was read from a file, and nil for any other.
+	pointingEntry func(*T) *meta.Table
+	print         func(*T, *meta.Database, meta.IgnorePatterns) (*ddl.Statement, error)
 	// patch gives a statement's text with the table's drift in it.
 	patch func(*ddl.Statement, *T) string
 	// check finds what keeps a planned statement from being stored.

@@ -21,8 +21,9 @@ var plainFormat = &kindFormat[meta.Table]{
 		}
 		return entry, err
 	},
-	print: ddl.Describe,
-	patch: (*ddl.Statement).Patch,
+	pointingEntry: func(*meta.Table) *meta.Table { return nil },
+	print:         ddl.Describe,
+	patch:         (*ddl.Statement).Patch,
 	check: func(ctx context.Context, lake reconcile.Lake, planned *ddl.Statement, _ bool) finding.List {
 		if lake.Client == nil || len(planned.Spec.Constraints) == 0 {
 			return nil

@@ -25,12 +25,8 @@ func (s Set) Refresh(ctx context.Context, state State) (State, error) {
 	if err != nil {
 		return state, err
 	}
-	entries, err := inSteps(ctx, names, func(ctx context.Context, step []string, entries []*Entry) error {
-		results, err := s.Client.SurveyTables(ctx, state.Database, step)
-		for i := 0; err == nil && i < len(results); i++ {
-			entries[i], err = s.refreshOrMark(ctx, state.Tables[step[i]], results[i])
-		}
-		return err
+	entries, err := s.readEntries(ctx, state.Database, names, func(ctx context.Context, name string, read catalog.TableResult) (*Entry, error) {
+		return s.refreshOrMark(ctx, state.Tables[name], read)
 	})
 	if err != nil {
 		return state, err
@@ -81,6 +77,10 @@ func (s Set) refreshEntry(ctx context.Context, entry Entry, read catalog.TableRe
 	if found, err := driver.Exists(read.Table, read.Err); !found || read.Table.IsView() {
 		return nil, err
 	}
+	if entry.isSettledAt(read.Table) {
+		entry.Unreadable = ""
+		return &entry, nil
+	}
 	recorded, err := entry.recorded(read.Table.FullName())
 	if err != nil {
 		return nil, err
@@ -102,12 +102,8 @@ func (s Set) Import(ctx context.Context, name string) (State, error) {
 		return state, err
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return meta.CheckObjectName(name) != nil })
-	entries, err := inSteps(ctx, names, func(ctx context.Context, step []string, entries []*Entry) error {
-		results, err := s.Client.SurveyTables(ctx, name, step)
-		for i := 0; err == nil && i < len(results); i++ {
-			entries[i], err = s.importEntry(ctx, results[i], database)
-		}
-		return err
+	entries, err := s.readEntries(ctx, name, names, func(ctx context.Context, _ string, read catalog.TableResult) (*Entry, error) {
+		return s.importEntry(ctx, read, database)
 	})
 	record(state.Tables, names, entries)
 	if err == nil {
@@ -143,21 +139,39 @@ func (s Set) adopt(ctx context.Context, table *meta.Table, database *meta.Databa
 	return &entry, nil
 }
 
-// inSteps has read fill in an entry for each name, a step at a time, until one fails.
-func inSteps(ctx context.Context, names []string, read func(ctx context.Context, step []string, entries []*Entry) error) ([]*Entry, error) {
+// An entryMaker turns what was read of a table into its entry, or into nil. It may read files and constraints.
+type entryMaker func(ctx context.Context, name string, read catalog.TableResult) (*Entry, error)
+
+// readEntries makes an entry for each name, a step at a time, until one fails.
+func (s Set) readEntries(ctx context.Context, database string, names []string, makeEntry entryMaker) ([]*Entry, error) {
 	entries := make([]*Entry, len(names))
+	steps := (len(names) + tablesPerStep - 1) / tablesPerStep
+	return entries, untilFailure(ctx, steps, func(ctx context.Context, step int) error {
+		start := step * tablesPerStep
+		results, err := s.Client.SurveyTables(ctx, database, names[start:min(start+tablesPerStep, len(names))])
+		if err != nil {
+			return err
+		}
+		return untilFailure(ctx, len(results), func(ctx context.Context, i int) (err error) {
+			entries[start+i], err = makeEntry(ctx, names[start+i], results[i])
+			return err
+		})
+	})
+}
+
+// untilFailure does numbered pieces of work in parallel, and starts no more of them after an error.
+func untilFailure(ctx context.Context, count int, work func(ctx context.Context, i int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelism)
-	for start := 0; start < len(names); start += tablesPerStep {
-		end := min(start+tablesPerStep, len(names))
+	for i := range count {
 		group.Go(func() error {
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
-			return read(ctx, names[start:end], entries[start:end])
+			return work(ctx, i)
 		})
 	}
-	return entries, group.Wait()
+	return group.Wait()
 }
 
 func record(tables map[string]Entry, names []string, entries []*Entry) {

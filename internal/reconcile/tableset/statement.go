@@ -40,7 +40,13 @@ func (f *kindFormat[T]) entry(statement *ddl.Statement, private meta.PrivateStat
 	if statement.Spec.Using != nil && !private.Exact {
 		private.Exact = len(f.fields(statement.Exact()).Differing(table)) == 0
 	}
-	return Entry{Text: statement.Text, Variables: statement.Variables(), Memory: private}
+	entry := Entry{Text: statement.Text, Variables: statement.Variables(), Memory: private}
+	entry.Memory.Settled = ""
+	// After a write the table may still have held drift, which the next refresh must find.
+	if pointing := f.pointingEntry(table); pointing != nil && f.patch(statement, table) == statement.Text {
+		entry.Memory.Settled = entry.fingerprintAt(pointing)
+	}
+	return entry
 }
 
 // review finds what a planned statement says that its table cannot hold. It leaves to the apply what it cannot read.

@@ -113,6 +113,7 @@ func TestNoTableBlocksASetForGood(t *testing.T) {
 			k.CreateTable(k.Orders())
 		},
 		"metadata lost": func(k *team) {
+			k.CommitIceberg("orders", AddSnapshot)
 			k.Must(os.Remove(strings.TrimPrefix(meta.CleanLocation(k.Table("orders").Properties[meta.PropertyMetadataLocation]), "file:")))
 		},
 	} {
@@ -128,4 +129,21 @@ func TestNoTableBlocksASetForGood(t *testing.T) {
 			Equal(t, "orders exists", k.HasTable("orders"), true)
 		})
 	}
+}
+
+func TestASetReadsAMetadataFileOnlyWhenThePointerHasMoved(t *testing.T) {
+	t.Parallel()
+	k := newTeam(t)
+	k.applies(set("all", []string{"orders (id int) USING iceberg COMMENT 'ours'"}))
+	file := strings.TrimPrefix(meta.CleanLocation(k.Table("orders").Properties[meta.PropertyMetadataLocation]), "file:")
+	k.Must(os.Rename(file, file+".away"))
+	k.run(0, plan)
+	k.Must(os.Rename(file+".away", file))
+
+	k.CommitIceberg("orders", func(metadata Metadata) { metadata["properties"].(Metadata)["comment"] = "theirs" })
+	k.run(2, plan, "theirs")
+	k.run(0, apply+" -refresh-only")
+	k.run(2, plan, "theirs")
+	k.run(0, apply)
+	Equal(t, "the comment", k.IcebergMetadata("orders")["properties"].(Metadata)["comment"], any("ours"))
 }
