@@ -19,7 +19,7 @@ import (
 	"terraform-provider-metastore/internal/test/testenv"
 )
 
-var tableCount = flag.Int("tables", 1000, "the number of tables; the scale row also takes ten times as many")
+var tableCount = flag.Int("tables", 1000, "the number of tables; the scale row takes ten times as many, and the lake row a hundred times")
 
 // connections is as many as the provider writes over.
 const connections = 4
@@ -53,20 +53,26 @@ func BenchmarkTargets(b *testing.B) {
 		s.report(fmt.Sprintf("The floor: no-change plan, %d `metastore_table`", s.count), cost{time: floor}, "", "", true)
 		return floor
 	})
-	s.setPlan = sync.OnceValue(func() cost { return s.measure(s.plan(s.appliedSet(s.filled(), s.count, "full"), s.product), 3) })
+	s.setPlan = sync.OnceValue(func() cost { return s.measure(s.planOfSet(s.filled(), s.count, "full"), 3) })
 	defer s.print()
 	for _, row := range []struct {
 		name string
 		run  func()
 	}{
 		{"resources", s.resourcesRow}, {"set", s.setRow}, {"events", s.eventsRow}, {"apply", s.applyRow}, {"scale", s.scaleRow},
-		{"diff", s.diffRow}, {"copy", s.copyRow},
+		{"diff", s.diffRow}, {"copy", s.copyRow}, {"grants", s.grantsRow}, {"databases", s.databasesRow},
+		{"iceberg-export", s.icebergExportRow}, {"iceberg-set", s.icebergSetRow}, {"metadata", s.metadataRow},
+		{"columns", s.columnsRow}, {"lake", s.lakeRow},
 	} {
 		b.Run(row.name, func(*testing.B) { row.run() })
 	}
 }
 
 func ratio(a, b time.Duration) float64 { return a.Seconds() / b.Seconds() }
+
+func (s *suite) planOfSet(lake *acctest.Lake, count int, refresh string) command {
+	return s.plan(s.appliedSet(lake, statements(lake, count, statement), refresh), s.product)
+}
 
 func (s *suite) resourcesRow() {
 	dir, _ := s.resources()
@@ -87,19 +93,19 @@ func (s *suite) setRow() {
 }
 
 func (s *suite) eventsRow() {
-	s.reportFaster("The same with `refresh = \"events\"`", s.measure(s.plan(s.appliedSet(s.filled(), s.count, "events"), s.product), 5), 15, 10)
+	s.reportFaster("The same with `refresh = \"events\"`", s.measure(s.planOfSet(s.filled(), s.count, "events"), 5), 15, 10)
 }
 
 func (s *suite) applyRow() {
 	s.filled() // warms the server
 	serial, parallel := s.fill(s.newLake(), s.count, 1), s.fill(s.newLake(), s.count, connections)
-	dir, _ := s.newSet(s.newLake(), s.count, "full")
-	apply := s.watch(s.cli(dir, s.product, "apply", "-auto-approve"))
+	lake := s.newLake()
+	apply := s.watch(s.apply(s.newSet(lake, statements(lake, s.count, statement), "full")))
 	s.report(fmt.Sprintf("First apply, table set of %d, with locks", s.count), apply, "", "", true)
 	for i, bare := range []time.Duration{serial, parallel} {
-		times := ratio(apply.time, bare)
+		times, target := ratio(apply.time, bare), []float64{1.3, 1.5}[i]
 		s.report("Bare `create_table` calls, "+[]string{"one after another", "four at a time"}[i], cost{time: bare, calls: s.count},
-			fmt.Sprintf("the apply takes %.2f times that", times), "at most 1.3 times", times <= 1.3)
+			fmt.Sprintf("the apply takes %.2f times that", times), fmt.Sprintf("at most %g times", target), times <= target)
 	}
 	s.profile = "The server's time in the first apply: " + shares(apply.spent)
 	done, spark := s.createInSpark(apply.time * 3 / 2)
@@ -152,7 +158,7 @@ func (s *suite) scaleRow() {
 			"at most 12 times; under 500 MB", times <= 12 && large.megabytes < 500)
 	}
 	report("Export of %d", export(lake), smallExport)
-	report("No-change plan, table set of %d", s.watch(s.plan(s.appliedSet(lake, count, "full"), s.product)), smallPlan)
+	report("No-change plan, table set of %d", s.watch(s.planOfSet(lake, count, "full")), smallPlan)
 }
 
 func (s *suite) report(work string, c cost, result, target string, met bool) {

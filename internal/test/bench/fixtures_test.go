@@ -23,22 +23,28 @@ const columnCount = 20
 
 func tableName(i int) string { return fmt.Sprintf("t%05d", i) }
 
-// statement is valid in Spark too.
-func statement(lake *acctest.Lake, i int) string {
+func columnList() string {
 	types := []string{"bigint", "string", "decimal(12,2)", "timestamp", "array<string>"}
 	columns := make([]string, columnCount)
 	for c := range columns {
 		columns[c] = fmt.Sprintf("  column_%02d %s", c, types[c%len(types)])
 	}
+	return strings.Join(columns, ",\n")
+}
+
+// statement is valid in Spark too.
+func statement(lake *acctest.Lake, i int) string {
 	return fmt.Sprintf("CREATE EXTERNAL TABLE %[1]s (\n%[2]s\n)\nSTORED AS PARQUET\nLOCATION 'file:%[3]s/%[4]s.db/%[1]s'\nTBLPROPERTIES ('tier' = 'gold')\n",
-		tableName(i), strings.Join(columns, ",\n"), lake.Server.Warehouse, lake.DB)
+		tableName(i), columnList(), lake.Server.Warehouse, lake.DB)
 }
 
 // newLake leaves its database behind: the server is deleted whole, and dropping thousands of tables takes minutes.
-func (r *rig) newLake() *acctest.Lake {
+func (r *rig) newLake() *acctest.Lake { return r.newLakeNamed(testenv.UniqueName("bench")) }
+
+func (r *rig) newLakeNamed(name string) *acctest.Lake {
 	lake := acctest.On(r.b, r.server)
 	unlisted := *lake
-	unlisted.DB = testenv.UniqueName("bench")
+	unlisted.DB = name
 	return unlisted.WithDatabase()
 }
 
@@ -62,12 +68,28 @@ func (r *rig) fill(lake *acctest.Lake, count, connections int) time.Duration {
 	return elapsed
 }
 
-const setConfig = `terraform {
+const requirement = `terraform {
   required_providers {
-    metastore = { source = %q }
+    metastore = { source = "` + release.Address + `" }
   }
 }
+`
 
+// configured is an initialized folder with the configuration in it.
+func (r *rig) configured(provider program, config string) string {
+	dir := r.b.TempDir()
+	r.configure(dir, config)
+	r.run(r.cli(dir, provider, "init"), "")
+	return dir
+}
+
+func (r *rig) configure(dir, config string) {
+	r.must(os.WriteFile(filepath.Join(dir, "main.tf"), []byte(requirement+config), 0o600))
+}
+
+func (r *rig) apply(dir string) command { return r.cli(dir, r.product, "apply", "-auto-approve") }
+
+const setConfig = `
 provider "metastore" {
   refresh = %q
 }
@@ -78,27 +100,33 @@ resource "metastore_table_set" "all" {
 }
 `
 
-// newSet writes and initializes the folder of a table set. It returns the statements too.
-func (r *rig) newSet(lake *acctest.Lake, count int, refresh string) (dir string, statements map[string]string) {
-	dir, statements = r.b.TempDir(), map[string]string{}
-	r.must(os.Mkdir(filepath.Join(dir, "tables"), 0o700))
+// statements has a statement of one kind for each table.
+func statements(lake *acctest.Lake, count int, kind func(*acctest.Lake, int) string) map[string]string {
+	texts := map[string]string{}
 	for i := range count {
-		statements[tableName(i)] = statement(lake, i)
-		r.must(os.WriteFile(filepath.Join(dir, "tables", tableName(i)+".sql"), []byte(statements[tableName(i)]), 0o600))
+		texts[tableName(i)] = kind(lake, i)
 	}
-	r.must(os.WriteFile(filepath.Join(dir, "main.tf"), fmt.Appendf(nil, setConfig, release.Address, refresh, lake.DB), 0o600))
-	r.run(r.cli(dir, r.product, "init"), "")
-	return dir, statements
+	return texts
+}
+
+// newSet writes and initializes the folder of a table set.
+func (r *rig) newSet(lake *acctest.Lake, texts map[string]string, refresh string) string {
+	dir := r.configured(r.product, fmt.Sprintf(setConfig, refresh, lake.DB))
+	r.must(os.Mkdir(filepath.Join(dir, "tables"), 0o700))
+	for name, text := range texts {
+		r.must(os.WriteFile(filepath.Join(dir, "tables", name+".sql"), []byte(text), 0o600))
+	}
+	return dir
 }
 
 // appliedSet is a set of tables that exist. Its state is written here and then refreshed, which is quicker than an import.
-func (r *rig) appliedSet(lake *acctest.Lake, count int, refresh string) string {
-	dir, statements := r.newSet(lake, count, refresh)
+func (r *rig) appliedSet(lake *acctest.Lake, texts map[string]string, refresh string) string {
+	dir := r.newSet(lake, texts, refresh)
 	type object = map[string]any
 	state, err := json.Marshal(object{"version": 4, "lineage": "bench", "resources": []object{{
 		"mode": "managed", "type": "metastore_table_set", "name": "all", "provider": fmt.Sprintf("provider[%q]", release.Address),
 		"instances": []object{{"attributes": object{
-			"id": lake.DB, "database": lake.DB, "tables": statements, "exclusive": false, "cascade": true, "undeclared": []string{},
+			"id": lake.DB, "database": lake.DB, "tables": texts, "exclusive": false, "cascade": true, "undeclared": []string{},
 		}}},
 	}}})
 	r.must(err)
@@ -118,7 +146,7 @@ func (r *rig) appliedResources(lake *acctest.Lake) (product, floor string) {
 	product, floor = filepath.Join(out, lake.DB), filepath.Join(out, "floor")
 	r.run(r.export(lake, out, "--constraints=false"), r.server.URI)
 	r.run(r.cli(product, r.product, "init"), "")
-	r.run(r.cli(product, r.product, "apply", "-auto-approve"), r.server.URI)
+	r.run(r.apply(product), r.server.URI)
 	r.must(os.Mkdir(floor, 0o700))
 	r.must(os.Remove(filepath.Join(product, "imports.tf")))
 	for _, name := range []string{"provider.tf", "database.tf", "tables.tf", "terraform.tfstate"} {

@@ -3,7 +3,6 @@
 package bench_test
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,7 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -28,6 +26,8 @@ type rig struct {
 	proxy          *faultproxy.Proxy
 	terraform      string
 	product, floor program
+	// env is added to the environment of every command.
+	env []string
 }
 
 // program is a provider's binary, with the CLI configuration under which init installs it.
@@ -84,6 +84,7 @@ func (r *rig) run(c command, uri string) time.Duration {
 	cmd := exec.CommandContext(r.b.Context(), c.argv[0], c.argv[1:]...)
 	cmd.Dir = c.dir
 	cmd.Env = append(os.Environ(), "TF_CLI_CONFIG_FILE="+c.provider.cliConfig, "TF_CLI_ARGS=-no-color", "HIVE_METASTORE_URIS="+uri)
+	cmd.Env = append(cmd.Env, r.env...)
 	start := time.Now()
 	output, err := cmd.CombinedOutput()
 	elapsed := time.Since(start)
@@ -102,61 +103,4 @@ func (r *rig) time(c command, runs int) time.Duration {
 	}
 	slices.Sort(times)
 	return times[runs/2]
-}
-
-// cost is what one run takes.
-type cost struct {
-	time  time.Duration
-	calls int
-	// megabytes is the provider's peak resident memory. It is 0 on a system without /proc.
-	megabytes int
-	// spent is how long the server took over the calls of each method.
-	spent map[string]time.Duration
-}
-
-// watch runs once through the proxy, which slows the run a little.
-func (r *rig) watch(c command) cost {
-	ctx, stop := context.WithCancel(r.b.Context())
-	defer stop()
-	peak := make(chan int, 1)
-	go func() { peak <- peakMemory(ctx, c.provider.path) }()
-	var mutex sync.Mutex
-	spent := map[string]time.Duration{}
-	r.proxy.Reset(func(call faultproxy.Call) faultproxy.Action {
-		start := time.Now()
-		return faultproxy.Action{BeforeReply: func() {
-			mutex.Lock()
-			defer mutex.Unlock()
-			spent[call.Method] += time.Since(start)
-		}}
-	})
-	elapsed := r.run(c, r.proxy.URI)
-	stop()
-	return cost{elapsed, len(r.proxy.Methods()), <-peak, spent}
-}
-
-// measure counts calls and memory in a first run, which also warms the server, and then times others.
-func (r *rig) measure(c command, runs int) cost {
-	measured := r.watch(c)
-	measured.time = r.time(c, runs)
-	return measured
-}
-
-// peakMemory polls the high-water mark of the processes that run a binary.
-func peakMemory(ctx context.Context, binary string) (megabytes int) {
-	for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
-		links, _ := filepath.Glob("/proc/[0-9]*/exe")
-		for _, link := range links {
-			if target, _ := os.Readlink(link); target != binary {
-				continue
-			}
-			// The process may have ended.
-			status, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "status"))
-			_, rest, _ := strings.Cut(string(status), "VmHWM:")
-			var kilobytes int
-			_, _ = fmt.Sscan(rest, &kilobytes)
-			megabytes = max(megabytes, kilobytes*1024/1e6)
-		}
-	}
-	return megabytes
 }
