@@ -68,7 +68,7 @@ func (r *reviewer) addBroken(o *object, broken finding.List, before, after *rule
 			f.Object += "." + f.Subject
 		}
 		waiver := r.waiver(o, f)
-		r.add(o, f, advice).Waiver = waiver
+		r.addWaived(o, f, advice, waiver)
 	}
 }
 

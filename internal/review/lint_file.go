@@ -99,10 +99,9 @@ func (l *linter) checkQuery() {
 	l.addError("", err, func(offset int) int { return offset })
 }
 
-func (l *linter) add(object string, offset int, f finding.Finding) *report.Finding {
+func (l *linter) add(object string, offset int, f finding.Finding) {
 	f.Object = object
 	l.findings = append(l.findings, report.Finding{Finding: f, Place: l.file.Place(offset)})
-	return &l.findings[len(l.findings)-1]
 }
 
 // addError reports whether there was one.
@@ -171,7 +170,8 @@ func (l *linter) checkRules(object *rules.Object, offsetOf func(finding.Path) in
 		l.unchecked++
 	}
 	for _, f := range verdict.Broken {
-		added := l.add(strings.TrimSuffix(object.Name+"."+f.Subject, "."), offsetOf(f.Path), f)
+		l.add(strings.TrimSuffix(object.Name+"."+f.Subject, "."), offsetOf(f.Path), f)
+		added := &l.findings[len(l.findings)-1]
 		added.Waiver = l.waivers.Reason(f.Code, added.Place.Line, l.file.Place(offsetOf(nil)).Line)
 	}
 }

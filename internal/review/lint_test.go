@@ -114,7 +114,7 @@ func TestWaivers(t *testing.T) {
   /* Metastore:Waive described because it is old */
   above INT,
   bare INT, -- metastore:waive described
-  typo INT COMMENT 'metastore:waive described: in a string' -- metastore:waive descibed: oops
+  typo INT COMMENT 'metastore:waive described: in a string' -- metastore:waive unlisted: oops
 ) STORED AS ORC;
 
 -- metastore:waive described: imported as it was
@@ -132,7 +132,7 @@ func TestAFaultyRuleIsAnErrorAtItsOwnLine(t *testing.T) {
 		"on = \"colum\"\ncondition = true":                            "2:6",
 		"on = \"view\"\ncondition = view.coment != null":              "3:17",
 		"on = \"view\"\ncondition = table.name != null":               "3:13",
-		"on = \"table\"\ncondition = lenght(table.name) > 1":          "3:13",
+		"on = \"table\"\ncondition = lengtx(table.name) > 1":          "3:13",
 		"on = \"table\"\ncondition = table.name":                      "3:13",
 		"on = \"table\"\ncondition = matches(\"(\", table.name)":      "3:22",
 		"on = \"table\"\ncondition = table.properties[\"a\"] == \"\"": "3:29",

@@ -116,13 +116,17 @@ func (r *reviewer) summary() string {
 }
 
 // add reports a finding about an object, at the place of its path.
-func (r *reviewer) add(o *object, f finding.Finding, advice string) *report.Finding {
+func (r *reviewer) add(o *object, f finding.Finding, advice string) { r.addWaived(o, f, advice, "") }
+
+// addWaived takes the reason of a comment that waives the finding, if there is one.
+func (r *reviewer) addWaived(o *object, f finding.Finding, advice, waiver string) {
 	if f.Object == "" || o.sensitive {
 		f.Object = o.name
 	}
 	_, place := r.locate(o, f.Path)
-	r.report.Findings = append(r.report.Findings, report.Finding{Finding: f, Place: place, Address: o.resource.Address, Advice: advice})
-	return &r.report.Findings[len(r.report.Findings)-1]
+	r.report.Findings = append(r.report.Findings, report.Finding{
+		Finding: f, Place: place, Address: o.resource.Address, Advice: advice, Waiver: waiver,
+	})
 }
 
 func (r *reviewer) refuse(o *object, code, advice, format string, args ...any) {

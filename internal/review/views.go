@@ -95,7 +95,7 @@ func (r *reviewer) addBreak(b dependents.Break, byName map[meta.Name]*object) {
 		}
 	}
 	waiver := r.waiver(involved[0], f)
-	r.add(involved[0], f, advice).Waiver = waiver
+	r.addWaived(involved[0], f, advice, waiver)
 }
 
 // viewChanges also reports whether any of the changes could leave a view broken.

@@ -9,10 +9,10 @@ import (
 func TestAWrongNameNeverPassesInSilence(t *testing.T) {
 	o := attrs.Values{"force_destroy": true}.Object()
 	for what, use := range map[string]func(){
-		"Flag":    func() { o.Flag("force_destory") },
-		"IsNull":  func() { o.IsNull("force_destory") },
-		"KnownAt": func() { o.KnownAt("force_destory") },
-		"Set":     func() { o.Set("force_destory", true) },
+		"Flag":    func() { o.Flag("forced_destroy") },
+		"IsNull":  func() { o.IsNull("forced_destroy") },
+		"KnownAt": func() { o.KnownAt("forced_destroy") },
+		"Set":     func() { o.Set("forced_destroy", true) },
 		"a type":  func() { o.Text("force_destroy") },
 	} {
 		t.Run(what, func(t *testing.T) {

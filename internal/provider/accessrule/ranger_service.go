@@ -25,6 +25,7 @@ import (
 	"terraform-provider-metastore/internal/provider/record"
 )
 
+//nolint:gosec // These are the names of attributes.
 const (
 	serviceSecrets        = "secret_config_wo"
 	serviceSecretsVersion = "secret_config_wo_version"

@@ -30,10 +30,6 @@ func tableColumnAttributes() map[string]schema.Attribute {
 	return attributes
 }
 
-func columnsAttribute(description string) schema.Attribute {
-	return columnsOf(columnAttributes(), description)
-}
-
 func columnsOf(attributes map[string]schema.Attribute, description string) schema.Attribute {
 	return schema.ListNestedAttribute{
 		Required: true, NestedObject: schema.NestedAttributeObject{Attributes: attributes},

@@ -19,12 +19,10 @@ type parser struct {
 	sorted   sortClause
 }
 
-// read fills the variables of a text, and runs a parser over the result. Its errors point into the text as it was given.
-func (o Options) read(text string, run func(*parser)) error { return o.readUpTo(text, MaxLength, run) }
-
 // unescapedBackslash is how Spark prints a property that is one backslash.
 var unescapedBackslash = regexp.MustCompile(`'\\'[,)]`)
 
+// readUpTo fills the variables of a text, and runs a parser over the result. Its errors point into the text as it was given.
 func (o Options) readUpTo(text string, limit int, run func(*parser)) error {
 	f, err := o.fill(text, limit)
 	if err != nil {

@@ -25,7 +25,7 @@ func (r *resolver) unaliased(e *expr, in *scope, position int) column {
 		name := sparkName{in: in}
 		name.write(e)
 		if !name.failed {
-			c = c.named(name.String())
+			c = c.named(name.text.String())
 		}
 	}
 	c.generated = true
@@ -34,7 +34,7 @@ func (r *resolver) unaliased(e *expr, in *scope, position int) column {
 
 // sparkName prints an expression as Spark does to name it. It covers the forms that Spark prints as they are written.
 type sparkName struct {
-	strings.Builder
+	text   strings.Builder
 	in     *scope
 	failed bool
 	// sums counts the + and - that are being printed.
@@ -56,7 +56,7 @@ var printedOperators = map[string]string{
 func (n *sparkName) write(e *expr) {
 	switch {
 	case e.kind == literalExpr && e.text != "":
-		n.WriteString(e.text)
+		n.text.WriteString(e.text)
 	case e.kind == nameExpr:
 		n.column(e.names)
 	case e.kind == castExpr && e.text == "cast" && isNumber(e.typ):
@@ -80,35 +80,35 @@ func (n *sparkName) column(names []string) {
 		n.failed = true
 		return
 	}
-	n.WriteString(names[len(names)-1])
+	n.text.WriteString(names[len(names)-1])
 }
 
 func (n *sparkName) around(before string, e *expr, after string) {
-	n.WriteString(before)
+	n.text.WriteString(before)
 	n.write(e)
-	n.WriteString(after)
+	n.text.WriteString(after)
 }
 
 func (n *sparkName) call(e *expr) {
 	if e.text == "count" && len(e.args) == 1 && e.args[0].kind == starExpr && e.args[0].names == nil && !e.distinct {
-		n.WriteString("count(1)")
+		n.text.WriteString("count(1)")
 		return
 	}
 	n.failed = n.failed || !printedFunctions[len(e.args)][e.text]
-	n.WriteString(e.text + "(")
+	n.text.WriteString(e.text + "(")
 	if e.distinct {
-		n.WriteString("DISTINCT ")
+		n.text.WriteString("DISTINCT ")
 	}
 	separator := ""
 	for _, arg := range e.args {
 		n.around(separator, arg, "")
 		separator = ", "
 	}
-	n.WriteString(")")
+	n.text.WriteString(")")
 }
 
 func (n *sparkName) cases(e *expr) {
-	n.WriteString("CASE")
+	n.text.WriteString("CASE")
 	for i, condition := range e.clauses {
 		n.around(" WHEN ", condition, " THEN ")
 		n.write(e.args[i])
@@ -116,7 +116,7 @@ func (n *sparkName) cases(e *expr) {
 	if len(e.args) > len(e.clauses) {
 		n.around(" ELSE ", e.args[len(e.clauses)], "")
 	}
-	n.WriteString(" END")
+	n.text.WriteString(" END")
 }
 
 func (n *sparkName) operation(e *expr) {
