@@ -209,3 +209,11 @@ func BenchmarkThousandViews(b *testing.B) {
 		}
 	}
 }
+
+func TestOnlyHivesCSVSerdeHidesTheTypesOfAPlannedTable(t *testing.T) {
+	for using, want := range map[string]string{"": "", "csv": "int"} {
+		table := &meta.Table{Using: using, Columns: viewtest.Columns("id int")}
+		table.Storage, _ = meta.StorageOf("csv")
+		equal(t, "the type with USING "+using, dependents.TableOf(table).Columns[0].Type, want)
+	}
+}

@@ -52,8 +52,9 @@ func TableOf(t *meta.Table) *Table {
 	columns := slices.Concat(t.Columns, t.PartitionKeys)
 	hasStandIns := notInHive.MatchString(t.Properties["current-schema"])
 	for i := range t.Columns {
-		// This serde reads every column as a string, and engines differ on whether they believe it.
-		if kind == engine.Hive && t.Storage.Format() == "csv" && columns[i].Type != "string" {
+		// This serde reads every column as a string, and engines differ on whether they believe it. A table of Spark's that
+		// is only planned has Using, and not yet the properties that tell its kind.
+		if kind == engine.Hive && t.Using == "" && t.Storage.Format() == "csv" && columns[i].Type != "string" {
 			columns[i].Type = ""
 		}
 		if kind == engine.Iceberg && hasStandIns && standIn.MatchString(columns[i].Type) {
