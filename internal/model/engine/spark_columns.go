@@ -63,7 +63,7 @@ func hiveColumns(stored, before, edited []meta.Column) []meta.Column {
 func checkHiveTypes(before, edited []meta.Column, advice string) error {
 	old := columnsByName(before)
 	for _, c := range edited {
-		if !hivetype.SameShape(old[strings.ToLower(c.Name)].Type, c.Type) && hivetype.Of(c.Type).NeedsSpark() {
+		if hivetype.Of(c.Type).NeedsSpark() && !hivetype.SameShape(old[strings.ToLower(c.Name)].Type, c.Type) {
 			return unstorable("columns", "the metastore's own columns cannot hold %.80s, the type of %q: Hive has no variant and none of Spark's "+
 				"intervals, and keeps field names without quotes. %s", hivetype.Canonical(c.Type), c.Name, advice)
 		}

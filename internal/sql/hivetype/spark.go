@@ -75,11 +75,17 @@ func (t Type) WithoutComments() Type {
 
 // Shape is t without what Spark adds to a Hive type: collations, comments, and the second kind of timestamp.
 func (t Type) Shape() Type {
+	if !t.HasNTZ() && !t.HasComment() && !t.HasCollation() {
+		return t
+	}
 	return t.WithoutNTZ().WithoutComments().Map(func(t *Type) { t.Collation = "" })
 }
 
 // Hive is the type for the metastore's own column: the Shape, with what Parquet files hold for a variant or an interval.
 func (t Type) Hive() Type {
+	if !t.NeedsSpark() {
+		return t.Shape()
+	}
 	return t.Shape().Map(func(t *Type) {
 		switch {
 		case t.Name == Variant && !t.Verbatim:
