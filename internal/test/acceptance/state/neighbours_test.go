@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "terraform-provider-metastore/internal/test/acctest"
@@ -32,6 +33,7 @@ func TestNeighboursStatePlansNothingAfterARefresh(t *testing.T) {
 			refreshesToNothing(t, folder, standIns{primary.URI: "thrift://127.0.0.1:9083"}, "TF_VAR_store="+primary.URI,
 				"METASTORE_WAGGLE_DANCE_URL="+proxy.AdminURL,
 				"METASTORE_HDFS_URLS="+hdfs.Active, "METASTORE_HDFS_USER="+testenv.HDFSSuperuser,
+				"METASTORE_HDFS_RPC_ADDRESSES="+strings.Join(hdfs.RPCAddresses(), ","),
 				"METASTORE_SENTRY_URIS="+testenv.StartSentry(t, nil), "METASTORE_SENTRY_USER="+testenv.SentryAdmin,
 				"METASTORE_RANGER_URL="+rangertest.Start(t, []string{"ann", "etl"}, []string{"analysts", "contractors"}).URL,
 				"METASTORE_RANGER_USERNAME="+rangertest.Username, "METASTORE_RANGER_PASSWORD="+rangertest.Password)

@@ -117,10 +117,11 @@ func refreshesToNothing(t *testing.T, folder string, values standIns, settings .
 			t.Fatal(err)
 		}
 	}
-	// A Ranger policy is known by a GUID that is drawn when it is made.
-	guid := regexp.MustCompile(`"guid": ".+"`)
-	if drawn := guid.FindString(terminal.Read("terraform.tfstate")); drawn != "" {
-		values[drawn] = guid.FindString(string(must(os.ReadFile(filepath.Join(folder, kept)))))
+	// Ranger draws a GUID for what it makes.
+	drawn := regexp.MustCompile(`"guid": ".+"`)
+	keptValues := drawn.FindAllString(string(must(os.ReadFile(filepath.Join(folder, kept)))), -1)
+	for i, value := range drawn.FindAllString(terminal.Read("terraform.tfstate"), -1) {
+		values[value] = keptValues[i]
 	}
 	plansNothing(t, terminal, folder, values, "")
 }
