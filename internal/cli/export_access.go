@@ -76,8 +76,11 @@ func bindHDFSFlags(flags *pflag.FlagSet, hdfs *accessconfig.HDFS) {
 func bindKerberosFlags(flags *pflag.FlagSet, prefix, system, variables string, k *accessconfig.Kerberos) {
 	flags.BoolFunc(prefix+"-kerberos", fmt.Sprintf("log in to %s with Kerberos (or %s_KERBEROS)", system, variables), func(text string) error {
 		enabled, err := strconv.ParseBool(text)
+		if err != nil {
+			return errors.New("use true or false")
+		}
 		k.Enabled = &enabled
-		return err
+		return nil
 	})
 	flags.StringVar(&k.ServicePrincipal, prefix+"-service-principal", "", fmt.Sprintf("`principal` of %s (or %s_SERVICE_PRINCIPAL)", system, variables))
 }

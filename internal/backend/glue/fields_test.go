@@ -4,12 +4,14 @@ package glue_test
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"terraform-provider-metastore/internal/catalog"
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/gluetest"
 	"terraform-provider-metastore/internal/test/testenv"
@@ -79,7 +81,9 @@ func TestADatabaseKeepsItsOwnFieldsAndNeedsNoLocation(t *testing.T) {
 	l.equal("the database", read(), want)
 
 	_, err = l.client().CreateTable(t.Context(), l.spec("orders"))
-	l.says(err, "needs a location", "warehouse")
+	l.says(err, "needs a location")
+	refusal, _ := errors.AsType[finding.Finding](err)
+	l.equal("the setting to configure", refusal.Remedy.Target, "glue.warehouse")
 }
 
 func TestEveryCallNamesTheCatalog(t *testing.T) {

@@ -233,7 +233,7 @@ func TestExportSaysWhatIsMissing(t *testing.T) {
 		"--ranger hive":                     "set --ranger-url or METASTORE_RANGER_URL",
 		"--sentry-to-ranger hive":           "set --sentry-uris or METASTORE_SENTRY_URIS",
 		"--path-acls --database shop":       "set --hdfs-urls or METASTORE_HDFS_URLS",
-		"--sentry --sentry-kerberos=sortof": "invalid boolean value",
+		"--sentry --sentry-kerberos=sortof": "use true or false",
 	} {
 		e := export(t, 2, strings.Fields(flags)...)
 		says(t, e.output, phrase)

@@ -19,19 +19,20 @@ func generatable(t *testing.T) *acctest.Lake {
 
 func TestGeneratedConfigurationImportsWithNoChange(t *testing.T) {
 	t.Parallel()
-	s := newShell(t, generatable(t))
-	imports := map[string]string{
+	lake := generatable(t)
+	// The set has a state of its own, since it claims the same tables.
+	for _, imports := range []map[string]string{{
 		"database.a": "$db", "function.a": "$db.orders", "view.a": "$db.hive_view", "view.b": "$db.trino_view", "table.a": "$db.orders",
 		"table.b": "$db.2024_sales", "table.c": "$db._2024_sales", "table.d": "$db.aux", "table.e": "$db.events", "table.f": "$db.lines",
-		"table_set.a": "$db",
+	}, {"table_set.a": "$db"}} {
+		s, config := newShell(t, lake), requirement
+		for address, id := range imports {
+			config += "import {\n  to = metastore_" + address + "\n  id = \"" + id + "\"\n}\n"
+		}
+		s.write("main.tf", config)
+		s.run("terraform init; terraform plan -generate-config-out=generated.tf")
+		acctest.Equal(t, "imports", len(s.adopts(".")), len(imports))
 	}
-	config := requirement
-	for address, id := range imports {
-		config += "import {\n  to = metastore_" + address + "\n  id = \"" + id + "\"\n}\n"
-	}
-	s.write("main.tf", config)
-	s.run("terraform init; terraform plan -generate-config-out=generated.tf")
-	acctest.Equal(t, "imports", len(s.adopts(".")), len(imports))
 }
 
 // OpenTofu has no query command, so this runs Terraform whichever is selected.

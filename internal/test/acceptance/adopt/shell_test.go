@@ -124,7 +124,7 @@ func (s *shell) wroteNothing() {
 		s.t.Error("no call went through the proxy")
 	}
 	for _, method := range methods {
-		if !strings.HasPrefix(method, "get") && method != "set_ugi" {
+		if !faultproxy.IsRead(method) {
 			s.t.Errorf("%s was called, which is no read", method)
 		}
 	}

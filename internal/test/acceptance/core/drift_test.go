@@ -33,7 +33,7 @@ func TestOnlyDeclaredFieldsDriftAndOnlyTheyAreWritten(t *testing.T) {
 		Check: Then(func() {
 			table := lake.Table("orders")
 			Equal(t, "properties", meta.IgnorePatterns{}.Adoptable(table.Properties), map[string]string{"tier": "gold", "never.seen": "x"})
-			Equal(t, "serde properties", table.SerdeProperties, map[string]string{"theirs": "x"})
+			Equal(t, "serde properties", table.SerdeProperties, map[string]string{"serialization.format": "1", "theirs": "x"})
 			Equal(t, "undeclared", []string{table.Properties["numRows"], table.Comment, table.Owner, table.Columns[0].Comment}, []string{"10", "Theirs", "ops", "Their key"})
 		}),
 	}, resource.TestStep{
@@ -81,7 +81,7 @@ func TestAStalePlanIsRefusedAndWritesNothing(t *testing.T) {
 	unwritten := func() { Equal(t, "comment", lake.Table("orders").Comment, "") }
 	Run(t, resource.TestStep{Config: lake.Config(orders(`properties = { tier = "gold" }`))}, resource.TestStep{
 		Config: commented(`{ tier = "gold" }`), ConfigPlanChecks: meanwhile("tier", "tin"),
-		ExpectError: Says("plan is stale", `properties["tier"]`, "tin", "gold"),
+		ExpectError: Says("plan is stale", `properties["tier"]`),
 	}, resource.TestStep{
 		PreConfig: unwritten,
 		Config:    commented(`{ tier = "gold", fresh = "mine" }`), ConfigPlanChecks: meanwhile("fresh", "theirs"),

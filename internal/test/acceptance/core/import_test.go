@@ -81,6 +81,8 @@ resource "metastore_function" "mask" {
 			Equal(t, "serde properties", table.SerdeProperties, map[string]string{"serialization.format": "1", "theirs": "1"})
 			view := lake.Table("recent")
 			Equal(t, "view", []string{view.Owner, view.Comment, view.ViewExpandedText}, []string{"bi", "Theirs", "select `orders`.`id` from `x`.`orders`"})
+			// The destroy would refuse a database with a function of Impala's.
+			lake.AlterDatabase(func(d *meta.Database) { delete(d.Properties, impala) })
 		}),
 	})
 }

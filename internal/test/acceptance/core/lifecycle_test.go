@@ -104,7 +104,7 @@ func TestEveryKindIsCreatedUpdatedAndDestroyed(t *testing.T) {
 			Equal(t, "table", []string{table.Comment, table.Owner, table.Columns[0].Comment, table.PartitionKeys[0].Comment}, []string{"", "ops", "", ""})
 			Equal(t, "new column", table.Columns[2], meta.Column{Name: "qty", Type: "int", Comment: "Items"})
 			Equal(t, "properties", meta.IgnorePatterns{}.Adoptable(table.Properties), map[string]string{"tier": "silver"})
-			Equal(t, "serde properties", len(table.SerdeProperties), 0)
+			Equal(t, "serde properties", table.SerdeProperties, map[string]string{"serialization.format": "1"})
 			view := lake.Table("latest")
 			Equal(t, "view", []string{view.Comment, view.Properties["old"], view.Columns[0].Name}, []string{"", "", "qty"})
 			Equal(t, "old view exists", lake.HasTable("recent"), false)

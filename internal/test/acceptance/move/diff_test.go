@@ -2,6 +2,7 @@ package move_test
 
 import (
 	"encoding/json"
+	"slices"
 	"testing"
 
 	"terraform-provider-metastore/internal/model/meta"
@@ -54,14 +55,7 @@ func TestDiffOnlyReadsAndNeverTakesAFailureForADifference(t *testing.T) {
 	proxy := faultproxy.Start(t, s.to.Server.Addr)
 	s.to.URI = proxy.URI
 	s.run(0, "diff", "--partitions")
-	tried := map[string]bool{}
-	for _, method := range proxy.Methods() {
-		if method == "set_ugi" || tried[method] {
-			continue
-		}
-		tried[method] = true
-		Equal(t, method+" is a read", method[:3], "get")
-	}
+	Equal(t, "the calls that write", slices.DeleteFunc(proxy.Methods(), faultproxy.IsRead), []string{})
 	for _, method := range []string{"get_all_tables", "get_partition_names", "get_partitions_by_names", "get_functions", "get_function"} {
 		proxy.Reset(faultproxy.Always(method, faultproxy.Action{Fault: faultproxy.Refuse}))
 		s.run(1, "diff", "--partitions").says("the second side").lacks("[missing]")

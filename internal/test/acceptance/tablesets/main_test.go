@@ -112,7 +112,7 @@ func (r *runs) createOutside(name string) {
 func (r *runs) wroteNothing() {
 	r.t.Helper()
 	for _, method := range r.proxy.Methods() {
-		if !strings.HasPrefix(method, "get") && !strings.HasPrefix(method, "fetch") && method != "set_ugi" {
+		if !faultproxy.IsRead(method) {
 			r.t.Errorf("%s was called, which is no read", method)
 		}
 	}

@@ -15,9 +15,15 @@ type Call struct {
 	Request []byte
 }
 
-// operation is a method's name without the ending that tells its older and newer forms apart. On, Always and Count
+// IsRead reports whether a method changes nothing on the server.
+func IsRead(method string) bool {
+	return strings.HasPrefix(operation(method), "get") || method == "set_ugi"
+}
+
+// operation is a method's name without what tells its older and newer forms apart. On, Always and Count
 // take a method in any of its forms, so that one test serves every line.
 func operation(method string) string {
+	method = strings.Replace(method, "fetch_", "get_", 1)
 	return strings.TrimSuffix(strings.TrimSuffix(method, "_req"), "_with_environment_context")
 }
 
