@@ -123,12 +123,14 @@ func TestASlowCascade(t *testing.T) {
 	p.run(0, apply)
 	p.Settings = `timeout = "3s"`
 
-	// The requests reach the server only after the provider has given up.
-	given := make(chan struct{})
-	p.proxy.Reset(onCall("alter_table", p.DB, faultproxy.Action{Fault: faultproxy.StrandRequest, BeforeRequest: func() { <-given }}))
+	// The requests reach the server only after the provider has given up, and one at a time: Derby can fail one of two.
+	turn := make(chan struct{}, 1)
+	p.proxy.Reset(onCall("alter_table", p.DB, faultproxy.Action{
+		Fault: faultproxy.StrandRequest, BeforeRequest: func() { <-turn }, BeforeReply: func() { turn <- struct{}{} },
+	}))
 	declare("qty", "4s")
 	printed, _ := p.Command(apply).CombinedOutput()
-	close(given)
+	turn <- struct{}{}
 	p.printed(string(printed)).hasErrors(2).says("unknown", "may still be running", "timeouts").lacks("has not happened")
 	p.proxy.Drain()
 	Equal(t, "the columns once the write has landed", len(p.Table("orders").Columns), 2)
