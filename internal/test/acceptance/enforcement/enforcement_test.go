@@ -25,9 +25,9 @@ type engine func(user, statement string) ([][]string, error)
 
 const tables = `
 resource "metastore_table" "t" {
-  for_each      = toset(["orders", "dim_day"])
+  count         = 2
   database      = "$db"
-  name          = each.key
+  name          = ["orders", "dim_day"][count.index]
   format        = "text"
   columns       = [{ name = "id", type = "bigint" }, { name = "note", type = "string" }]
   force_destroy = true
@@ -41,7 +41,7 @@ resource "metastore_grant" "ann" {
   principal      = "ann"
   principal_type = "user"
   database       = "$db"
-  table          = metastore_table.t["orders"].name
+  table          = metastore_table.t[0].name
   privileges     = ["select"]
 }`
 	toTheRole = `
@@ -121,11 +121,12 @@ resource "metastore_table" "orders" {
   columns       = [{ name = "total", type = "decimal(12,2)" }, { name = "buyer", type = "struct<name:string,age:int>" }]
   force_destroy = true
 }
+locals { formats = ["parquet", "orc", "avro"] }
 resource "metastore_table" "empty" {
-  for_each       = toset(["parquet", "orc", "avro"])
+  count          = 3
   database       = "$db"
-  name           = "in_${each.key}"
-  format         = each.key
+  name           = "in_${local.formats[count.index]}"
+  format         = local.formats[count.index]
   columns        = [{ name = "note", type = "string" }]
   partition_keys = [{ name = "dt", type = "date" }]
   force_destroy  = true
