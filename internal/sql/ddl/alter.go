@@ -6,11 +6,15 @@ import (
 	"terraform-provider-metastore/internal/model/meta"
 )
 
+// atEndOfCreate reports that no clause follows. Hive 4's SHOW CREATE TABLE prints no semicolon before its first ALTER TABLE.
+func (p *parser) atEndOfCreate() bool {
+	return p.AtEnd() || p.Peek() == ';' || p.Sees("ALTER TABLE")
+}
+
 // furtherStatements reads what follows the CREATE TABLE. Alteration reads what follows ALTER TABLE and the table's name,
 // if it can; allowed lists those forms for the error.
 func (p *parser) furtherStatements(allowed string, alteration func(start int) bool) {
 	for {
-		p.endStatement()
 		p.passOver()
 		if p.AtEnd() {
 			return
@@ -31,6 +35,7 @@ func (p *parser) furtherStatements(allowed string, alteration func(start int) bo
 			p.Fail(start, "a second statement starts here, and it cannot be honoured. After its CREATE TABLE, a table can be altered only with "+
 				"SET OWNER, SET TBLPROPERTIES, %s", allowed)
 		}
+		p.endStatement()
 	}
 }
 

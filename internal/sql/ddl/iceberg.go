@@ -99,7 +99,7 @@ func (p *parser) iceberg(engine icebergEngine) {
 		p.Fail(p.Next(), "the table needs a list of columns. "+noQueries)
 	}
 	i.entries("columns", func() { i.icebergColumn(i.Next(), i.Name("a column name")) })
-	for !p.AtEnd() && p.Peek() != ';' {
+	for !p.atEndOfCreate() {
 		i.icebergClause()
 	}
 	table.Spec.PartitionBy = append(table.Spec.PartitionBy, i.buckets...)

@@ -73,7 +73,7 @@ func (p *parser) statement() {
 	if p.Peek() == '(' {
 		p.body()
 	}
-	for !p.AtEnd() && p.Peek() != ';' {
+	for !p.atEndOfCreate() {
 		p.clause()
 	}
 	p.layout.end = p.At

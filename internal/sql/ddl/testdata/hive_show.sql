@@ -16,7 +16,7 @@ TBLPROPERTIES (
   'bucketing_version'='2', 
   'external.table.purge'='TRUE', 
   'COLUMN_STATS_ACCURATE'='{\"BASIC_STATS\":\"true\"}', 
-  'transient_lastDdlTime'='1798220118');
+  'transient_lastDdlTime'='1798220118')
 ALTER TABLE shop.orders ADD CONSTRAINT pk PRIMARY KEY (id) DISABLE NOVALIDATE RELY;
 ALTER TABLE shop.orders CHANGE COLUMN buyer buyer int CONSTRAINT nn NOT NULL ENABLE NOVALIDATE NORELY;
 /* declares
