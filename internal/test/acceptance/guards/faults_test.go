@@ -125,10 +125,17 @@ func TestASlowCascade(t *testing.T) {
 
 	// The requests reach the server only after the provider has given up, and one at a time: Derby can fail one of two.
 	turn := make(chan struct{}, 1)
-	p.proxy.Reset(onCall("alter_table", p.DB, faultproxy.Action{
+	strand := onCall("alter_table", p.DB, faultproxy.Action{
 		Fault: faultproxy.StrandRequest, BeforeRequest: func() { <-turn }, BeforeReply: func() { turn <- struct{}{} },
-	}))
-	declare("qty", "4s")
+	})
+	p.proxy.Reset(func(call faultproxy.Call) faultproxy.Action {
+		// 2.3 on Derby fails every compare-and-swap. The provider learns that, and sends the write that can land.
+		if p.Server.Line == testenv.Line23 && call.Mentions("expected_parameter_key") {
+			return faultproxy.Action{}
+		}
+		return strand(call)
+	})
+	declare("qty", "8s")
 	printed, _ := p.Command(apply).CombinedOutput()
 	turn <- struct{}{}
 	p.printed(string(printed)).hasErrors(2).says("unknown", "may still be running", "timeouts").lacks("has not happened")
@@ -137,7 +144,7 @@ func TestASlowCascade(t *testing.T) {
 
 	// Twice the provider's timeout, and then some: neither the call nor the watch after it would last that long.
 	p.proxy.Reset(onCall("alter_table", p.DB, faultproxy.Action{Fault: faultproxy.DelayRequest, Delay: 7 * time.Second}))
-	p.Write("main.tf", strings.NewReplacer(`"4s"`, `"10m"`, `"qty"]`, `"qty", "note"]`, "qty int", "qty int, note int").Replace(p.Read("main.tf")))
+	p.Write("main.tf", strings.NewReplacer(`"8s"`, `"10m"`, `"qty"]`, `"qty", "note"]`, "qty int", "qty int, note int").Replace(p.Read("main.tf")))
 	p.run(0, apply)
 	Equal(t, "the columns", []int{len(p.Table("orders").Columns), len(p.Table("lines").Columns)}, []int{3, 3})
 }
