@@ -137,10 +137,17 @@ resource "metastore_view" "large" {
   dialect  = "hive"
   sql      = "SELECT buyer.name AS name FROM ${metastore_table.orders.id} WHERE total > 10"
   columns  = [{ name = "name", type = "string" }]
+}
+resource "metastore_database_grants" "reader" {
+  principal      = "ann"
+  principal_type = "user"
+  database       = "$db"
+  privileges     = ["SELECT"]
+  depends_on     = [metastore_view.large, metastore_table.empty]
 }`)
 	sees := func(statement, want string) {
 		t.Helper()
-		rows, err := run(User, lake.Expand(statement))
+		rows, err := run("ann", lake.Expand(statement))
 		if got := fmt.Sprint(rows, err); !strings.Contains(got, want) || strings.HasPrefix(want, "[") && err != nil {
 			t.Errorf("%s gave %s, want %s", statement, got, want)
 		}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -34,10 +35,14 @@ var hiveServerJars = []string{
 	"org.antlr:antlr-runtime:3.5.2",
 	"org.codehaus.janino:janino:3.0.11",
 	"org.codehaus.janino:commons-compiler:3.0.11",
+	"org.apache.commons:commons-collections4:4.4",
+	"org.apache.commons:commons-compress:1.23.0",
 	"org.apache.commons:commons-text:1.10.0",
 	"org.apache.commons:commons-math3:3.6.1",
 	"org.apache.httpcomponents:httpclient:4.5.13",
 	"com.google.code.gson:gson:2.9.0",
+	"org.reflections:reflections:0.10.2",
+	"org.javassist:javassist:3.28.0-GA",
 }
 
 // newHiveServer2 starts one before a metastore of the 4.0 line, and stops it when the test ends.
@@ -99,7 +104,9 @@ func startHiveServer2(ctx context.Context, dir string, port int, metastore *test
 		"hive.exec.local.scratchdir":                   filepath.Join(dir, "local"),
 		"hive.downloaded.resources.dir":                filepath.Join(dir, "resources"),
 	})
-	if err := testenv.WriteFiles(dir, map[string]string{"hive-site.xml": site, "log4j2.properties": testenv.LogConfig}); err != nil {
+	// A client is told only "Error running query", so the log starts each trace with its first cause.
+	logConfig := strings.Replace(testenv.LogConfig, "%ex{8}", "%rEx{4}%n", 1)
+	if err := testenv.WriteFiles(dir, map[string]string{"hive-site.xml": site, "log4j2.properties": logConfig}); err != nil {
 		return nil, err
 	}
 	logs := filepath.Join(dir, "log4j2.properties")
@@ -162,7 +169,7 @@ func (h *hiveServer2) SQL(ctx context.Context, user, statement string) (rows [][
 			Session   handle `thrift:"1"`
 			Statement string `thrift:"2"`
 		}{session.Third, statement})
-		if err != nil {
+		if err != nil || strings.HasPrefix(statement, "CREATE") {
 			return err
 		}
 		fetched, err := callCLI[bool, textRows](ctx, conn, "FetchResults", struct {
