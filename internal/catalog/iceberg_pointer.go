@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"strings"
 
 	"github.com/google/uuid"
@@ -15,6 +16,9 @@ import (
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
 )
+
+// largeMetadata is the size in bytes from which copies of a metadata file make up most of the provider's memory.
+const largeMetadata = 16 << 20
 
 // pointers is the keeper for a metastore: a commit writes a metadata file, and then swaps the entry's pointer to it.
 type pointers struct {
@@ -73,6 +77,10 @@ func followPointer[T any](
 			return nil, err
 		} else if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrStorageDown, err)
+		}
+		if len(content) > largeMetadata {
+			// An earlier read of the file is garbage by now. Left to itself, the collector would keep it beside this copy and the next version.
+			runtime.GC()
 		}
 		return read(entry, file, content)
 	}
