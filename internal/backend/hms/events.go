@@ -32,11 +32,11 @@ func (c *Client) LogID(ctx context.Context) (string, error) {
 		if !strings.Contains(listeners, "DbNotificationListener") {
 			continue
 		}
-		id, err := callAnywhere[string](ctx, c, getServerID, nil)
-		if unanswered(err) {
+		server, err := c.Server(ctx)
+		if err != nil {
 			return "", err
 		}
-		return id + "/" + c.qualified(""), nil
+		return server.ID + "/" + c.qualified(""), nil
 	}
 	return "", fmt.Errorf("%w, since DbNotificationListener is not among its hive.metastore.transactional.event.listeners", driver.ErrNoLog)
 }
