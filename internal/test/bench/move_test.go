@@ -44,12 +44,14 @@ func (s *suite) copyRow() {
 	source.CreateTable(source.Orders())
 	source.AddPartitions("orders", names...)
 	bare := s.copyBare(source, names)
-	copied := s.watch(s.command("copy", "--database", source.DB, "--to-database", s.newLake().DB))
+	sides := []string{"--database", source.DB, "--to-database", s.newLake().DB}
+	copied, compared := s.watch(s.command(append([]string{"copy"}, sides...)...)), s.watch(s.command(append([]string{"diff"}, sides...)...))
 	bare = (bare + s.copyBare(source, names)) / 2
 	s.report("Bare reads and adds of those partitions, four batches at a time", cost{time: bare}, "", "", true)
 	times := ratio(copied.time, bare)
 	s.report(fmt.Sprintf("`copy` of %d partitions, with its closing `diff`", len(names)), copied,
 		fmt.Sprintf("%.2f times the bare calls", times), "at most 1.3 times", times <= 1.3)
+	s.report("That `diff` alone", compared, fmt.Sprintf("the rest of the copy takes %.2f times the bare calls", ratio(copied.time-compared.time, bare)), "", true)
 }
 
 // copyBare goes through the proxy, as the copy does.
