@@ -8,9 +8,10 @@ test-hive4:
 	METASTORE_TEST_LINE=4.1 $(TESTENV) run -- $(GO_TEST) -tags servers $(SERVER_SUITES)
 	METASTORE_TEST_LINE=4.2 $(TESTENV) run -- $(GO_TEST) -tags servers $(SERVER_SUITES)
 
-# MariaDB must be installed: conda-forge does not have it. The other suites store text that its latin1 columns cannot.
+# MariaDB must be installed: conda-forge does not have it.
 test-mariadb:
-	METASTORE_TEST_DATABASE=mariadb $(TESTENV) run -- $(GO_TEST) -tags mariadb ./internal/test/acceptance/mariadb
+	METASTORE_TEST_DATABASE=mariadb $(TESTENV) run -- $(GO_TEST) -tags mariadb,servers ./internal/test/acceptance/mariadb $(SERVER_SUITES)
+	$(MAKE) soak SOAK_DATABASE=mariadb
 
 test-enforcement:
 	METASTORE_TEST_LINE=4.0 $(GO_TEST) -tags enforcement ./internal/test/acceptance/enforcement

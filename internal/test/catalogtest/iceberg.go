@@ -13,6 +13,7 @@ import (
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/test/testenv"
 )
 
 var files = filestore.New(filestore.Settings{})
@@ -56,7 +57,7 @@ func (f *fixture) changeIceberg(from, to iceberg.Spec) *iceberg.Table {
 
 func icebergTables(f *fixture) {
 	first := f.icebergSpec("orders")
-	first.Comment, first.PartitionBy, first.SortBy = new("Two\nlines, 注文"), []string{"bucket(4, id)"}, []string{}
+	first.Comment, first.PartitionBy, first.SortBy = new("Two\nlines, "+testenv.NonASCII()), []string{"bucket(4, id)"}, []string{}
 	first.Properties, first.IdentifierFields = map[string]string{"tier": "gold"}, []string{}
 	created := f.createIceberg(first)
 	f.equal("the owner", created.Owner, user)

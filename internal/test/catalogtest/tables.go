@@ -12,12 +12,13 @@ import (
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/test/testenv"
 )
 
 // fullSpec declares every part of a table that all backends have.
 func (f *fixture) fullSpec() meta.TableSpec {
 	spec := f.spec("orders")
-	spec.Comment, spec.Owner, spec.Format = new("Two\nlines, 注文"), new("ann"), new("text")
+	spec.Comment, spec.Owner, spec.Format = new("Two\nlines, "+testenv.NonASCII()), new("ann"), new("text")
 	spec.Columns = append(spec.Columns, meta.ColumnSpec{Name: "Tags", Type: "MAP<STRING, DECIMAL(9, 2)>", Comment: new("It's ${x}")})
 	spec.Bucketing = &meta.Bucketing{Count: 4, Columns: []string{"id"}, SortBy: []meta.SortColumn{{Name: "id"}, {Name: "note", Descending: true}}}
 	spec.Properties, spec.SerdeProperties = map[string]string{"tier": "gold", "empty": ""}, map[string]string{"field.delim": "\x01"}

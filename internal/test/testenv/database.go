@@ -15,6 +15,16 @@ const (
 	MariaDB    = "mariadb"
 )
 
+func selectedDatabase() string { return cmp.Or(os.Getenv("METASTORE_TEST_DATABASE"), Derby) }
+
+// NonASCII is text from as far outside ASCII as the selected database stores. Hive's MySQL schema holds only latin1.
+func NonASCII() string {
+	if selectedDatabase() == MariaDB {
+		return "Größe"
+	}
+	return "注文 ✓"
+}
+
 type databaseServer interface {
 	MetastoreOptions(context.Context) (MetastoreOptions, error)
 	Stop()
@@ -22,7 +32,7 @@ type databaseServer interface {
 
 // createDatabase gives the metastore an empty database of its own, and points the options at it.
 func (m *Metastore) createDatabase(ctx context.Context, options *MetastoreOptions) (err error) {
-	m.Database = cmp.Or(options.Database, os.Getenv("METASTORE_TEST_DATABASE"), Derby)
+	m.Database = cmp.Or(options.Database, selectedDatabase())
 	if options.DerbySQL != "" {
 		m.Database = Derby
 	}

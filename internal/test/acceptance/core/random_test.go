@@ -14,6 +14,7 @@ import (
 
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/testenv"
 )
 
 // spellings pairs a type as users write it with the text that the server must get.
@@ -32,7 +33,7 @@ type randomTable struct {
 
 // randomTables draws anew all that can change in place, so that any two draws make an edit.
 var randomTables = rapid.Custom(func(t *rapid.T) randomTable {
-	text := rapid.SampledFrom([]string{"", "plain", " spaced ", "two\nlines", `'"\`, "注文", "100%_"})
+	text := rapid.SampledFrom([]string{"", "plain", " spaced ", "two\nlines", `'"\`, testenv.NonASCII(), "100%_"})
 	table := randomTable{attributes: map[string]any{}}
 	maybe := func(attribute string, value any) bool {
 		declared := rapid.Bool().Draw(t, attribute)

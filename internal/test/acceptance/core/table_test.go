@@ -27,15 +27,15 @@ resource "metastore_table" "each" {
   database = "$db"
   name     = "t_${split(" ", "%[2]s")[count.index]}"
   format   = split(" ", "%[2]s")[count.index]
-  comment  = "注文 ✓ 'quoted' \"twice\" $${text}"
+  comment  = "%[3]s 'quoted' \"twice\" $${text}"
   columns  = [{ name = "id", type = "bigint" }, { name = "é with space", type = "struct<`+"`a b`"+`:int>" }]
-}`, len(serdes), strings.Join(meta.Formats(), " "))),
+}`, len(serdes), strings.Join(meta.Formats(), " "), testenv.NonASCII())),
 		Check: Then(func() {
 			for format, serde := range serdes {
 				table := lake.Table("t_" + format)
 				Equal(t, format+" has "+serde, strings.HasSuffix(table.Storage.Serde, "."+serde), true)
 				Equal(t, "format", table.Storage.Format(), format)
-				Equal(t, "comment", table.Comment, `注文 ✓ 'quoted' "twice" ${text}`)
+				Equal(t, "comment", table.Comment, testenv.NonASCII()+` 'quoted' "twice" ${text}`)
 			}
 		}),
 	})
