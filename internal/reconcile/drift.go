@@ -26,11 +26,8 @@ func (k *Kind[T]) NoteDrift(lake Lake, private meta.PrivateState, prior, now met
 		return isOver
 	})
 	for _, field := range meta.Diff(now, prior, meta.PrivateState{}).Changes.Differing(object) {
-		if undone[field.ID] {
-			continue
-		}
 		for _, h := range k.Evolution.heldBy(lake, field, object) {
-			h.Field, h.Declared = field.ID, meta.Fingerprint(field.Value)
+			h.Field, h.Declared, h.Provisional = field.ID, meta.Fingerprint(field.Value), undone[field.ID]
 			isSame := func(old meta.Held) bool {
 				return old.Field == h.Field && old.Change == h.Change && old.Column == h.Column
 			}

@@ -111,3 +111,48 @@ func TestNoApplyUndoesWhatWasAddedOutside(t *testing.T) {
 		}
 	})
 }
+
+// The files follow the server, as after a pull, and a plan that is empty applies nothing.
+func TestNoOutsideEditOfColumnsFailsAPlan(t *testing.T) {
+	names := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"a", "b", "c", "d"}), 1, 4, rapid.ID)
+	rapid.Check(t, func(t *rapid.T) {
+		draw := func() string { return strings.Join(names.Draw(t, "columns"), " int; ") + " int" }
+		ours := draw()
+		w := created(declared(ours, nil))
+		for range rapid.IntRange(1, 8).Draw(t, "rounds") {
+			theirs := draw()
+			w.setColumns(theirs)
+			if _, verdict := w.plan(t, declared(ours, nil)); verdict.Err() != nil {
+				t.Fatalf("with %q declared and %q on the server: %v", ours, theirs, verdict.Err())
+			}
+			ours = theirs
+		}
+	})
+}
+
+func TestAnUndoneHotFixDoesNotHoldALaterEdit(t *testing.T) {
+	w := created(declared("id int; note string", allowAll))
+	for _, outside := range []string{"id int; hot int; note string", "id int; note string"} {
+		w.setColumns(outside)
+		w.refresh(t)
+	}
+	const later = "id int; hot int; note string"
+	if held := w.apply(t, declared(later, allowAll)); held != "" || w.columnList() != later {
+		t.Errorf("holds %q, and left %q", held, w.columnList())
+	}
+}
+
+func TestUndoingAHotFixThatWasDeclaredIsHeld(t *testing.T) {
+	at := func(location string) attrs.Object {
+		return declared("id int", attrs.Values{"location": location, "allow_breaking_changes": true})
+	}
+	w := created(at("/lake/a"))
+	w.server.Location = "/lake/b"
+	w.refresh(t)
+	w.server.Location = "/lake/a"
+	for range 2 {
+		if held := w.apply(t, at("/lake/b")); held != "location_changed" || w.server.Location != "/lake/a" {
+			t.Fatalf("holds %q, and left %q", held, w.server.Location)
+		}
+	}
+}

@@ -36,6 +36,9 @@ type Held struct {
 	Final bool `json:"final,omitempty"`
 	// Declared is the fingerprint of the field's value before the change. The hold is over if the server has that again.
 	Declared string `json:"declared,omitempty"`
+	// Provisional is set on a change that undid an earlier held one. It is drift only if the configuration has declared
+	// that one meanwhile, which a refresh cannot see. So the hold ends with the next refresh, unless an apply has kept it.
+	Provisional bool `json:"provisional,omitempty"`
 
 	// In a list of columns, Change is "added", "removed", "changed" or "reordered", and Column is the path in lower case.
 	Change string `json:"change,omitempty"`
