@@ -19,7 +19,8 @@ func Print(spec meta.TableSpec) string {
 	if spec.Using != nil {
 		spec = withManagedProperty(spec)
 	}
-	if spec.Using != nil && !spec.IsDatasource() && printBucketing(spec.Bucketing) != "" {
+	// Spark refuses USING hive beside CLUSTERED BY, and a serde of the table's own is plainer in Hive's clauses.
+	if spec.Using != nil && !spec.IsDatasource() && (printBucketing(spec.Bucketing) != "" || storedAsNames[storageOf(spec).Format()] == "") {
 		spec.Using, spec.Properties = nil, attrs.Merged(spec.Properties, map[string]string{usingKey: meta.UsingHive})
 	}
 	body, keys := printColumns(spec.Columns, spec), printList("PARTITIONED BY", printColumns(spec.PartitionKeys, spec))

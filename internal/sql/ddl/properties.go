@@ -51,7 +51,7 @@ func (p *parser) setProperty(into *map[string]string, at int, key, value string)
 // Properties that stand for words which Spark would refuse, in a statement that it must be able to run. They are not stored.
 const (
 	managedKey = "metastore.managed" // for MANAGED
-	usingKey   = "metastore.using"   // for USING hive, beside CLUSTERED BY
+	usingKey   = "metastore.using"   // for USING hive, beside CLUSTERED BY or ROW FORMAT SERDE
 )
 
 // settleProperties takes out the properties that stand for something else, and those that engines keep for themselves

@@ -24,8 +24,10 @@ var history = regexp.MustCompile(`^(Created Time|Last Access|Created By|Statisti
 // storageLine matches the classes that Spark gives a view too, although it has no files.
 var storageLine = regexp.MustCompile(`^(Serde Library|InputFormat|OutputFormat|Storage Properties)$`)
 
-// listedDifferences undoes what the guide lists: the case of a datasource, and the copy of a delimiter.
-var listedDifferences = strings.NewReplacer("PARQUET", "parquet", "CSV", "csv", "serialization.format=;", "serialization.format=1")
+// listedDifferences undoes what the guide lists: the case of a datasource, and the copies of delimiters.
+var listedDifferences = strings.NewReplacer(
+	"PARQUET", "parquet", "CSV", "csv", "serialization.format=;", "serialization.format=1", " collection.delim=,,", "",
+)
 
 // sparksView is Spark's description of each sample and its rows.
 func sparksView(t *testing.T, spark *testenv.Spark) map[string]string {

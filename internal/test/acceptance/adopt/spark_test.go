@@ -91,7 +91,9 @@ func TestSpark(t *testing.T) {
 			s.write(name+".sql", spark.MustSQL(t, "SHOW CREATE TABLE "+name+form)[0][0])
 		}
 		s.write("main.tf", sparkSet+"import {\n  to = metastore_table_set.all\n  id = \"$db\"\n}\n")
-		acctest.Equal(t, "imports", len(s.adopts(".")), 1)
+		// The update only lets go of the objects that the files lack.
+		s.says(s.run("terraform init; terraform apply -auto-approve; terraform plan -detailed-exitcode"), "1 imported")
+		s.wroteNothing()
 	})
 
 	t.Run("Spark uses the tables that a set makes", func(t *testing.T) {
