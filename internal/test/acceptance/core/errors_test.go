@@ -50,9 +50,13 @@ func TestServerRefusalsAreExplainedAndLeaveNothing(t *testing.T) {
 	if lake.Server.Line == testenv.Line31 || lake.Server.Line == testenv.Line40 {
 		length, limit = "4100", "4000"
 	}
+	tooLong := Says("comment of column note has "+length+" characters", "holds "+limit)
+	if lake.Server.Database == testenv.MariaDB {
+		tooLong = Says("did not store it", "holds only "+limit) // It cuts the text short, and reports success.
+	}
 	Run(t, resource.TestStep{
 		Config:      lake.Config(strings.Replace(orders(""), `"string" }`, `"string", comment = format("%0`+length+`d", 0) }`, 1)),
-		ExpectError: Says("comment of column note has "+length+" characters", "holds "+limit),
+		ExpectError: tooLong,
 	}, resource.TestStep{
 		Config: lake.Config(orders(`location = "s3://b/shop"`)), ExpectError: Says("The server lacks that file system", "s3a"),
 	}, resource.TestStep{
