@@ -58,7 +58,7 @@ func TestSentryRole(t *testing.T) {
 		},
 		resource.TestStep{
 			Config:      config + `resource "metastore_sentry_role" "again" { name = "loader" }`,
-			ExpectError: acctest.Says("already exists", `id = "loader"`),
+			ExpectError: acctest.Says("Two resources claim the sentry role loader"),
 		},
 	)
 	roles, err := outside.Roles(t.Context())

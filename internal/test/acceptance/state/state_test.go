@@ -36,10 +36,11 @@ func (s standIns) put(state string) string {
 }
 
 func (s standIns) takeOut(state string) string {
+	var pairs []string
 	for actual, standIn := range s {
-		state = strings.ReplaceAll(state, standIn, actual)
+		pairs = append(pairs, standIn, actual)
 	}
-	return state
+	return strings.NewReplacer(pairs...).Replace(state)
 }
 
 func must[T any](value T, err error) T {
@@ -117,8 +118,8 @@ func refreshesToNothing(t *testing.T, folder string, values standIns, settings .
 			t.Fatal(err)
 		}
 	}
-	// Ranger draws a GUID for what it makes.
-	drawn := regexp.MustCompile(`"guid": ".+"`)
+	// Ranger draws a GUID and a number for what it makes.
+	drawn := regexp.MustCompile(`"(guid|policy_id)": .+`)
 	keptValues := drawn.FindAllString(string(must(os.ReadFile(filepath.Join(folder, kept)))), -1)
 	for i, value := range drawn.FindAllString(terminal.Read("terraform.tfstate"), -1) {
 		values[value] = keptValues[i]
