@@ -131,7 +131,8 @@ func sparkTableImports(s session) {
 		Check: Then(func() { Equal(s.t, "the metadata file", pointer(s.Lake, "t"), before) }),
 	}, resource.TestStep{
 		PreConfig: func() { s.run("ALTER TABLE lake.$db.t ADD COLUMN theirs int") },
-		Config:    s.Config(table("t", columns, attributes...)), ExpectError: Says("Dropping column theirs"),
+		Config:    s.Config(table("t", columns, attributes...)), ExpectNonEmptyPlan: true,
+		Check:     resource.TestCheckResourceAttr("metastore_iceberg_table.t", "held_drift.0", "column_dropped:theirs"),
 	}, s.step(table("t", columns+"; theirs int; ours int", append(attributes, force)...), "identifier-fields [id]",
 		"INSERT INTO lake.$db.t (id, ours) VALUES (2, 2)", "SHOW TBLPROPERTIES lake.$db.t ('identifier-fields')"))
 }
