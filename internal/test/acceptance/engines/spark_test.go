@@ -63,7 +63,7 @@ func seesChangesToItsTables(j judge) {
 		"CREATE TABLE $db.plain "+declared+" USING parquet LOCATION '"+j.t.TempDir()+"'",
 		"CREATE TABLE $db.hive_style "+declared+" STORED AS orc",
 		"CREATE TABLE $db.stand_in "+declared+" USING json",
-		"CREATE TABLE $db.bucketed "+declared+" USING parquet CLUSTERED BY (OrderID) INTO 2 BUCKETS",
+		"CREATE TABLE $db.bucketed "+declared+" USING parquet CLUSTERED BY (Note) INTO 2 BUCKETS",
 		"CREATE TABLE $db.daily (OrderID int, Note string, DT string) USING orc PARTITIONED BY (DT)",
 		"SET spark.sql.hive.tablePropertyLengthThreshold = 40",
 		"CREATE TABLE $db.split "+declared+" USING parquet",
