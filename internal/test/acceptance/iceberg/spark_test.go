@@ -132,7 +132,7 @@ func sparkTableImports(s session) {
 	}, resource.TestStep{
 		PreConfig: func() { s.run("ALTER TABLE lake.$db.t ADD COLUMN theirs int") },
 		Config:    s.Config(table("t", columns, attributes...)), ExpectNonEmptyPlan: true,
-		Check:     resource.TestCheckResourceAttr("metastore_iceberg_table.t", "held_drift.0", "column_dropped:theirs"),
+		Check: resource.TestCheckResourceAttr("metastore_iceberg_table.t", "held_drift.0", "column_dropped:theirs"),
 	}, s.step(table("t", columns+"; theirs int; ours int", append(attributes, force)...), "identifier-fields [id]",
 		"INSERT INTO lake.$db.t (id, ours) VALUES (2, 2)", "SHOW TBLPROPERTIES lake.$db.t ('identifier-fields')"))
 }
