@@ -62,7 +62,7 @@ func survivesFaults(l *lake) {
 	}
 	neverArrives := step(func(w http.ResponseWriter, _ func(http.ResponseWriter)) { w.WriteHeader(http.StatusBadGateway) },
 		table(id+","+note+`, { name = "a", type = "int" }, { name = "b", type = "int" }`), "", 0)
-	neverArrives.ExpectError = Says("502", "The outcome is unknown")
+	neverArrives.ExpectError = Says("The outcome is unknown", "502")
 	Run(l.T,
 		step(losesReply, table(id), "id", 1),
 		step(timesOut, table(id+","+note), "id; note", 1),
