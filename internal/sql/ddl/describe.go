@@ -53,10 +53,13 @@ func Describe(table *meta.Table, database *meta.Database, ignore meta.IgnorePatt
 	return statement, nil
 }
 
+// formatsWithStoredColumns are those whose columns Hive takes from the metastore. For any other it asks the serde.
+var formatsWithStoredColumns = []string{"parquet", "orc", "text", "sequencefile", "rcfile"}
+
 // needsUsingHive reports a Hive table that Spark made, and that Hive's form of the statement would make otherwise: without
 // its letter case or defaults, with the bucketing_version of Hive, or with the columns that its serde reports.
 func needsUsingHive(table *meta.Table) bool {
 	isSparks := func(c meta.Column) bool { return c.Name != strings.ToLower(c.Name) || c.Default != "" }
-	asksSerde := !slices.Contains([]string{"parquet", "orc", "text", "sequencefile", "rcfile"}, table.Storage.Format())
+	asksSerde := !slices.Contains(formatsWithStoredColumns, table.Storage.Format())
 	return asksSerde || table.Bucketing.Count > 0 || slices.ContainsFunc(slices.Concat(table.Columns, table.PartitionKeys), isSparks)
 }

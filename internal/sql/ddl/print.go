@@ -20,7 +20,8 @@ func Print(spec meta.TableSpec) string {
 		spec = withManagedProperty(spec)
 	}
 	// Spark refuses USING hive beside CLUSTERED BY, and a serde of the table's own is plainer in Hive's clauses.
-	if spec.Using != nil && !spec.IsDatasource() && (printBucketing(spec.Bucketing) != "" || storedAsNames[storageOf(spec).Format()] == "") {
+	formatName, _ := storedAs(storageOf(spec))
+	if spec.Using != nil && !spec.IsDatasource() && (printBucketing(spec.Bucketing) != "" || formatName == "") {
 		spec.Using, spec.Properties = nil, attrs.Merged(spec.Properties, map[string]string{usingKey: meta.UsingHive})
 	}
 	body, keys := printColumns(spec.Columns, spec), printList("PARTITIONED BY", printColumns(spec.PartitionKeys, spec))
@@ -72,25 +73,6 @@ func printOwnerStatement(table string, owner, ownerType *string) string {
 
 func printOwner(owner string, ownerType *string) string {
 	return strings.ToUpper(*cmp.Or(ownerType, new("user"))) + " " + lex.QuoteName(owner)
-}
-
-func printUsing(spec meta.TableSpec) string {
-	options := map[string]string{}
-	maps.Copy(options, spec.SerdeProperties)
-	if !spec.IsDatasource() {
-		storage := storageOf(spec)
-		name := storedAsNames[storage.Format()]
-		if usual, _ := meta.StorageOf(fileFormats[name]); name != "" && storage == usual {
-			options["fileFormat"] = strings.ToLower(name)
-		} else {
-			options["serde"], options["inputFormat"], options["outputFormat"] = storage.Serde, storage.InputFormat, storage.OutputFormat
-		}
-	}
-	return lines("USING "+*spec.Using, printProperties("OPTIONS", options))
-}
-
-func storageOf(spec meta.TableSpec) meta.Storage {
-	return meta.TableSpec{Format: spec.Format, Serde: spec.Serde, InputFormat: spec.InputFormat, OutputFormat: spec.OutputFormat}.New("").Storage
 }
 
 func columnNames(columns []meta.ColumnSpec) []string {
@@ -229,30 +211,6 @@ func printBucketing(b *meta.Bucketing) string {
 		text += " SORTED BY (" + strings.Join(sorted, ", ") + ")"
 	}
 	return fmt.Sprintf("%s INTO %d BUCKETS", text, b.Count)
-}
-
-// storedAsNames leaves out JSONFILE, which only Hive 4 knows.
-var storedAsNames = map[string]string{
-	"parquet": "PARQUET", "orc": "ORC", "avro": "AVRO", "text": "TEXTFILE", "csv": "TEXTFILE", "json": "TEXTFILE",
-	"sequencefile": "SEQUENCEFILE", "rcfile": "RCFILE",
-}
-
-func printStorage(spec meta.TableSpec) string {
-	properties := printProperties("WITH SERDEPROPERTIES", spec.SerdeProperties)
-	if spec.Format == nil && spec.Serde == nil && spec.InputFormat == nil && spec.OutputFormat == nil {
-		return properties
-	}
-	storage := storageOf(spec)
-	name := storedAsNames[storage.Format()]
-	usual, _ := meta.StorageOf(fileFormats[name])
-	var rowFormat string
-	if storage != usual || properties != "" {
-		rowFormat = "ROW FORMAT SERDE " + lex.QuoteString(storage.Serde)
-	}
-	if name == "" || storage.InputFormat != usual.InputFormat || storage.OutputFormat != usual.OutputFormat {
-		name = "INPUTFORMAT " + lex.QuoteString(storage.InputFormat) + "\nOUTPUTFORMAT " + lex.QuoteString(storage.OutputFormat)
-	}
-	return lines(rowFormat, properties, "STORED AS "+name)
 }
 
 func printProperties(keyword string, properties map[string]string) string {

@@ -94,7 +94,7 @@ func TestAPatchedStatementDescribesTheTable(t *testing.T) {
 		}
 		statement, _ := ddl.Parse(text, orders)
 		table := drawTable(t)
-		patched, err := ddl.ParseRecorded(statement.Patch(table), orders)
+		patched, err := ddl.Options{}.ParseRecorded(statement.Patch(table), orders)
 		if err != nil {
 			t.Fatalf("%s\n%v", statement.Patch(table), err)
 		}
