@@ -18,13 +18,8 @@ func (k *Kind[T]) NoteDrift(lake Lake, private meta.PrivateState, prior, now met
 	if k.Evolution == nil {
 		return private
 	}
-	undone := map[meta.FieldID]bool{}
-	private.Held = slices.DeleteFunc(slices.Clone(private.Held), func(h meta.Held) bool {
-		field, _ := fieldByID(now, h.Field)
-		isOver := meta.Fingerprint(field.Value) == h.Declared
-		undone[h.Field] = undone[h.Field] || isOver
-		return isOver
-	})
+	var undone map[meta.FieldID]bool
+	private.Held, undone = dropUndone(private.Held, now)
 	for _, field := range meta.Diff(now, prior, meta.PrivateState{}).Changes.Differing(object) {
 		for _, h := range k.Evolution.heldBy(lake, field, object) {
 			h.Field, h.Declared, h.Provisional = field.ID, meta.Fingerprint(field.Value), undone[field.ID]

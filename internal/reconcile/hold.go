@@ -25,9 +25,7 @@ func (k *Kind[T]) Compare(c Change[T], private meta.PrivateState) Change[T] {
 		c.holdFields(server, held)
 		c.holdColumns(k.Evolution, server, held)
 	}
-	for i := range c.Held {
-		c.Held[i].Provisional = false
-	}
+	confirm(c.Held)
 	c.Edit = meta.Diff(c.Recorded, c.Planned, private)
 	return c
 }
@@ -36,10 +34,7 @@ func (k *Kind[T]) Compare(c Change[T], private meta.PrivateState) Change[T] {
 func (c *Change[T]) holdFields(server *T, held []meta.Held) {
 	for _, h := range held {
 		i := slices.IndexFunc(c.Planned, func(f meta.Field[T]) bool { return f.ID == h.Field })
-		if h.Change != "" || i < 0 || c.Planned[i].Holds(server) {
-			continue
-		}
-		if h.Provisional && meta.Fingerprint(c.Planned[i].Value) != h.Declared {
+		if h.Change != "" || i < 0 || c.Planned[i].Holds(server) || !standsAgainst(h, c.Planned[i].Value) {
 			continue
 		}
 		c.Held = append(c.Held, h)

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"reflect"
-	"slices"
 
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/finding"
@@ -22,7 +21,7 @@ type State struct {
 
 // Observe notes in the private state what the server has beyond the recorded fields, and ends its provisional holds.
 func (k *Kind[T]) Observe(private meta.PrivateState, recorded meta.Fields[T], object *T) meta.PrivateState {
-	private.Held = slices.DeleteFunc(slices.Clone(private.Held), func(h meta.Held) bool { return h.Provisional })
+	private.Held = withoutProvisional(private.Held)
 	return meta.Observe(private, k.Created(object), k.Actual(object), recorded)
 }
 
