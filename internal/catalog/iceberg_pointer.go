@@ -24,8 +24,8 @@ const largeMetadata = 16 << 20
 type pointers struct {
 	client *Client
 	files  Files
-	// latest, if set, holds the metadata that was last read or written. A metadata file never changes, so it need not be
-	// read again. It is for one goroutine.
+	// latest is set during an update, and holds the metadata that was last read or written. A metadata file never changes,
+	// so it need not be read again. It is for one goroutine.
 	latest *iceberg.Metadata
 }
 
@@ -34,11 +34,19 @@ func (p pointers) load(ctx context.Context, entry *meta.Table) (*iceberg.Table, 
 	if err == nil && p.latest != nil && p.latest.File == file {
 		return iceberg.TableOf(entry, new(*p.latest))
 	}
-	table, err := followPointer(ctx, p, entry, iceberg.Pointer, iceberg.Read)
+	table, err := followPointer(ctx, p, entry, iceberg.Pointer, p.readTable)
 	if err == nil {
 		p.remember(table.Metadata)
 	}
 	return table, err
+}
+
+func (p pointers) readTable(entry *meta.Table, file string, content []byte) (*iceberg.Table, error) {
+	if isUpdate := p.latest != nil; isUpdate && len(content) > largeMetadata {
+		// The plan's copy of the file is garbage by now. Left to itself, the collector would keep it beside this copy and the next version.
+		runtime.GC()
+	}
+	return iceberg.Read(entry, file, content)
 }
 
 func (p pointers) remember(m *iceberg.Metadata) {
@@ -77,10 +85,6 @@ func followPointer[T any](
 			return nil, err
 		} else if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrStorageDown, err)
-		}
-		if len(content) > largeMetadata {
-			// An earlier read of the file is garbage by now. Left to itself, the collector would keep it beside this copy and the next version.
-			runtime.GC()
 		}
 		return read(entry, file, content)
 	}
