@@ -60,7 +60,19 @@ func TestSentryRole(t *testing.T) {
 			Config:      config + `resource "metastore_sentry_role" "again" { name = "loader" }`,
 			ExpectError: acctest.Says("Two resources claim the sentry role loader"),
 		},
+		resource.TestStep{
+			PreConfig: func() {
+				if err := outside.Create(t.Context(), sentry.Role{Name: "auditor", Groups: []string{"audit"}}); err != nil {
+					t.Fatal(err)
+				}
+			},
+			Config:      config + `resource "metastore_sentry_role" "taken" { name = "auditor" }`,
+			ExpectError: acctest.Says("already exists", `id = "auditor"`),
+		},
 	)
 	roles, err := outside.Roles(t.Context())
-	acctest.Equal(t, fmt.Sprint("the number of roles left, with ", err), len(roles) == 0 && err == nil, true)
+	if err != nil || len(roles) != 1 {
+		t.Fatalf("the roles left are %v, with %v; want only the one made outside", roles, err)
+	}
+	acctest.Equal(t, "the role made outside", fmt.Sprintf("%s %v", roles[0].Name, roles[0].Groups), "auditor [audit]")
 }
