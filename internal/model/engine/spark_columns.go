@@ -76,6 +76,12 @@ func needsSparkSchema(c meta.Column) bool {
 	return c.Default != "" || hivetype.Of(c.Type).HasCollation()
 }
 
+// saysMoreThanHive reports a column with a type, a default, a collation or a nested comment that only Spark's schema can hold.
+func saysMoreThanHive(c meta.Column) bool {
+	t := hivetype.Of(c.Type)
+	return c.Default != "" || t.NeedsSpark() || t.HasCollation() || t.HasComment()
+}
+
 func hasOddFieldName(t hivetype.Type) bool {
 	isOdd := func(f hivetype.Field) bool { return lex.WordLength(f.Name) < len(f.Name) }
 	return t.Has(func(t hivetype.Type) bool { return slices.ContainsFunc(t.Fields, isOdd) })

@@ -33,17 +33,18 @@ func StoredNew(logical *meta.Table) (*meta.Table, error) {
 	if logical.IsDatasource() {
 		return table, newDatasource(logical, table)
 	}
+	if logical.Using != meta.UsingHive && !slices.ContainsFunc(columns, saysMoreThanHive) {
+		return table, nil
+	}
 	if err := checkHiveTypes(nil, columns, "Create the table with a Spark datasource, such as parquet"); err != nil {
 		return nil, err
 	}
 	if logical.Using == meta.UsingHive || slices.ContainsFunc(columns, needsSparkSchema) {
 		return table, addSparkSchema(logical, table.Properties)
 	}
-	// Comments on nested fields are worth Spark's schema too, but not a refusal: Hive accepts them, and drops them.
-	if slices.ContainsFunc(columns, func(c meta.Column) bool { return hivetype.Of(c.Type).HasComment() }) {
-		if properties := maps.Clone(table.Properties); addSparkSchema(logical, properties) == nil {
-			table.Properties = properties
-		}
+	// Only comments on nested fields are left. They are worth Spark's schema too, but not a refusal: Hive accepts them, and drops them.
+	if properties := maps.Clone(table.Properties); addSparkSchema(logical, properties) == nil {
+		table.Properties = properties
 	}
 	return table, nil
 }

@@ -78,7 +78,10 @@ func firstToken(text string) (kind Kind, length int) {
 	case strings.HasPrefix(text, "/*"):
 		kind, length = Comment, blockCommentLength(text)
 	default:
-		length = lengthBefore(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+		length = WordLength(text)
+		if length < len(text) && text[length] >= utf8.RuneSelf {
+			length = lengthBefore(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+		}
 		if length > 0 {
 			return Word, length
 		}
