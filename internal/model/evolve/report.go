@@ -32,11 +32,10 @@ const (
 	CodeReaderLimit    = "reader_limit"
 	CodeManyPartitions = "many_partitions"
 
-	// No setting allows these.
+	// No setting allows these, nor engine.CodeOwned.
 	CodeTransactionalFixed   = "transactional_fixed"
 	CodePartitionKeysChanged = "partition_keys_changed"
 	CodeFolderInUse          = "folder_in_use"
-	CodeEngineOwned          = engine.CodeOwned
 )
 
 // Report is the verdict on an edit.

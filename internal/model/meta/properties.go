@@ -46,10 +46,7 @@ var engineDefaultProperties = []string{
 // caselessProperties have values that servers read, and sometimes store, in any letter case.
 var caselessProperties = []string{PropertyTransactional, PropertyTransactionKind, PropertyPurge, "table_type"}
 
-// EngineProperties lists the keys that are never adopted, never drift and never deleted.
-func EngineProperties() []string { return slices.Concat(engineProperties, engineDefaultProperties) }
-
-// IsEngineProperty reports whether the key is one of EngineProperties.
+// IsEngineProperty reports a key that is never adopted, never drift and never deleted.
 func IsEngineProperty(key string) bool {
 	return isReservedProperty(key) || matchesKey(engineDefaultProperties, key)
 }

@@ -180,7 +180,7 @@ func FuzzParse(f *testing.F) {
 		}
 		table := statement.Spec.New("")
 		printed := ddl.Print(statement.Spec)
-		again, err := ddl.ParseRecorded(printed, orders)
+		again, err := ddl.Options{}.ParseRecorded(printed, orders)
 		if err != nil {
 			t.Fatalf("%s\n%v", printed, err)
 		}

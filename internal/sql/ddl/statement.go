@@ -61,11 +61,6 @@ func (o Options) ParseRecorded(text string, name meta.Name) (*Statement, error) 
 // Parse is Options.Parse without variables.
 func Parse(text string, name meta.Name) (*Statement, error) { return Options{}.Parse(text, name) }
 
-// ParseRecorded is Options.ParseRecorded without variables.
-func ParseRecorded(text string, name meta.Name) (*Statement, error) {
-	return Options{}.ParseRecorded(text, name)
-}
-
 // Reparse reads what Patch made of the statement, in the way that the statement was read.
 func (s *Statement) Reparse(text string) (*Statement, error) {
 	again, err := s.options.ParseRecorded(text, s.Spec.FullName())

@@ -39,11 +39,6 @@ var schemaModes = []string{"BINDING", "COMPENSATION", "TYPE EVOLUTION", "EVOLUTI
 
 // ParseView reads the statement of the named view. It takes the query as text, and does not analyse it. An empty part of
 // the name matches any.
-func ParseView(text string, name meta.Name, dialect string) (*ViewStatement, error) {
-	return Options{}.ParseView(text, name, dialect)
-}
-
-// ParseView is the function ParseView with the variables filled.
 func (o Options) ParseView(text string, name meta.Name, dialect string) (*ViewStatement, error) {
 	return o.parseView(text, name, dialect, false)
 }

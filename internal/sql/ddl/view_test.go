@@ -78,7 +78,7 @@ func FuzzParseView(f *testing.F) {
 	f.Add(`CREATE VIEW "v" COMMENT 'a\' SECURITY DEFINER AS SELECT "a" /* b */`)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, dialect := range meta.Dialects {
-			statement, err := ddl.ParseView(text, viewName, dialect)
+			statement, err := ddl.Options{}.ParseView(text, viewName, dialect)
 			if err != nil {
 				continue
 			}
