@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -106,12 +107,17 @@ func writeSparkPartitioning(keys []meta.Column, schema sparkFields, properties m
 // nil if it is yet to be created.
 func Review(spec meta.TableSpec, table *meta.Table) finding.List {
 	found := spec.Unkept(table)
-	if table == nil {
-		table = &meta.Table{}
+	if table == nil && involvesSpark(spec) {
 		_, err := StoredNew(spec.New(""))
 		if refusal, ok := errors.AsType[finding.Finding](err); ok {
 			found = append(found, refusal)
 		}
 	}
-	return append(found, spec.CheckMasks(table)...)
+	return append(found, spec.CheckMasks(cmp.Or(table, &meta.Table{}))...)
+}
+
+// involvesSpark is false for a plain Hive table, which StoredNew never refuses. That spares making the table to find out.
+func involvesSpark(spec meta.TableSpec) bool {
+	saysMore := func(c meta.ColumnSpec) bool { return c.Default != nil || saysMoreThanHive(meta.Column{Type: c.Type}) }
+	return spec.Using != nil || slices.ContainsFunc(spec.Columns, saysMore) || slices.ContainsFunc(spec.PartitionKeys, saysMore)
 }

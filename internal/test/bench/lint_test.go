@@ -3,10 +3,12 @@
 package bench_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -42,7 +44,13 @@ func BenchmarkLint(b *testing.B) {
 		r.must(testenv.RunStep(argv[0], cmd))
 		return time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	}
-	lint, lintProcessor := measure(product.path, "lint", ".")
+	// A run this short is easily disturbed, so the median of five counts.
+	runs := make([][2]time.Duration, 5)
+	for i := range runs {
+		runs[i][0], runs[i][1] = measure(product.path, "lint", ".")
+	}
+	slices.SortFunc(runs, func(a, b [2]time.Duration) int { return cmp.Compare(a[0], b[0]) })
+	lint, lintProcessor := runs[2][0], runs[2][1]
 	parse, parseProcessor := measure(filepath.Join(python, "bin", "python"), "-c", parseAll)
 	fmt.Printf("\n| Work | Time | Processor time | Result |\n|---|--:|--:|---|\n")
 	fmt.Printf("| sqlglot parses %d files | %.2f s | %.2f s | |\n", lintFiles, parse.Seconds(), parseProcessor.Seconds())
