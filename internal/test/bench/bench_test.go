@@ -5,6 +5,7 @@ package bench_test
 
 import (
 	"cmp"
+	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -15,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"terraform-provider-metastore/internal/reconcile/compare"
 	"terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
 )
@@ -98,8 +100,9 @@ func (s *suite) eventsRow() {
 
 func (s *suite) applyRow() {
 	s.filled() // warms the server
-	serial, parallel := s.fill(s.newLake(), s.count, 1), s.fill(s.newLake(), s.count, connections)
-	lake := s.newLake()
+	bareLake, lake := s.newLake(), s.newLake()
+	serial, parallel := s.fill(s.newLake(), s.count, 1), s.fill(bareLake, s.count, connections)
+	checked := parallel + s.readBack(bareLake)
 	apply := s.watch(s.apply(s.newSet(lake, statements(lake, s.count, statement), "full")))
 	s.report(fmt.Sprintf("First apply, table set of %d, with locks", s.count), apply, "", "", true)
 	for i, bare := range []time.Duration{serial, parallel} {
@@ -107,10 +110,24 @@ func (s *suite) applyRow() {
 		s.report("Bare `create_table` calls, "+[]string{"one after another", "four at a time"}[i], cost{time: bare, calls: s.count},
 			fmt.Sprintf("the apply takes %.2f times that", times), fmt.Sprintf("at most %g times", target), times <= target)
 	}
+	s.report("The same, and then reading the tables back", cost{time: checked},
+		fmt.Sprintf("%.2f times the bare calls; the apply takes %.2f times that", ratio(checked, parallel), ratio(apply.time, checked)), "", true)
 	s.profile = "The server's time in the first apply: " + shares(apply.spent)
 	done, spark := s.createInSpark(apply.time * 3 / 2)
 	s.report("Spark SQL, the same statements, without its start", cost{time: spark},
 		fmt.Sprintf("%d of %d tables by then", done, s.count), "slower than the apply", spark > apply.time)
+}
+
+// readBack reads a lake's tables in bulk, which is the least that a check of what was stored can cost.
+func (s *suite) readBack(lake *acctest.Lake) time.Duration {
+	names, err := lake.Outside.TableNames(s.b.Context(), lake.DB)
+	s.must(err)
+	start := time.Now()
+	s.must(compare.Each(s.b.Context(), connections, slices.Chunk(names, 100), func(ctx context.Context, chunk []string) error {
+		_, err := lake.Outside.Tables(ctx, lake.DB, chunk)
+		return err
+	}))
+	return time.Since(start)
 }
 
 // shares lists the methods that take at least a hundredth of the time, longest first.

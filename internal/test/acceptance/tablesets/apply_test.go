@@ -34,6 +34,17 @@ func TestWritesShareTransactionsAndReadsComeInBulk(t *testing.T) {
 	Equal(t, "tables", len(r.state.Tables), 45)
 }
 
+func TestManyNewTablesTakeFewerLocks(t *testing.T) {
+	r := newRuns(t)
+	for i := range 130 {
+		r.declare(fmt.Sprint("t", i), orders)
+	}
+	r.faults(r.try().Faults)
+	Equal(t, "transactions", r.proxy.Count("commit_txn"), 4)
+	Equal(t, "locks left", len(r.Locks()), 0)
+	r.serverHas(slices.Sorted(maps.Keys(r.config.Tables))...)
+}
+
 func TestOnlyWhatIsDeclaredIsTouched(t *testing.T) {
 	r := newRuns(t)
 	r.declare("orders", orders+" ROW FORMAT DELIMITED COLLECTION ITEMS TERMINATED BY '|' TBLPROPERTIES ('tier' = 'gold', 'team' = 'shop')")
@@ -185,7 +196,7 @@ func TestUsingCreatesATableOfSparks(t *testing.T) {
 
 func TestAnOutageEndsAnApply(t *testing.T) {
 	r := newRuns(t)
-	for i := range 400 {
+	for i := range 500 { // more than the first four locks take
 		r.declare(fmt.Sprint("t", i), orders)
 	}
 	settings := Settings(t, r.URI)
@@ -203,6 +214,36 @@ func TestAnOutageEndsAnApply(t *testing.T) {
 	set := tableset.Set{Lake: reconcile.Lake{Client: client}}
 	result, err := set.Apply(t.Context(), set.Plan(r.state, r.config))
 	r.Must(err)
-	Equal(t, "faults and tables", []int{len(result.Faults), len(result.State.Tables)}, []int{400, 0})
-	r.faults(result.Faults[399:], "the server stopped answering")
+	Equal(t, "faults and tables", []int{len(result.Faults), len(result.State.Tables)}, []int{500, 0})
+	r.faults(result.Faults[499:], "the server stopped answering")
+}
+
+// A metastore whose backing database is down refuses every call.
+func TestAnOutageUnderALockEndsItsWrites(t *testing.T) {
+	r := newRuns(t)
+	for i := range 400 {
+		r.declare(fmt.Sprint("t", i), orders)
+	}
+	creates := 0
+	r.proxy.Reset(func(call faultproxy.Call) faultproxy.Action {
+		if strings.HasPrefix(call.Method, "create_table") {
+			creates++
+		}
+		if creates > 0 && !slices.Contains([]string{"heartbeat", "commit_txn"}, call.Method) {
+			return faultproxy.Action{Fault: faultproxy.Refuse}
+		}
+		return faultproxy.Action{}
+	})
+	result := r.try()
+	untried := slices.DeleteFunc(slices.Clone(result.Faults), func(f tableset.Fault) bool {
+		return !strings.Contains(f.Error(), "the server stopped answering")
+	})
+	if len(result.Faults) != 400 || len(untried) < 80 {
+		t.Errorf("%d tables failed and %d were not tried, want 400 and at least the rest of one lock", len(result.Faults), len(untried))
+	}
+	r.proxy.Reset(nil)
+	if creates > 4*20 {
+		t.Errorf("%d creates were sent, want at most one step of each of the four locks", creates)
+	}
+	Equal(t, "locks left", len(r.Locks()), 0)
 }
