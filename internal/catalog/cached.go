@@ -75,7 +75,7 @@ func (c *Client) MarkCached(ctx context.Context, name meta.Name, decide func(con
 				changed = append(changed, place)
 			}
 		}
-		for chunk := range slices.Chunk(changed, partitionsPerCall) {
+		for chunk := range slices.Chunk(changed, PartitionsPerCall) {
 			if err := w.markPartitions(ctx, p, chunk); err != nil {
 				return err
 			}

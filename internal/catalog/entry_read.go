@@ -11,9 +11,6 @@ import (
 // An entry is a table or view exactly as the server stores it. The reads in this file go past the cache and add nothing
 // to it, so they can pass over a catalog of any size.
 
-// PartitionsPerCall is how many partitions one call reads or writes.
-const PartitionsPerCall = partitionsPerCall
-
 // StoresEntries reports whether the server takes whole entries. One that does not holds only Iceberg tables and views.
 func (c *Client) StoresEntries() bool {
 	_, ok := c.backend.(driver.EntryStore)

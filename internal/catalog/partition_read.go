@@ -9,8 +9,9 @@ import (
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-// partitionsPerCall keeps each call short, and below the limit that some servers set on a request for partitions.
-const partitionsPerCall = 100
+// PartitionsPerCall is how many one call reads or writes. It keeps each call short, and below the limit that some
+// servers set on a request for partitions.
+const PartitionsPerCall = 100
 
 // partitioned is a stored table with the means to reach its partitions.
 type partitioned struct {
@@ -50,7 +51,7 @@ func (c *Client) Partitions(ctx context.Context, table meta.Name, names []string
 
 func (p partitioned) readExactly(ctx context.Context, names []string) (map[string]*meta.Partition, error) {
 	found := make(map[string]*meta.Partition, len(names))
-	for chunk := range slices.Chunk(p.values(names), partitionsPerCall) {
+	for chunk := range slices.Chunk(p.values(names), PartitionsPerCall) {
 		partitions, err := p.store.Partitions(ctx, p.table, chunk)
 		if err != nil {
 			return nil, err

@@ -160,7 +160,7 @@ func (p *partitionWrite) apply(ctx context.Context) error {
 
 // inChunks heeds an interrupt or a lost lock between two calls.
 func (p *partitionWrite) inChunks(ctx context.Context, names []string, step func(context.Context, []string) error) error {
-	for chunk := range slices.Chunk(names, partitionsPerCall) {
+	for chunk := range slices.Chunk(names, PartitionsPerCall) {
 		writing, err := p.write.Begin(ctx)
 		if err == nil {
 			err = step(writing, chunk)

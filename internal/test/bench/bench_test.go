@@ -37,7 +37,7 @@ type suite struct {
 	floorTime func() time.Duration
 	setPlan   func() cost
 	results   []string
-	profile   string
+	profiles  []string
 }
 
 // BenchmarkTargets prints its results as Markdown. A missed target is reported there, and is no failure.
@@ -112,7 +112,7 @@ func (s *suite) applyRow() {
 	}
 	s.report("The same, and then reading the tables back", cost{time: checked},
 		fmt.Sprintf("%.2f times the bare calls; the apply takes %.2f times that", ratio(checked, parallel), ratio(apply.time, checked)), "", true)
-	s.profile = "The server's time in the first apply: " + shares(apply.spent)
+	s.addProfile("the first apply", apply)
 	done, spark := s.createInSpark(apply.time * 3 / 2)
 	s.report("Spark SQL, the same statements, without its start", cost{time: spark},
 		fmt.Sprintf("%d of %d tables by then", done, s.count), "slower than the apply", spark > apply.time)
@@ -128,6 +128,11 @@ func (s *suite) readBack(lake *acctest.Lake) time.Duration {
 		return err
 	}))
 	return time.Since(start)
+}
+
+func (s *suite) addProfile(work string, c cost) {
+	s.profiles = append(s.profiles, fmt.Sprintf("The server's time in %s: %s The provider's processor time is %.1f s.",
+		work, shares(c.spent), c.processor.Seconds()))
 }
 
 // shares lists the methods that take at least a hundredth of the time, longest first.
@@ -196,5 +201,5 @@ func (s *suite) report(work string, c cost, result, target string, met bool) {
 func (s *suite) print() {
 	fmt.Printf("\nMetastore %s, %s/%s, %d cores.\n\n", s.server.Line, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	fmt.Println("| Work | Time | Calls | Memory | Result | Target | Met |\n|---|--:|--:|--:|---|---|---|")
-	fmt.Print(strings.Join(s.results, "\n"), "\n\n", s.profile, "\n\n")
+	fmt.Print(strings.Join(s.results, "\n"), "\n\n", strings.Join(s.profiles, "\n\n"), "\n\n")
 }

@@ -5,6 +5,7 @@ package bench_test
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -45,8 +46,10 @@ func (s *suite) copyRow() {
 	source.AddPartitions("orders", names...)
 	bare := s.copyBare(source, names)
 	sides := []string{"--database", source.DB, "--to-database", s.newLake().DB}
-	copied, compared := s.watch(s.command(append([]string{"copy"}, sides...)...)), s.watch(s.command(append([]string{"diff"}, sides...)...))
+	copied := s.watch(s.command(append([]string{"copy"}, sides...)...))
+	compared := s.watch(s.command(append([]string{"diff", "--partitions"}, sides...)...))
 	bare = (bare + s.copyBare(source, names)) / 2
+	s.addProfile("the copy", copied)
 	s.report("Bare reads and adds of those partitions, four batches at a time", cost{time: bare}, "", "", true)
 	times := ratio(copied.time, bare)
 	s.report(fmt.Sprintf("`copy` of %d partitions, with its closing `diff`", len(names)), copied,
@@ -78,5 +81,7 @@ func (s *suite) copyBare(source *acctest.Lake, names []string) time.Duration {
 		}
 		return client.AddPartitions(ctx, to, partitions)
 	}))
-	return time.Since(start)
+	elapsed := time.Since(start)
+	fmt.Fprintf(os.Stderr, "%7.2f s  bare reads and adds of %d partitions\n", elapsed.Seconds(), len(names))
+	return elapsed
 }
