@@ -19,9 +19,9 @@ type argument struct {
 	name string
 }
 
-// arg is unknown past the last argument.
+// arg is unknown for an argument that the call lacks.
 func (c *call) arg(i int) hivetype.Type {
-	if i >= len(c.args) {
+	if i < 0 || i >= len(c.args) {
 		return unknownType
 	}
 	return c.args[i].typ
