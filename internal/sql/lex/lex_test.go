@@ -45,3 +45,11 @@ func TestQuotedTextSurvivesUnicodeNormalization(t *testing.T) {
 		}
 	}
 }
+
+func TestBrokenTextIsQuotedAsItReadsBack(t *testing.T) {
+	quoted := lex.QuoteString("\xf1\u0341")
+	read, _, err := lex.ScanString(quoted)
+	if want := `'\uFFFD\u0341'`; err != nil || quoted != want || lex.QuoteString(read) != want {
+		t.Errorf("got %+q, which reads as %+q, %v; want %+q", quoted, read, err, want)
+	}
+}

@@ -76,8 +76,10 @@ func number(text, prefix string, digits, base int) (rune, bool) {
 	return rune(code), err == nil
 }
 
-// QuoteString returns a one-line literal that Hive, Spark and ScanString all read as value.
+// QuoteString returns a one-line literal that Hive, Spark and ScanString all read as value. Bytes that are not UTF-8
+// become U+FFFD.
 func QuoteString(value string) string {
+	value = strings.ToValidUTF8(value, "\uFFFD")
 	var out strings.Builder
 	out.WriteByte('\'')
 	// Terraform changes any other text into this form of Unicode, but leaves escapes alone.
