@@ -37,7 +37,7 @@ SOAK_CHANGES ?= 2000
 SOAK_SEED ?= 1
 SOAK_DATABASE ?= postgres
 soak:
-	METASTORE_TEST_DATABASE=$(SOAK_DATABASE) $(TESTENV) run -- $(GO_TEST) -v ./internal/test/acceptance/soak -changes $(SOAK_CHANGES) -seed $(SOAK_SEED)
+	METASTORE_TEST_DATABASE=$(SOAK_DATABASE) $(TESTENV) run -- $(GO_TEST) -v -timeout 0 ./internal/test/acceptance/soak -changes $(SOAK_CHANGES) -seed $(SOAK_SEED)
 
 ROW ?= .
 TABLES ?= 1000

@@ -1,4 +1,4 @@
-// Package soak_test has eight writers change the same few tables at once, through faults, and counts lost updates.
+// Package soak_test has eight writers change, drop and restore the same few tables at once, through faults, and counts lost updates.
 package soak_test
 
 import (
@@ -12,6 +12,7 @@ import (
 	"terraform-provider-metastore/internal/catalog/lock"
 	"terraform-provider-metastore/internal/model/meta"
 	. "terraform-provider-metastore/internal/test/acctest"
+	"terraform-provider-metastore/internal/test/laketest"
 	"terraform-provider-metastore/internal/test/testenv"
 )
 
@@ -24,29 +25,48 @@ var (
 
 const providers = 7
 
-// The last table is an Iceberg table.
-var tables = []string{"orders", "items", "events"}
+const (
+	partitionedTable = "orders"
+	plainTable       = "items"
+	icebergTable     = "events"
+	deltaTable       = "clicks"
+)
+
+var (
+	tables     = []string{partitionedTable, plainTable, icebergTable, deltaTable}
+	partitions = []string{"dt=1", "dt=2", "dt=3"}
+)
 
 // run is one soak. Each writer counts up in a parameter of its own on each table. Since an alter replaces the whole
 // table, one that is based on a stale read sets other writers' counters back: that is a lost update.
 type run struct {
 	*Lake
-	t *testing.T
+	t     *testing.T
+	delta *deltaLog
+	// drops is nil in a run without drops.
+	drops map[string]*dropState
 
-	made, failed, lost, faults atomic.Int64
+	made, failed, lost, faults, restored, appended atomic.Int64
 }
 
-// soak has the providers take turns at the modes.
-func soak(t *testing.T, server *testenv.Metastore, done func(*run) bool, modes ...lock.Mode) *run {
+func newRun(t *testing.T, server *testenv.Metastore) *run {
 	r := &run{Lake: On(t, server).WithDatabase(), t: t}
-	for _, name := range tables {
+	for _, name := range []string{partitionedTable, plainTable, icebergTable} {
 		table := r.Orders()
-		if table.Name = name; name == "events" {
+		if table.Name = name; name == icebergTable {
 			table.Properties["table_type"], table.Properties[meta.PropertyMetadataLocation] = "ICEBERG", "0"
 		}
 		r.CreateTable(table)
 	}
-	writers := []*writer{r.icebergWriter(providers)}
+	r.AddPartitions(partitionedTable, partitions...)
+	r.delta = openDeltaLog(r.CreateSparkDelta(deltaTable, laketest.NewDeltaLog("id long")))
+	return r
+}
+
+// soak has the providers take turns at the modes.
+func (r *run) soak(done func(*run) bool, modes ...lock.Mode) {
+	t := r.t
+	writers := []*writer{r.engineWriter(providers)}
 	for n := range providers {
 		writers = append(writers, r.providerWriter(n, modes[n%len(modes)]))
 	}
@@ -60,6 +80,8 @@ func soak(t *testing.T, server *testenv.Metastore, done func(*run) bool, modes .
 		})
 	}
 	running.Wait()
+	// Reading the whole log again shows a commit that was overwritten after it was read.
+	r.delta = openDeltaLog(r.DeltaFolder(deltaTable))
 	for _, w := range writers {
 		for _, table := range tables {
 			w.audit(table)
@@ -68,14 +90,16 @@ func soak(t *testing.T, server *testenv.Metastore, done func(*run) bool, modes .
 			t.Errorf("writer %d never ran", w.number)
 		}
 	}
+	if stored := int64(r.delta.files); stored != r.appended.Load() {
+		t.Errorf("the Delta log has %d of the %d files that were appended", stored, r.appended.Load())
+	}
 	t.Log(r, "in", time.Since(start).Round(time.Second))
 	r.NothingHeld()
-	return r
 }
 
 func (r *run) String() string {
-	return fmt.Sprintf("Hive %s on %s, seed %d: %d changes, %d faults, %d failed changes, %d lost updates",
-		r.Server.Line, r.Server.Database, *seed, r.made.Load(), r.faults.Load(), r.failed.Load(), r.lost.Load())
+	return fmt.Sprintf("Hive %s on %s, seed %d: %d changes, %d Delta commits, %d drops and restores, %d faults, %d failed changes, %d lost updates",
+		r.Server.Line, r.Server.Database, *seed, r.made.Load(), r.delta.commits, r.restored.Load(), r.faults.Load(), r.failed.Load(), r.lost.Load())
 }
 
 // Failures count too, so that a run ends in which nothing succeeds.
@@ -85,15 +109,17 @@ func allMade(r *run) bool { return r.made.Load() >= *changes || r.failed.Load() 
 func TestSoak(t *testing.T) {
 	server := testenv.SharedMetastore(t)
 	t.Run("locks lose no update", func(t *testing.T) {
-		r := soak(t, server, allMade, lock.InTransaction, lock.Alone)
-		if r.lost.Load() > 0 || r.made.Load() < *changes || r.faults.Load() == 0 {
+		r := newRun(t, server).withDrops()
+		r.soak(allMade, lock.InTransaction, lock.Alone)
+		if r.lost.Load() > 0 || r.made.Load() < *changes || r.faults.Load() == 0 || r.restored.Load() == 0 {
 			t.Error(r)
 		}
 	})
 	t.Run("without locks updates are lost", func(t *testing.T) {
-		// A short run may be lucky, so it goes on until it has lost one.
-		r := soak(t, server, func(r *run) bool {
-			return allMade(r) && (r.lost.Load() > 0 || r.made.Load()+r.failed.Load() > 20**changes)
+		// It goes on until it has lost an update, which a short run may be too lucky to do.
+		r := newRun(t, server)
+		r.soak(func(r *run) bool {
+			return r.lost.Load() > 0 && r.made.Load() >= *changes/10 || r.made.Load()+r.failed.Load() > 20**changes
 		}, lock.None)
 		if r.lost.Load() == 0 {
 			t.Error("the check found nothing, so it proves nothing: ", r)

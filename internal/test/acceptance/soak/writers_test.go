@@ -14,7 +14,9 @@ import (
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/catalog/lock"
+	"terraform-provider-metastore/internal/model/delta"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/storage/filestore"
 	. "terraform-provider-metastore/internal/test/acctest"
 	"terraform-provider-metastore/internal/test/testenv"
 	"terraform-provider-metastore/internal/test/testenv/faultproxy"
@@ -28,12 +30,16 @@ var faults = []faultproxy.Fault{
 	faultproxy.DelayRequest, faultproxy.DelayReply, faultproxy.Refuse,
 }
 
+var files = filestore.New(filestore.Settings{})
+
 type writer struct {
 	*run
 	number  int
 	choices *mathrand.Rand
 	key     func(table string) string
 	set     func(ctx context.Context, table meta.Name, key, value string) error
+	// newClient is nil for the engine, which drops nothing.
+	newClient func() *catalog.Client
 	// counters has, for each table, the last value that is known to have been stored.
 	counters map[string]int
 }
@@ -61,27 +67,44 @@ func (r *run) newWriter(number int, rate float64) (*writer, *hms.Client) {
 
 func (r *run) providerWriter(number int, mode lock.Mode) *writer {
 	w, backend := r.newWriter(number, faultRate)
-	// No request here arrives after its connection has ended, so a short watch for one is enough.
-	client := catalog.New(backend, catalog.Config{User: r.DB, LockMode: mode, LostReplyWait: 100 * time.Millisecond})
-	w.set = func(ctx context.Context, table meta.Name, key, value string) error {
-		planned := meta.TableSpec{Database: table.Database, Name: table.Object, Properties: map[string]string{key: value}}
-		_, err := client.UpdateTable(ctx, catalog.TableUpdate{From: table, To: table, Edit: meta.Diff(nil, planned.Fields(), meta.PrivateState{})})
+	w.newClient = func() *catalog.Client {
+		// No request here arrives after its connection has ended, so a short watch for one is enough.
+		return catalog.New(backend, catalog.Config{User: r.DB, LockMode: mode, LostReplyWait: 100 * time.Millisecond, Files: files})
+	}
+	client := w.newClient()
+	w.set = func(ctx context.Context, table meta.Name, key, value string) (err error) {
+		properties := map[string]string{key: value}
+		if table.Object == deltaTable {
+			planned := delta.Spec{Database: table.Database, Name: table.Object, Properties: properties}
+			_, err = client.Delta(files).Update(ctx, catalog.DeltaUpdate{From: table, To: table, Edit: meta.Diff(nil, planned.Fields(), meta.PrivateState{})})
+			return err
+		}
+		planned := meta.TableSpec{Database: table.Database, Name: table.Object, Properties: properties}
+		_, err = client.UpdateTable(ctx, catalog.TableUpdate{From: table, To: table, Edit: meta.Diff(nil, planned.Fields(), meta.PrivateState{})})
 		return err
 	}
 	return w
 }
 
-// icebergWriter commits as Iceberg's MetastoreLock does: one exclusive lock on the table, outside any transaction,
-// polled until it is granted and believed then. It shares no locking code with the provider.
-func (r *run) icebergWriter(number int) *writer {
+// engineWriter commits as Iceberg's MetastoreLock does: one exclusive lock on the table, outside any transaction,
+// polled until it is granted and believed then. It commits to the Delta table as Spark does, with no lock. It shares
+// no such code with the provider.
+func (r *run) engineWriter(number int) *writer {
 	w, server := r.newWriter(number, 0)
 	w.key = func(table string) string {
-		if table == "events" {
+		if table == icebergTable {
 			return meta.PropertyMetadataLocation
 		}
-		return "iceberg"
+		return "engine"
 	}
 	w.set = func(ctx context.Context, table meta.Name, key, value string) (err error) {
+		if table.Object == deltaTable {
+			if err := r.delta.appendFile(); err != nil {
+				return err
+			}
+			r.appended.Add(1)
+			return r.delta.setProperty(key, value)
+		}
 		lock, err := r.icebergLock(ctx, server, table)
 		if err != nil {
 			return err
@@ -116,27 +139,47 @@ func (r *run) icebergLock(ctx context.Context, server *hms.Client, table meta.Na
 }
 
 func (w *writer) change(table string) {
-	next := w.audit(table) + 1
-	if err := w.set(w.t.Context(), w.Name(table), w.key(table), strconv.Itoa(next)); err != nil {
+	if w.dropAndRestore(table) {
+		return
+	}
+	stored, found := w.audit(table)
+	if !found {
+		return
+	}
+	if err := w.set(w.t.Context(), w.Name(table), w.key(table), strconv.Itoa(stored+1)); err != nil {
 		w.failed.Add(1)
 		return
 	}
 	w.made.Add(1)
-	w.counters[table] = next
+	w.counters[table] = stored + 1
 }
 
 // audit reads the writer's counter from the server, past the proxy. It may be ahead, after a change that failed in its
-// read-back, and must never be behind.
-func (w *writer) audit(table string) int {
-	stored, err := w.Outside.Table(w.t.Context(), w.Name(table))
+// read-back, and must never be behind. Only a table that is being dropped or restored may be missing.
+func (w *writer) audit(table string) (value int, found bool) {
+	wasAway := w.watchDrops(table)
+	properties, err := w.storedProperties(table)
 	if err != nil {
-		w.t.Error(err)
-		return w.counters[table]
+		if !wasAway() {
+			w.t.Error(err)
+		}
+		return 0, false
 	}
-	value, _ := strconv.Atoi(stored.Properties[w.key(table)])
+	value, _ = strconv.Atoi(properties[w.key(table)])
 	if value < w.counters[table] {
 		w.lost.Add(1)
 	}
 	w.counters[table] = value
-	return value
+	return value, true
+}
+
+func (r *run) storedProperties(table string) (map[string]string, error) {
+	if table == deltaTable {
+		return r.delta.properties()
+	}
+	stored, err := r.Outside.Table(r.t.Context(), r.Name(table))
+	if err != nil {
+		return nil, err
+	}
+	return stored.Properties, nil
 }
