@@ -21,7 +21,7 @@ type Change[T any] struct {
 	// Converts is set for an update of a table that has another format so far. Only Planned then says what to make of it.
 	Converts bool
 
-	// Start is set for the create of a table, by Placed.
+	// Start is set for the create of a table.
 	Start Start
 
 	Allowances Allowances

@@ -86,10 +86,7 @@ var deltaRestoring = restoring[delta.Table]{
 		}
 		return err
 	},
-	registers: func(attrs.Object) bool { return false },
-	declareLocation: func(location string) meta.Fields[delta.Table] {
-		return locationOnly(delta.Spec{Location: &location}.Fields())
-	},
+	registers:      func(attrs.Object) bool { return false },
 	choosesFolder:  func(*delta.Table) bool { return true },
 	needsOwnFolder: true,
 	judgeNew: func(env Env, c Change[delta.Table]) finding.List {

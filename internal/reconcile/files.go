@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -41,6 +42,7 @@ func newTableFiles(ctx context.Context, env Env, c Change[meta.Table], discovers
 	if c.Config != nil {
 		planned = TableSpec(c.Config).New("")
 	}
+	planned.Location = cmp.Or(planned.Location, c.Start.Folder)
 	env.Client.PlanTable(planned)
 	if c.Start.Restore != nil || c.Start.Folder != "" || c.Start.IsBeside || c.Start.Findings.Err() != nil {
 		return nil

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -61,6 +62,7 @@ func judgeFolder[T any](
 		change.Before = before
 	}
 	change.After = planned(change.Before)
+	change.After.Location = cmp.Or(change.After.Location, c.Start.Folder)
 	found, _ := env.Client.JudgeFolder(ctx, change)
 	return found
 }

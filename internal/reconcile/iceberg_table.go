@@ -79,10 +79,7 @@ var icebergRestoring = restoring[iceberg.Table]{
 	CheckCurrent: func(ctx context.Context, env Env, entry *meta.Table) error {
 		return env.Client.Iceberg(env.Files).CheckNoLaterCommits(ctx, entry)
 	},
-	registers: func(settings attrs.Object) bool { return !settings.IsNull("register_from") },
-	declareLocation: func(location string) meta.Fields[iceberg.Table] {
-		return locationOnly(iceberg.Spec{Location: &location}.Fields())
-	},
+	registers:      func(settings attrs.Object) bool { return !settings.IsNull("register_from") },
 	choosesFolder:  func(*iceberg.Table) bool { return true },
 	needsOwnFolder: true,
 }

@@ -38,13 +38,13 @@ func (k *Kind[T]) Plan(ctx context.Context, env Env, state, config, proposed att
 		v.Undo = Undo{Applies: true, Promises: []string{revertPromise(change.To.Object)}}
 	case state == nil:
 		k.planCreate(change)
-		var start Start
+		use := k.nameUse(ctx, env, config)
 		if k.Evolution != nil {
-			start = k.PlanStart(ctx, env, change, nameUse(ctx, env, config))
-			change, v.Findings, v.Undo = k.Placed(change, start), start.Findings, start.Undo
+			change.Start = k.PlanStart(ctx, env, change, use)
+			v.Findings, v.Undo = change.Start.Findings, change.Start.Undo
 		}
-		if start.Restore == nil {
-			k.warnIfTaken(ctx, env, config, &v)
+		if use == NameTaken && change.Start.Restore == nil && !env.Run.Vacated(k.claim(config, claim.Create).Object) {
+			v.warn(finding.CodeNameTaken, "The apply will fail unless that object is gone by then.")
 		}
 	default:
 		k.planUpdate(change, config)
@@ -187,10 +187,10 @@ func warnOfUndeclared[T any](edit meta.Edit[T], v *Verdict) {
 	}
 }
 
-// warnIfTaken only warns, since the other object may be gone by the time of the create.
-func (k *Kind[T]) warnIfTaken(ctx context.Context, env Env, config attrs.Object, v *Verdict) {
-	if env.Client == nil || env.Client.HasWritten() || !NameKnown(config) || env.Run.Vacated(k.claim(config, claim.Create).Object) {
-		return
+// nameUse asks only until the run has written: each write would make the next answer cost a new listing.
+func (k *Kind[T]) nameUse(ctx context.Context, env Env, config attrs.Object) NameUse {
+	if env.Client == nil || env.Client.HasWritten() || !NameKnown(config) {
+		return NameFree
 	}
 	var taken bool
 	if k.InTableList {
@@ -200,6 +200,7 @@ func (k *Kind[T]) warnIfTaken(ctx context.Context, env Env, config attrs.Object,
 		taken, _ = driver.Exists(k.Read(ctx, env, NameOf(config), false))
 	}
 	if taken {
-		v.warn(finding.CodeNameTaken, "The apply will fail unless that object is gone by then.")
+		return NameTaken
 	}
+	return NameFree
 }

@@ -17,8 +17,7 @@ type restoring[T any] struct {
 	// CheckCurrent returns an error if the table has gone on since its record was taken.
 	CheckCurrent func(ctx context.Context, env Env, entry *meta.Table) error
 	// registers reports settings under which a create points at a table that exists in storage.
-	registers       func(settings attrs.Object) bool
-	declareLocation func(location string) meta.Fields[T]
+	registers func(settings attrs.Object) bool
 	// choosesFolder is false for a new table whose folder is the business of its server, or of a format that the provider cannot read.
 	choosesFolder func(planned *T) bool
 	// needsOwnFolder is set if a new table gets another folder, unasked, when a live table has its usual one.
@@ -40,9 +39,6 @@ var tableRestoring = restoring[meta.Table]{
 	},
 	CheckCurrent: func(context.Context, Env, *meta.Table) error { return nil },
 	registers:    func(attrs.Object) bool { return false },
-	declareLocation: func(location string) meta.Fields[meta.Table] {
-		return locationOnly(meta.TableSpec{Location: &location}.Fields())
-	},
 	judgeNew: func(_ Env, c Change[meta.Table]) (found finding.List) {
 		found.Add(engine.CheckNewEntry(c.Planned.WriteTo(&meta.Table{})))
 		return found
@@ -53,9 +49,4 @@ var tableRestoring = restoring[meta.Table]{
 // standsForMetadata reports a declared entry of a table that its own metadata defines, as with using = "hudi".
 func standsForMetadata(planned *meta.Table) bool {
 	return engine.KindOf(planned).KeepsOwnSchema() || engine.Kind(planned.Using).KeepsOwnSchema()
-}
-
-func locationOnly[T any](fields meta.Fields[T]) meta.Fields[T] {
-	field, _ := fieldByID(fields, "location")
-	return meta.Fields[T]{field}
 }

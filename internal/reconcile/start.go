@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
@@ -25,7 +24,7 @@ type Start struct {
 	IsBeside bool
 }
 
-// NameUse says whether the name of a table that a plan creates is free.
+// NameUse says whether the name of an object that a plan creates is free.
 type NameUse int
 
 // The uses.
@@ -74,16 +73,6 @@ func (k *Kind[T]) planRestart(ctx context.Context, env Env, state, config, plan 
 	create := k.Change(env, nil, config, plan, meta.PrivateState{})
 	create.Allowances.Applied = state.Strings("allow_changes")
 	return k.PlanStart(ctx, env, create, NameReplaced).Findings
-}
-
-// nameUse asks only until the run has written: each write would make the next answer cost a new listing.
-func nameUse(ctx context.Context, env Env, config attrs.Object) NameUse {
-	if env.Client != nil && !env.Client.HasWritten() && NameKnown(config) {
-		if taken, _ := env.Client.HasTable(ctx, NameOf(config)); taken {
-			return NameTaken
-		}
-	}
-	return NameFree
 }
 
 type starter[T any] struct {
@@ -138,12 +127,4 @@ func (s *starter[T]) notChecked(cause error) {
 		s.warn(finding.CodeFilesNotChecked, "This runner cannot look at the storage of new tables, so it cannot tell whether one of them was dropped "+
 			"before and could be restored, would land in the folder of an Iceberg or Delta table, or contradicts its files: "+sentence(cause))
 	}
-}
-
-// Placed returns the change with its start, and with the folder that the start has chosen among its declarations.
-func (k *Kind[T]) Placed(c Change[T], start Start) Change[T] {
-	if c.Start = start; start.Folder != "" && !c.Planned.Has("location") {
-		c.Planned = slices.Concat(c.Planned, k.Evolution.declareLocation(start.Folder))
-	}
-	return c
 }

@@ -139,7 +139,7 @@ func (f *deltaTables) behind(ctx context.Context, env reconcile.Env, c Change) (
 }
 
 func (f *deltaTables) JudgeFolder(ctx context.Context, env reconcile.Env, c Change, dropped func(meta.Name) bool) finding.List {
-	return reconcile.FormatFolder(ctx, env, engine.Delta, f.kind.Placed(f.change(c), c.Start), dropped)
+	return reconcile.FormatFolder(ctx, env, engine.Delta, f.change(c), dropped)
 }
 
 func (f *deltaTables) Create(ctx context.Context, env reconcile.Env, changes []Change) []Outcome {

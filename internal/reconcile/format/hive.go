@@ -109,7 +109,7 @@ func (f *hiveTables) placed(c Change) reconcile.Change[meta.Table] {
 	if c.Recorded == nil {
 		change.Planned = c.Planned.CreateSpec().Fields()
 	}
-	return f.kind.Placed(change, c.Start)
+	return change
 }
 
 func (f *hiveTables) Judge(ctx context.Context, env reconcile.Env, c Change) evolve.Report {

@@ -92,7 +92,7 @@ func (*icebergTables) Shape(statement *ddl.Statement) *dependents.Table {
 }
 
 func (f *icebergTables) JudgeFolder(ctx context.Context, env reconcile.Env, c Change, dropped func(meta.Name) bool) finding.List {
-	return reconcile.FormatFolder(ctx, env, engine.Iceberg, f.kind.Placed(f.change(c), c.Start), dropped)
+	return reconcile.FormatFolder(ctx, env, engine.Iceberg, f.change(c), dropped)
 }
 
 func (f *icebergTables) Create(ctx context.Context, env reconcile.Env, changes []Change) []Outcome {

@@ -120,7 +120,7 @@ func (f *kindFormat[T]) change(c Change) reconcile.Change[T] {
 	if c.Converts() {
 		return f.conversion(c)
 	}
-	change := reconcile.Change[T]{To: c.Name, Planned: f.fields(c.Planned), Allowances: c.Allowances, Settings: f.settings(c).Object()}
+	change := reconcile.Change[T]{To: c.Name, Planned: f.fields(c.Planned), Start: c.Start, Allowances: c.Allowances, Settings: f.settings(c).Object()}
 	if c.Recorded != nil {
 		change.From, change.Recorded = c.Name, f.fields(c.Recorded)
 		change = f.kind.Compare(change, c.Private)
