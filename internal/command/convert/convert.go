@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"terraform-provider-metastore/internal/catalog"
@@ -114,13 +113,8 @@ func (o Options) restoreCutOff(ctx context.Context) (waiting []result, _ error) 
 // table returns an error only for an outage.
 func (o Options) table(ctx context.Context, name meta.Name, read catalog.TableResult) (result, error) {
 	r, err := result{name: name}, read.Err
-	var mutex sync.Mutex
 	var notes finding.List
-	ctx = finding.Listen(ctx, func(f finding.Finding) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		notes = append(notes, f)
-	})
+	ctx = finding.Listen(ctx, func(f finding.Finding) { notes = append(notes, f) })
 	switch {
 	case errors.Is(err, driver.ErrNotFound):
 		r.skipped, err = "it was dropped meanwhile", nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 )
 
 // List collects findings in the order in which they were made.
@@ -51,9 +52,14 @@ func (l List) Err() error {
 
 type listenerKey struct{}
 
-// Listen returns a context in which Notify calls the listener, perhaps from several goroutines at once.
+// Listen returns a context in which Notify calls the listener, from one goroutine at a time.
 func Listen(ctx context.Context, listener func(Finding)) context.Context {
-	return context.WithValue(ctx, listenerKey{}, listener)
+	var mutex sync.Mutex
+	return context.WithValue(ctx, listenerKey{}, func(f Finding) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		listener(f)
+	})
 }
 
 // Notify passes on what a user should know about a call that succeeds all the same, such as a lock that stayed behind.

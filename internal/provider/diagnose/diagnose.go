@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -57,10 +56,7 @@ func Path(steps finding.Path) path.Path {
 
 // Listen turns what the calls made with the returned context notify of into warnings.
 func Listen(ctx context.Context, diags *diag.Diagnostics) context.Context {
-	var mutex sync.Mutex
 	return finding.Listen(ctx, func(f finding.Finding) {
-		mutex.Lock()
-		defer mutex.Unlock()
 		summary := "Metastore locks"
 		if f.Object != "" {
 			summary = "A note on " + f.Object
