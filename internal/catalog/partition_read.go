@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/parallel"
 )
 
 // PartitionsPerCall is how many one call reads or writes. It keeps each call short, and below the limit that some
@@ -72,4 +73,45 @@ func (p partitioned) values(names []string) [][]string {
 		}
 	}
 	return all
+}
+
+// PlacedPartition is a partition's name in the catalog, with its location there.
+type PlacedPartition struct{ Name, Location string }
+
+func (p PlacedPartition) name() string { return p.Name }
+
+// locate reads partitions a few calls at a time, and keeps only their locations. visit may be nil.
+func (p partitioned) locate(ctx context.Context, names []string, visit func(name string, partition *meta.Partition)) (placed []PlacedPartition, _ error) {
+	for step := range slices.Chunk(names, PartitionsPerCall*batchesInMemory) {
+		chunks := slices.Collect(slices.Chunk(step, PartitionsPerCall))
+		batches, err := parallel.Try(ctx, parallelReads, chunks, p.readExactly)
+		if err != nil {
+			return nil, err
+		}
+		for i, chunk := range chunks {
+			for _, name := range chunk {
+				partition := batches[i][meta.CleanPartitionName(name)]
+				if partition == nil {
+					continue
+				}
+				if placed = append(placed, PlacedPartition{name, partition.Location}); visit != nil {
+					visit(name, partition)
+				}
+			}
+		}
+	}
+	return placed, nil
+}
+
+// PartitionLocations reads all of a table's partitions, and needs no storage.
+func (c *Client) PartitionLocations(ctx context.Context, name meta.Name) ([]PlacedPartition, error) {
+	p, err := c.partitioned(c.backend.Table(ctx, name))
+	if err != nil {
+		return nil, err
+	}
+	names, err := p.store.PartitionNames(ctx, p.table)
+	if err != nil {
+		return nil, err
+	}
+	return p.locate(ctx, names, nil)
 }

@@ -2,16 +2,11 @@ package catalog
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/catalog/walk"
-	"terraform-provider-metastore/internal/model/attrs"
-	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/parallel"
 )
@@ -40,26 +35,12 @@ type PartitionSurvey struct {
 	Displaced []walk.Partition
 }
 
-// PlacedPartition is a partition's name in the catalog, with its location there.
-type PlacedPartition struct{ Name, Location string }
-
 // SurveyOptions say how far a survey goes.
 type SurveyOptions struct {
 	// Thorough reads every partition, to find those whose folders are gone. Otherwise the names mostly suffice.
 	Thorough bool
 	// Visit, if set, sees each partition that is read. Calls do not overlap.
 	Visit func(name string, partition *meta.Partition)
-}
-
-// CheckVisible returns driver.ErrNoAccessToStorage for a location of the database's on another machine's disk.
-func (c *Client) CheckVisible(ctx context.Context, database, location string) error {
-	found, err := c.Database(ctx, database)
-	if errors.Is(err, driver.ErrNotFound) {
-		found = &meta.Database{}
-	} else if err != nil {
-		return err
-	}
-	return walk.CheckVisible(c.config.Files, found.Location, location)
 }
 
 // SurveyPartitions takes a logical table whose folders can be partitions (see engine.WhyNoPartitionFolders). It writes nothing.
@@ -71,7 +52,7 @@ func (c *Client) SurveyPartitions(ctx context.Context, table *meta.Table, option
 	if err := c.CheckVisible(ctx, table.Database, table.Location); err != nil {
 		return nil, err
 	}
-	s := surveyor{PartitionSurvey: &PartitionSurvey{Table: table}, partitioned: p, client: c, options: options}
+	s := surveyor{PartitionSurvey: &PartitionSurvey{Table: table}, partitioned: p, client: c}
 	var names []string
 	err = parallel.Each(ctx, 2, []func(context.Context) error{
 		func(ctx context.Context) (err error) {
@@ -99,7 +80,7 @@ func (c *Client) SurveyPartitions(ctx context.Context, table *meta.Table, option
 	} else if len(s.New)+len(s.Skipped) == 0 {
 		toRead = nil
 	}
-	placed, err := s.locate(ctx, toRead)
+	placed, err := s.locate(ctx, toRead, options.Visit)
 	if err != nil {
 		return nil, err
 	}
@@ -117,9 +98,8 @@ func (c *Client) SurveyPartitions(ctx context.Context, table *meta.Table, option
 type surveyor struct {
 	*PartitionSurvey
 	partitioned
-	client  *Client
-	options SurveyOptions
-	layout  walk.Layout
+	client *Client
+	layout walk.Layout
 }
 
 // folderOf finds the folder that the walk has for a partition's name, in any spelling.
@@ -158,53 +138,11 @@ func (s surveyor) match(names []string) (unclear []string) {
 	return unclear
 }
 
-// locate reads partitions a few calls at a time, and keeps only their locations.
-func (s surveyor) locate(ctx context.Context, names []string) (placed []PlacedPartition, _ error) {
-	for step := range slices.Chunk(names, PartitionsPerCall*batchesInMemory) {
-		chunks := slices.Collect(slices.Chunk(step, PartitionsPerCall))
-		batches, err := parallel.Try(ctx, parallelReads, chunks, s.readExactly)
-		if err != nil {
-			return nil, err
-		}
-		for i, chunk := range chunks {
-			for _, name := range chunk {
-				partition := batches[i][meta.CleanPartitionName(name)]
-				if partition == nil {
-					continue
-				}
-				if placed = append(placed, PlacedPartition{name, partition.Location}); s.options.Visit != nil {
-					s.options.Visit(name, partition)
-				}
-			}
-		}
-	}
-	return placed, nil
-}
-
-// PartitionLocations reads all of a table's partitions, and needs no storage.
-func (c *Client) PartitionLocations(ctx context.Context, name meta.Name) ([]PlacedPartition, error) {
-	p, err := c.partitioned(c.backend.Table(ctx, name))
-	if err != nil {
-		return nil, err
-	}
-	names, err := p.store.PartitionNames(ctx, p.table)
-	if err != nil {
-		return nil, err
-	}
-	return surveyor{partitioned: p}.locate(ctx, names)
-}
-
-// WayInside is the way from a folder to a location inside it, or to the folder itself.
-func WayInside(folder, location string) (way string, isInside bool) {
-	way, isInside = strings.CutPrefix(meta.FolderPath(location)+"/", strings.TrimSuffix(meta.FolderPath(folder), "/")+"/")
-	return strings.TrimSuffix(way, "/"), isInside && location != "" && meta.SameFileSystem(folder, location)
-}
-
 // foldersRead has the ways from the table's folder to those of the partitions. holdsRead also has the folders on those ways.
 func (s surveyor) foldersRead(placed []PlacedPartition) (read, holdsRead map[string]bool) {
 	read, holdsRead = map[string]bool{}, map[string]bool{}
 	for _, partition := range placed {
-		if way, isInside := WayInside(s.table.Location, partition.Location); isInside {
+		if way, isInside := meta.WayInside(s.table.Location, partition.Location); isInside {
 			for read[way] = true; way != "" && way != "."; way = path.Dir(way) {
 				holdsRead[way] = true
 			}
@@ -255,94 +193,5 @@ func (s surveyor) skipTooDeep(ctx context.Context) error {
 		}
 	}
 	s.New = fitting
-	return nil
-}
-
-// findMissing looks for the folder of each partition that the walk has not seen.
-func (s surveyor) findMissing(ctx context.Context, placed []PlacedPartition) error {
-	// Partitions may be on other storage than their table, so one store that is out of reach must not hide the others.
-	var groups [][]PlacedPartition
-	for _, p := range placed {
-		position, found := s.folderOf(p.Name)
-		way, isInside := WayInside(s.table.Location, p.Location)
-		if isInside && s.FolderMissing {
-			s.InMissingFolder++
-		}
-		if p.Location == "" || isInside && (s.FolderMissing || found && way == s.layout.Partitions[position].Folder) {
-			continue
-		}
-		i := slices.IndexFunc(groups, func(group []PlacedPartition) bool { return meta.SameFileSystem(group[0].Location, p.Location) })
-		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
-		}
-		groups[i] = append(groups[i], p)
-	}
-	for _, group := range groups {
-		missing, err := s.client.missingAmong(ctx, s.table, group)
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		} else if err != nil {
-			if s.Unchecked += len(group); s.UncheckedCause == nil {
-				s.UncheckedCause = err
-			}
-		}
-		s.Missing = append(s.Missing, missing...)
-	}
-	slices.SortFunc(s.Missing, func(a, b PlacedPartition) int { return strings.Compare(a.Name, b.Name) })
-	s.findDisplaced(placed)
-	return nil
-}
-
-func (s surveyor) findDisplaced(placed []PlacedPartition) {
-	var isTaken map[string]bool
-	for _, p := range s.Missing {
-		position, found := s.folderOf(p.Name)
-		if !found {
-			continue
-		}
-		if isTaken == nil {
-			_, isTaken = s.foldersRead(placed)
-		}
-		if folder := s.layout.Partitions[position]; !isTaken[folder.Folder] {
-			s.Displaced, isTaken[folder.Folder] = append(s.Displaced, folder), true
-		}
-	}
-}
-
-// missingAmong returns the partitions of one file system whose folders certainly do not exist.
-func (c *Client) missingAmong(ctx context.Context, table *meta.Table, partitions []PlacedPartition) ([]PlacedPartition, error) {
-	// In a bucket a doubled slash is part of the key for Athena and Trino, and Hadoop reads it as one.
-	spellings := func(p PlacedPartition) []string {
-		return slices.Compact([]string{strings.TrimRight(p.Location, "/"), meta.CleanLocation(p.Location)})
-	}
-	missing, err := walk.Missing(ctx, c.config.Files, slices.Concat(attrs.Convert(partitions, spellings)...))
-	if err != nil {
-		return nil, err
-	}
-	gone := slices.DeleteFunc(slices.Clone(partitions), func(p PlacedPartition) bool {
-		return slices.ContainsFunc(spellings(p), func(folder string) bool { return !missing[folder] })
-	})
-	for _, p := range gone {
-		// A location without a scheme passes for a file: one here, although the server may mean its HDFS.
-		if _, isInside := WayInside(table.Location, p.Location); isInside {
-			err = walk.CheckVisible(c.config.Files, table.Location, p.Location)
-		} else {
-			err = c.CheckVisible(ctx, table.Database, p.Location)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the partition %s: %w", p.Name, err)
-		}
-	}
-	return gone, nil
-}
-
-// sameFolders returns an error unless a table that was read again still has the folders that a survey found for it.
-func sameFolders(surveyed, stored *meta.Table) error {
-	now := engine.Logical(stored)
-	sameKey := func(a, b meta.Column) bool { return strings.EqualFold(a.Name, b.Name) && a.Type == b.Type }
-	if now.CreateTime != surveyed.CreateTime || now.Location != surveyed.Location || engine.WhyNoPartitionFolders(now) != "" ||
-		!slices.EqualFunc(now.PartitionKeys, surveyed.PartitionKeys, sameKey) {
-		return &ConflictError{Reason: "someone replaced, moved or converted " + surveyed.FullName().String() + " since its folders were listed"}
-	}
 	return nil
 }

@@ -1,17 +1,15 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"terraform-provider-metastore/internal/catalog/driver"
-	"terraform-provider-metastore/internal/catalog/undo"
 	"terraform-provider-metastore/internal/catalog/walk"
-	"terraform-provider-metastore/internal/model/attrs"
-	"terraform-provider-metastore/internal/model/finding"
+	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/parallel"
 )
@@ -97,61 +95,6 @@ func withoutStatistics(details *meta.Table) *meta.Table {
 	return fresh
 }
 
-// DropMissing drops those of the partitions that still point at a folder which does not exist, under the table's lock and after
-// writing their undo record. It returns the names of those that it dropped and the record, also together with an error.
-func (c *Client) DropMissing(ctx context.Context, table *meta.Table, missing []PlacedPartition) (dropped []string, record undo.File, err error) {
-	name := table.FullName()
-	err = c.Write(ctx, []meta.Name{name}, func(w *Write) error {
-		p, err := w.partitions(ctx, PartitionChange{Table: name})
-		if err != nil {
-			return err
-		}
-		if err := cmp.Or(sameFolders(table, p.table), c.CheckManager(ManagerOf(p.table)), c.checkRestorable(p.table)); err != nil {
-			return err
-		}
-		// The wait for the lock may have been the wait for a job that was rewriting these very partitions.
-		names, err := p.stillMissing(ctx, table, missing)
-		if err != nil || len(names) == 0 {
-			return err
-		}
-		if record, err = c.writeRecord(ctx, &undo.Record{Reason: undo.PartitionsDropped, Entry: p.table}, names); err != nil {
-			return finding.Errorf(finding.Configure.On("undo_location"), "nothing was dropped, because the undo record could not be written: %s", err.Error())
-		}
-		return p.inChunks(ctx, names, func(ctx context.Context, chunk []string) error {
-			err := p.dropStored(ctx, chunk)
-			if err == nil {
-				dropped = append(dropped, chunk...)
-			}
-			return err
-		})
-	})
-	return dropped, record, err
-}
-
-func (p *partitionWrite) stillMissing(ctx context.Context, table *meta.Table, missing []PlacedPartition) ([]string, error) {
-	var unmoved []PlacedPartition
-	for chunk := range slices.Chunk(missing, PartitionsPerCall) {
-		found, err := p.readExactly(ctx, attrs.Convert(chunk, PlacedPartition.name))
-		if err != nil {
-			return nil, err
-		}
-		for _, partition := range chunk {
-			now := found[meta.CleanPartitionName(partition.Name)]
-			if now == nil || now.Location != partition.Location {
-				continue
-			}
-			if err := checkUncached("the partition "+partition.Name, now.Details.Properties); err != nil {
-				return nil, err
-			}
-			unmoved = append(unmoved, partition)
-		}
-	}
-	gone, err := p.write.client.missingAmong(ctx, table, unmoved)
-	return attrs.Convert(gone, PlacedPartition.name), err
-}
-
-func (p PlacedPartition) name() string { return p.Name }
-
 // DiscoverPartitions registers the folders of a logical table, and returns the survey that found them.
 func (c *Client) DiscoverPartitions(ctx context.Context, table *meta.Table) (*PartitionSurvey, error) {
 	ctx = driver.WithPatience(ctx)
@@ -166,4 +109,15 @@ func (c *Client) DiscoverPartitions(ctx context.Context, table *meta.Table) (*Pa
 	}
 	_, err = c.RegisterFolders(ctx, table, survey.New, nil)
 	return survey, err
+}
+
+// sameFolders returns an error unless a table that was read again still has the folders that a survey found for it.
+func sameFolders(surveyed, stored *meta.Table) error {
+	now := engine.Logical(stored)
+	sameKey := func(a, b meta.Column) bool { return strings.EqualFold(a.Name, b.Name) && a.Type == b.Type }
+	if now.CreateTime != surveyed.CreateTime || now.Location != surveyed.Location || engine.WhyNoPartitionFolders(now) != "" ||
+		!slices.EqualFunc(now.PartitionKeys, surveyed.PartitionKeys, sameKey) {
+		return &ConflictError{Reason: "someone replaced, moved or converted " + surveyed.FullName().String() + " since its folders were listed"}
+	}
+	return nil
 }

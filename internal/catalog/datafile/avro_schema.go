@@ -130,7 +130,7 @@ func (s *avroSchema) record(schema avroObject, outer string, depth int) (content
 		if err != nil {
 			return record, err
 		}
-		field.Name, field.Comment = member.text("name"), member.text("doc")
+		field.Name = member.text("name")
 		field.ID, field.HasID = member.number("field-id")
 		record.Children = append(record.Children, field)
 	}

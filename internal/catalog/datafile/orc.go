@@ -18,7 +18,7 @@ const (
 	postscriptWriterVersion, postscriptMagic                           = 6, 8000
 
 	footerStripes, footerTypes, footerMetadata, footerRows, footerStatistics = 3, 4, 5, 6, 7
-	footerWriter, footerEncryption, footerCalendar, footerSoftwareVersion    = 9, 10, 11, 12
+	footerWriter, footerEncryption, footerSoftwareVersion                    = 9, 10, 12
 
 	stripeOffset = 1
 
@@ -31,7 +31,6 @@ const (
 var (
 	orcCompressions = [...]string{"", "zlib", "snappy", "lzo", "lz4", "zstd", "brotli"}
 	orcWriters      = [...]string{"ORC Java", "ORC C++", "Presto", "Scritchley Go", "Trino", "cuDF"}
-	orcCalendars    = [...]string{"", "julian_gregorian", "proleptic_gregorian"}
 	orcKinds        = [...]struct{ physical, hive string }{
 		{"BOOLEAN", "boolean"}, {"BYTE", "tinyint"}, {"SHORT", "smallint"}, {"INT", "int"}, {"LONG", "bigint"},
 		{"FLOAT", "float"}, {"DOUBLE", "double"}, {"STRING", "string"}, {"BINARY", "binary"}, {"TIMESTAMP", "timestamp"},
@@ -123,9 +122,6 @@ func describeORC(found *contents.File, footer message) {
 	_, found.HasEncryptedColumns = footer.find(footerEncryption)
 	if writer := footer.count(footerWriter); writer < int64(len(orcWriters)) {
 		found.Writer = strings.TrimSpace(orcWriters[writer] + " " + footer.text(footerSoftwareVersion))
-	}
-	if calendar := footer.count(footerCalendar); calendar < int64(len(orcCalendars)) {
-		found.Calendar = orcCalendars[calendar]
 	}
 }
 

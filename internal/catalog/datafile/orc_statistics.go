@@ -15,7 +15,7 @@ import (
 // The fields of ColumnStatistics in orc_proto.proto, and those that the statistics of each type start with.
 const (
 	statisticsValues, statisticsInteger, statisticsDouble, statisticsString = 1, 2, 3, 4
-	statisticsDecimal, statisticsDate, statisticsTimestamp, statisticsBytes = 6, 7, 9, 11
+	statisticsDecimal, statisticsDate, statisticsTimestamp                  = 6, 7, 9
 
 	boundMin, boundMax, boundSum = 1, 2, 3
 	boundMinUTC                  = 3
@@ -23,12 +23,9 @@ const (
 
 // summary counts nothing inside a list, a map or a union, where the file has only the number of values that are not null.
 func (s *orcSchema) summary(field contents.Field, stored message, isRepeated bool) *contents.Statistics {
-	summary := &contents.Statistics{Values: contents.NotCounted, Nulls: contents.NotCounted, Bytes: contents.NotCounted}
+	summary := &contents.Statistics{Values: contents.NotCounted, Nulls: contents.NotCounted}
 	if _, isCounted := stored.find(statisticsValues); isCounted && !isRepeated && stored.count(statisticsValues) <= s.file.Rows {
 		summary.Values, summary.Nulls = s.file.Rows, s.file.Rows-stored.count(statisticsValues)
-	}
-	if size := stored.count(statisticsBytes); size > 0 {
-		summary.Bytes = size
 	}
 	for _, id := range []protowire.Number{boundMin, boundMinUTC} {
 		if millis, found := stored.child(statisticsTimestamp).find(id); found {

@@ -18,7 +18,6 @@ func (s *parquetSchema) statistics(field contents.Field, column int) *contents.S
 		chunk := group.Columns[column].Chunk
 		nulls := chunk.Statistics.Nulls
 		sum.Values += chunk.Values
-		sum.Bytes += chunk.Bytes
 		if nulls.Valid && nulls.V >= 0 && sum.Nulls != contents.NotCounted {
 			sum.Nulls += nulls.V
 		} else {

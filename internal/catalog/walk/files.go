@@ -48,37 +48,6 @@ func eachFile(ctx context.Context, files driver.Files, folder string, way []stri
 	return nil
 }
 
-// Contents is what a folder holds.
-type Contents struct {
-	// Files are all its data files in the order of their locations, those of sub-folders and empty ones too.
-	Files []File
-	// Missing tells a folder that does not exist from one that is empty.
-	Missing bool
-}
-
-// DataFiles lists many folders at once, and returns their contents in the same order.
-func DataFiles(ctx context.Context, files driver.Files, folders []string) ([]Contents, error) {
-	contents, err := parallel.Try(ctx, InFlight, folders, func(ctx context.Context, folder string) (c Contents, _ error) {
-		err := EachFile(ctx, files, folder, func(file File) { c.Files = append(c.Files, file) })
-		slices.SortFunc(c.Files, byLocation)
-		return c, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	var empty []string
-	for i, folder := range folders {
-		if len(contents[i].Files) == 0 {
-			empty = append(empty, folder)
-		}
-	}
-	missing, err := Missing(ctx, files, empty)
-	for i, folder := range folders {
-		contents[i].Missing = missing[folder]
-	}
-	return contents, err
-}
-
 // Missing returns the set of those folders that do not exist. It lists the parent of many empty folders only once.
 func Missing(ctx context.Context, files driver.Files, folders []string) (map[string]bool, error) {
 	holds, err := parallel.Try(ctx, InFlight, folders, func(ctx context.Context, folder string) (bool, error) {

@@ -113,7 +113,7 @@ func TestAFailedListingIsNeverAnEmptyOrAMissingFolder(t *testing.T) {
 	for name, look := range map[string]func(driver.Files) error{
 		"Partitions":  func(f driver.Files) error { _, err := walk.Partitions(t.Context(), f, keyed); return err },
 		"SampleFiles": func(f driver.Files) error { _, err := walk.SampleFiles(t.Context(), f, keyed, 5); return err },
-		"DataFiles":   func(f driver.Files) error { _, err := walk.DataFiles(t.Context(), f, folders); return err },
+		"EachFile":    func(f driver.Files) error { return walk.EachFile(t.Context(), f, root, func(walk.File) {}) },
 		"Missing":     func(f driver.Files) error { _, err := walk.Missing(t.Context(), f, folders); return err },
 	} {
 		for call := 0; ; call++ {
@@ -128,14 +128,21 @@ func TestAFailedListingIsNeverAnEmptyOrAMissingFolder(t *testing.T) {
 	}
 }
 
-func TestDataFilesTellsEmptyFromMissing(t *testing.T) {
-	got, err := walk.DataFiles(t.Context(), storage("a/2", "a/1", "a/union/3", "a/_SUCCESS", "a/.x/4", "b/", "file"),
-		[]string{root + "/a", root + "/b/", root + "/c", root + "/file", "s3a://other"})
+func TestEachFileEntersSubfoldersAndPassesOverWhatIsNoData(t *testing.T) {
+	var got []string
+	files := storage("a/2", "a/1", "a/union/3", "a/_SUCCESS", "a/.x/4")
+	if err := walk.EachFile(t.Context(), files, root+"/a", func(f walk.File) { got = append(got, f.Folder+":"+f.Name) }); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "files", got, []string{":1", ":2", "union:3"})
+}
+
+func TestMissingTellsEmptyFromMissing(t *testing.T) {
+	got, err := walk.Missing(t.Context(), storage("a/1", "b/", "file"), []string{root + "/a", root + "/b/", root + "/c", root + "/file", "s3a://other"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "files", attrs.Convert(got[0].Files, func(f walk.File) string { return f.Folder + ":" + f.Name }), []string{":1", ":2", "union:3"})
-	equal(t, "missing", attrs.Convert(got, func(c walk.Contents) bool { return c.Missing }), []bool{false, false, true, false, false})
+	equal(t, "missing", got, map[string]bool{root + "/c": true})
 }
 
 func TestASampleIsBoundedAndReachesTheLastPartition(t *testing.T) {

@@ -39,7 +39,7 @@ func (t *tableExam) examinePartitions(ctx context.Context) error {
 			return
 		}
 		readers[meta.CleanLocation(p.Location)], folders = name, append(folders, folder)
-		if _, isInside := catalog.WayInside(t.table.Location, p.Location); !isInside {
+		if _, isInside := meta.WayInside(t.table.Location, p.Location); !isInside {
 			t.elsewhere = append(t.elsewhere, p.Location)
 		}
 	}})

@@ -103,7 +103,7 @@ func (d *doctor) claimUnsurveyed(ctx context.Context) {
 			d.owners.hidden = append(d.owners.hidden, name.String())
 		}
 		for _, partition := range placed {
-			if _, isInside := catalog.WayInside(d.owners.folders[name].Location, partition.Location); !isInside {
+			if _, isInside := meta.WayInside(d.owners.folders[name].Location, partition.Location); !isInside {
 				d.owners.claim(partition.Location)
 			}
 		}

@@ -1,4 +1,4 @@
-// Package contents describes what data files hold, and judges that against a table's columns. catalog/datafile reads the files.
+// Package contents describes what data files hold. catalog/datafile reads the files, and filecheck judges them.
 package contents
 
 import (
@@ -43,8 +43,6 @@ type File struct {
 	Metadata map[string]string
 	// SplitOffsets are where the row groups or stripes start, in rising order.
 	SplitOffsets []int64
-	// Calendar is that of an ORC file's dates, if it names one: "julian_gregorian" or "proleptic_gregorian".
-	Calendar string
 	// HasEncryptedColumns is set for a file whose schema is in the clear, although some of its values need a key.
 	HasEncryptedColumns bool
 	// IsPartial is set when the footer was too long to read whole. Only Fields may then be relied on.
@@ -86,8 +84,6 @@ type Field struct {
 	Children []Field
 	// Wrapper is the name of the repeated group around the Children of a Parquet list or map, if there is one.
 	Wrapper string
-	// Comment is an Avro field's doc.
-	Comment string
 	// Statistics are those of a field without children, over the whole file. They are nil if the file has none.
 	Statistics *Statistics
 }
@@ -122,9 +118,9 @@ const (
 
 // Statistics sum up a field's values.
 type Statistics struct {
-	// Values includes the nulls. Each of the three may be NotCounted. Inside a list or a map,
+	// Values includes the nulls. Either may be NotCounted. Inside a list or a map,
 	// Parquet counts an empty or null one as a null value.
-	Values, Nulls, Bytes int64
+	Values, Nulls int64
 	// Min and Max are both nil unless they can be trusted as bounds of all values but null and NaN. They are a bool;
 	// an int64 for integers, days, and times in Unit; a float64; a []byte for text and binary; or a decimal's unscaled *big.Int.
 	Min, Max any

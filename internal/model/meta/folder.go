@@ -44,3 +44,9 @@ func storeOf(scheme string) string {
 		return scheme
 	}
 }
+
+// WayInside is the way from a folder to a location inside it, or to the folder itself.
+func WayInside(folder, location string) (way string, isInside bool) {
+	way, isInside = strings.CutPrefix(FolderPath(location)+"/", strings.TrimSuffix(FolderPath(folder), "/")+"/")
+	return strings.TrimSuffix(way, "/"), isInside && location != "" && SameFileSystem(folder, location)
+}
