@@ -62,6 +62,6 @@ func printIceberg(spec iceberg.Spec, dialect iceberg.Dialect) string {
 
 func icebergColumns(list []iceberg.ColumnSpec, dialect iceberg.Dialect) []printedColumn {
 	return attrs.Convert(list, func(c iceberg.ColumnSpec) printedColumn {
-		return printedColumn{name: c.Name, dataType: c.TypeIn(dialect), required: c.Required, byDefault: c.Default, comment: c.Comment}
+		return printedColumn{name: c.Name, dataType: iceberg.TypeIn(dialect, c), required: c.Required, byDefault: c.Default, comment: c.Comment}
 	})
 }

@@ -578,7 +578,7 @@ func TestRestoredColumns(t *testing.T) {
 			p.declare(declared(fewer, "allow_changes", drops...)).applies()
 			p.declare(declared(all, "allow_changes", drops...)).plans().says("Column email starts empty", `home.zip" to restored_columns`)
 			p.declare(declared(strings.Replace(all, "email string", "email date", 1), "restored_columns", "email")).refuses().says("was string when it was dropped")
-			p.declare(declared(all+", phone string", "restored_columns", "phone")).refuses().says("never had a column phone")
+			p.declare(declared(all+", phone string", "restored_columns", "phone")).refuses().says("no dropped column phone")
 			p.declare(declared(all, "restored_columns", "EMAIL", "home.zip")).applies().says("comes back with the values").lacks("starts empty")
 			p.equal("the schema", ids(p), before)
 			p.plansNothing()

@@ -37,7 +37,7 @@ var DeltaTable = &Kind[delta.Table]{
 	Tagged:       func(t *delta.Table) evolve.Tagged { return tagged(t.Properties, t.QueryColumns()) },
 	KeptProperty: delta.IsKeptProperty,
 	Tracked: map[string]func(recorded, actual []attrs.Object) any{
-		"columns": trackedTreeColumns(delta.TrackedColumns, treeColumnValues[delta.ColumnSpec]),
+		"columns": trackedTreeColumns(delta.ColumnSyntax, treeColumnValues),
 	},
 	Read: func(ctx context.Context, env Env, name meta.Name, _ bool) (*delta.Table, error) {
 		return env.Client.Delta(env.Files).Table(ctx, name)
@@ -110,7 +110,7 @@ func DeltaSpec(values attrs.Object) delta.Spec {
 	return delta.Spec{
 		Tags:     TagsOf(values),
 		Database: values.Text("database"), Name: values.Text("name"), Comment: values.String("comment"), Owner: values.String("owner"),
-		Location: values.String("location"), Columns: attrs.Each(values, "columns", treeColumnSpecOf[delta.ColumnSpec]),
+		Location: values.String("location"), Columns: attrs.Each(values, "columns", treeColumnSpecOf),
 		Renames: values.Map("renamed_columns"), PartitionBy: values.Strings("partition_by"), ClusterBy: values.Strings("cluster_by"),
 		Properties: values.Map("properties"),
 	}

@@ -37,7 +37,7 @@ var IcebergTable = &Kind[iceberg.Table]{
 	Tagged:       func(t *iceberg.Table) evolve.Tagged { return tagged(t.Properties, t.QueryColumns()) },
 	KeptProperty: func(key string) bool { return key == iceberg.PropertyParquetCodec },
 	Tracked: map[string]func(recorded, actual []attrs.Object) any{
-		"columns": trackedTreeColumns(iceberg.TrackedColumns, treeColumnValues[iceberg.ColumnSpec]),
+		"columns": trackedTreeColumns(iceberg.ColumnSyntax, treeColumnValues),
 	},
 	FollowRenames: func(recorded attrs.Object, t *iceberg.Table) attrs.Values {
 		return attrs.Values{"properties": IcebergSpec(recorded).PropertiesAfterRenames(t)}
@@ -89,7 +89,7 @@ func IcebergSpec(values attrs.Object) iceberg.Spec {
 	return iceberg.Spec{
 		Database: values.Text("database"), Name: values.Text("name"), Comment: values.String("comment"), Owner: values.String("owner"),
 		Location: values.String("location"), FormatVersion: int(values.Int("format_version")),
-		Columns: attrs.Each(values, "columns", treeColumnSpecOf[iceberg.ColumnSpec]), Renames: values.Map("renamed_columns"),
+		Columns: attrs.Each(values, "columns", treeColumnSpecOf), Renames: values.Map("renamed_columns"),
 		PartitionBy: values.Strings("partition_by"), SortBy: values.Strings("sort_by"), Properties: values.Map("properties"),
 		IdentifierFields: values.Strings("identifier_fields"), RegisterFrom: values.Text("register_from"), Tags: TagsOf(values),
 	}

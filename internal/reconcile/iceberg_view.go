@@ -32,7 +32,7 @@ var IcebergView = &Kind[iceberg.View]{
 	Properties:   func(object *iceberg.View) *map[string]string { return &object.Properties },
 	Tagged:       func(v *iceberg.View) evolve.Tagged { return tagged(v.Properties, v.QueryColumns()) },
 	KeptProperty: iceberg.IsSparkViewProperty,
-	Tracked:      map[string]func(recorded, actual []attrs.Object) any{"columns": trackedTreeColumns(iceberg.TrackedColumns, icebergViewColumnValues)},
+	Tracked:      map[string]func(recorded, actual []attrs.Object) any{"columns": trackedTreeColumns(iceberg.ColumnSyntax, icebergViewColumnValues)},
 	Read: func(ctx context.Context, env Env, name meta.Name, _ bool) (*iceberg.View, error) {
 		return env.Client.IcebergViews(env.Files).View(ctx, name)
 	},
@@ -56,7 +56,7 @@ var IcebergView = &Kind[iceberg.View]{
 func IcebergViewSpec(values attrs.Object) iceberg.ViewSpec {
 	return iceberg.ViewSpec{
 		Database: values.Text("database"), Name: values.Text("name"), Comment: values.String("comment"), Location: values.String("location"),
-		Columns: attrs.Each(values, "columns", treeColumnSpecOf[iceberg.ColumnSpec]), SQL: values.Map("sql"), Properties: values.Map("properties"),
+		Columns: attrs.Each(values, "columns", treeColumnSpecOf), SQL: values.Map("sql"), Properties: values.Map("properties"),
 		DefaultCatalog: values.String("default_catalog"), DefaultDatabase: values.String("default_database"), Tags: TagsOf(values),
 	}
 }

@@ -9,42 +9,30 @@ import (
 	"terraform-provider-metastore/internal/model/fieldtree"
 )
 
-// treeColumnSpec is a declared column of a format whose columns are a fieldtree, as Iceberg's and Delta's are.
-type treeColumnSpec = struct {
-	Name     string
-	Type     string
-	Required bool
-	Comment  *string
-	Default  *string
-}
-
-// treeColumnSpecOf also reads an Iceberg view's column, which has no default.
-func treeColumnSpecOf[Spec ~treeColumnSpec](column attrs.Object) Spec {
-	spec := treeColumnSpec{Name: column.Text("name"), Type: column.Text("type"), Required: column.Flag("required"), Comment: column.String("comment")}
+// treeColumnSpecOf reads a column of an Iceberg or a Delta table, or of an Iceberg view, which has no default.
+func treeColumnSpecOf(column attrs.Object) fieldtree.ColumnSpec {
+	spec := fieldtree.ColumnSpec{Name: column.Text("name"), Type: column.Text("type"), Required: column.Flag("required"), Comment: column.String("comment")}
 	if column.Has("default") {
 		spec.Default = column.String("default")
 	}
-	return Spec(spec)
+	return spec
 }
 
-func treeColumnValues[Spec ~treeColumnSpec](spec Spec) attrs.Values {
-	c := treeColumnSpec(spec)
+func treeColumnValues(c fieldtree.ColumnSpec) attrs.Values {
 	return attrs.Values{"name": c.Name, "type": c.Type, "required": c.Required, "comment": c.Comment, "default": c.Default}
 }
 
 // trackedTreeColumns has every column of the server's, with a comment, at any depth, only where the state has one.
-func trackedTreeColumns[Spec ~treeColumnSpec](
-	track func(recorded, actual []Spec) []Spec, valuesOf func(Spec) attrs.Values,
-) func(recorded, actual []attrs.Object) any {
+func trackedTreeColumns[D any](syntax fieldtree.Syntax[D], valuesOf func(fieldtree.ColumnSpec) attrs.Values) func(recorded, actual []attrs.Object) any {
 	return func(recorded, actual []attrs.Object) any {
 		saysRequired := map[string]bool{}
 		for _, column := range recorded {
 			saysRequired[column.Text("name")] = !column.IsNull("required")
 		}
-		tracked := track(attrs.Convert(recorded, treeColumnSpecOf[Spec]), attrs.Convert(actual, treeColumnSpecOf[Spec]))
-		return attrs.Convert(tracked, func(spec Spec) attrs.Values {
-			values := valuesOf(spec)
-			if column := treeColumnSpec(spec); !column.Required && !saysRequired[column.Name] {
+		tracked := syntax.Tracked(attrs.Convert(recorded, treeColumnSpecOf), attrs.Convert(actual, treeColumnSpecOf))
+		return attrs.Convert(tracked, func(column fieldtree.ColumnSpec) attrs.Values {
+			values := valuesOf(column)
+			if !column.Required && !saysRequired[column.Name] {
 				values["required"] = nil
 			}
 			return values

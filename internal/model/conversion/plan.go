@@ -63,7 +63,7 @@ func New(stored *meta.Table, declared meta.Fields[iceberg.Table]) (*Plan, evolve
 			plan.columns = append(plan.columns, field)
 		}
 		if to := table.Columns[i]; field.Type.Has(isRenamedType) {
-			report.Note("column %s goes from %s to %s", c.Name, field.Type, iceberg.ColumnSpec{Type: to.TypeText()}.TypeIn(iceberg.Hive))
+			report.Note("column %s goes from %s to %s", c.Name, field.Type, to.TypeText())
 		}
 	}
 	if parts := notKept(hive); parts != nil {

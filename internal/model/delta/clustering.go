@@ -44,14 +44,14 @@ func decodeClustering(configuration string, t *Table) (paths []string, _ error) 
 func (e *evolution) clustering() {
 	physical, isSame := []fieldtree.Path{}, len(e.before.ClusterBy) == len(e.after.ClusterBy)
 	for i, text := range e.after.ClusterBy {
-		field := e.now.ByPath[pathOf(text).Key()]
+		field := e.now.ByPath[fieldtree.PathOf(text).Key()]
 		if field == nil {
 			e.impossible("columns", "The table is clustered by %s, so it must have that column. Declare cluster_by without it.", text)
 			return
 		}
 		physical = append(physical, physicalPath(field))
 		if isSame {
-			old := e.old.ByPath[pathOf(e.before.ClusterBy[i]).Key()]
+			old := e.old.ByPath[fieldtree.PathOf(e.before.ClusterBy[i]).Key()]
 			isSame = old != nil && old.ID == field.ID
 		}
 	}

@@ -13,6 +13,22 @@ import (
 // Only a struct's fields can be Required: Spark's statements cannot say that of an array's elements or a map's values.
 type Column = fieldtree.Column[details]
 
+// ColumnSpec is a declared column. Its type is as ParseType reads it, and its default is an expression in Spark's SQL.
+type ColumnSpec = fieldtree.ColumnSpec
+
+// ColumnSyntax turns declared columns into Delta's, and back. Evolve checks a default, and only a new one.
+var ColumnSyntax = fieldtree.Syntax[details]{
+	ParseType: ParseType,
+	ParseDefault: func(column *Column, sql string) error {
+		column.Details.metadata = column.Details.metadata.withText(keyDefault, sql)
+		return nil
+	},
+	DefaultText: defaultOf,
+	CopyDefault: func(to *Column, from Column) {
+		to.Details.metadata = to.Details.metadata.withText(keyDefault, defaultOf(from))
+	},
+}
+
 // Renames maps the path of a column or nested field to its new name.
 type Renames = fieldtree.Renames
 
@@ -51,10 +67,6 @@ func defaultOf(c Column) string {
 		return text
 	}
 	return ""
-}
-
-func setDefault(to *Column, from Column) {
-	to.Details.metadata = to.Details.metadata.withText(keyDefault, defaultOf(from))
 }
 
 // isStructField is false for an element, a key or a value, and for a part of a user-defined type. Those have no metadata.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/model/columns"
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/fieldtree"
 	"terraform-provider-metastore/internal/model/finding"
@@ -26,23 +25,7 @@ func (e *evolution) schema() {
 	}
 	e.now = fieldtree.IndexOf(e.after.Columns)
 	startsMapping := e.mapColumns()
-	for _, conflict := range fieldtree.RenameConflicts(e.Renames, e.old, e.now) {
-		e.impossible("renamed_columns", "%s", conflict)
-	}
-	for _, c := range fieldtree.Diff(e.before.Columns, e.after.Columns) {
-		switch {
-		case c.Action == columns.Added:
-			e.added(e.now.ByID[c.After.ID])
-		case c.Action == columns.Removed:
-			e.dropped(e.old.ByID[c.Before.ID])
-		case c.Action != columns.Reordered:
-			e.changed(e.old.ByID[c.Before.ID], e.now.ByID[c.After.ID])
-		case c.After == nil:
-			e.Note("reorder the columns")
-		default:
-			e.Note("reorder the fields of %s", e.now.ByID[c.After.ID].Path)
-		}
-	}
+	e.rules().Judge(e.Renames, e.old, e.now)
 	if len(e.Summary) > unchanged {
 		e.call("UPDATE SCHEMA")
 	}
@@ -51,8 +34,13 @@ func (e *evolution) schema() {
 	}
 }
 
+func (e *evolution) rules() fieldtree.Rules[details] {
+	return fieldtree.Rules[details]{
+		Report: &e.Report, Code: finding.CodeDeltaRule, Added: e.added, Kept: e.kept, CanDrop: e.canDrop, TakesValues: takesValues, HasRows: e.hasRows,
+	}
+}
+
 func (e *evolution) added(field *placed) {
-	e.Note("add column %s %s", field.Path, field.TypeText())
 	inside := fieldtree.Flatten([]Column{*field.Column})
 	// Spark also holds a field of a null struct to NOT NULL, so it could not rewrite the old rows.
 	if slices.ContainsFunc(inside, func(f *placed) bool { return f.Required }) && e.hasRows() {
@@ -77,8 +65,7 @@ func (e *evolution) checkNewType(field *placed, text string) {
 	}
 }
 
-func (e *evolution) dropped(old *placed) {
-	e.Note("drop column %s", old.Path)
+func (e *evolution) canDrop(old *placed) bool {
 	switch {
 	case !isMapped(e.after):
 		e.impossible("columns", "Column %s cannot be dropped without column mapping, "+needsMapping, old.Path)
@@ -86,25 +73,20 @@ func (e *evolution) dropped(old *placed) {
 		e.impossible("columns", "Column %s is part of a map's key, and without it two keys could be the same.", old.Path)
 	default:
 		e.checkNotNamed(old, "dropped")
-		e.Breaking(finding.CodeColumnDropped, "columns", old.Path.Key(),
-			"Dropping column %s hides its values: a later column of that name starts empty.", old.Path)
-		e.Findings[len(e.Findings)-1].Remedy.Target = old.Path.String()
+		return true
 	}
+	return false
 }
 
-func (e *evolution) changed(old, now *placed) {
+func (e *evolution) kept(old, now *placed) {
 	if old.Details.userDefined != nil && !fieldtree.SameType(*old.Column, *now.Column) {
 		e.impossible("columns", "Column %s has a type that a class of Spark defines, so its fields cannot change.", old.Path)
 	}
 	if old.Name != now.Name {
-		e.Note("rename column %s to %s", old.Path, now.Name)
 		if !isMapped(e.after) {
 			e.impossible("columns", "Column %s cannot be renamed without column mapping, "+needsMapping, old.Path)
 		}
 		e.checkNotNamed(old, "renamed")
-	}
-	if old.CommentText() != now.CommentText() {
-		e.Note("change the comment of column %s", now.Path)
 	}
 	if defaultOf(*old.Column) != defaultOf(*now.Column) {
 		e.Note("change the default of column %s, for new rows", now.Path)
@@ -129,6 +111,7 @@ func (e *evolution) retyped(old, now *placed) {
 	switch {
 	case from.Name == "void":
 		// No file has the column.
+		e.Note("add column %s %s", now.Path, now.TypeText())
 		e.added(now)
 		return
 	case loosensLength(from, to):

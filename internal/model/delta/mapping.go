@@ -9,7 +9,6 @@ import (
 	"github.com/google/uuid"
 
 	"terraform-provider-metastore/internal/model/fieldtree"
-	"terraform-provider-metastore/internal/model/finding"
 )
 
 const noMapping = "none"
@@ -97,22 +96,8 @@ func (e *evolution) restoreColumns(hasDropped bool) {
 		if hasDropped {
 			dropped = e.droppedField(field)
 		}
-		isNamed := slices.ContainsFunc(e.Restored, func(text string) bool { return pathOf(text).Key() == field.Path.Key() })
-		switch {
-		case isNamed && dropped == nil:
-			e.impossible("restored_columns", "The versions that the table's log still has know no dropped column %s, so there are no "+
-				"values to bring back. Remove the entry.", field.Path)
-		case isNamed && !takesValues(*dropped, *field.Column):
-			e.impossible("restored_columns", "Column %s was %s when it was dropped, so its values cannot come back as %s. Declare it as it was.",
-				field.Path, dropped.TypeText(), field.TypeText())
-		case isNamed:
+		if e.rules().Restores(e.Restored, field, dropped) {
 			takePhysicalNames(field.Column, *dropped, true)
-			e.Warn(finding.CodeColumnRestored, "columns", field.Path.Key(), "Column %s comes back with the values that it had. It is null in "+
-				"the rows that were written or compacted while it was gone.", field.Path)
-		case dropped != nil && e.hasRows():
-			e.Warn(finding.CodeOldValues, "columns", field.Path.Key(), "Column %s starts empty. The table's files may still hold the values "+
-				"of the column of that name that was dropped, as %s.", field.Path, dropped.TypeText())
-			e.Findings[len(e.Findings)-1].Remedy = finding.RestoreColumn.On(field.Path.String())
 		}
 	}
 }

@@ -26,21 +26,12 @@ func (s Spec) Problems() finding.List {
 	if len(s.PartitionBy) > 0 && len(s.ClusterBy) > 0 {
 		found.Refuse(finding.Path{"cluster_by"}, "a Delta table is either partitioned or clustered: remove one of the two")
 	}
-	if s.Columns == nil {
-		return found
-	}
-	inColumns := fieldtree.NameProblems(attrs.Convert(s.Columns, func(c ColumnSpec) string { return c.Name }))
-	for i, c := range s.Columns {
-		if _, err := ParseType(c.Type); err != nil {
-			inColumns.Add(fmt.Errorf("column %q: %w", c.Name, err), "columns", i, "type")
-		}
-	}
-	if inColumns != nil {
+	if inColumns := ColumnSyntax.Problems(s.Columns); inColumns != nil || s.Columns == nil {
 		return append(found, inColumns...)
 	}
-	fields := fieldtree.IndexOf(declaredColumns(s.Columns))
+	fields := fieldtree.IndexOf(ColumnSyntax.Columns(s.Columns))
 	checkListed(&found, "partition_by", partitionPaths(s.PartitionBy), fields)
-	checkListed(&found, "cluster_by", attrs.Convert(s.ClusterBy, pathOf), fields)
+	checkListed(&found, "cluster_by", attrs.Convert(s.ClusterBy, fieldtree.PathOf), fields)
 	return found
 }
 

@@ -87,7 +87,7 @@ func (in *inspection) clustering() {
 		in.add("cluster_by", "A table is clustered by at most %d columns.", mostClusteringColumns)
 	}
 	for _, text := range in.ClusterBy {
-		switch field := in.fields.ByPath[pathOf(text).Key()]; {
+		switch field := in.fields.ByPath[fieldtree.PathOf(text).Key()]; {
 		case field == nil:
 		case field.IsNested() || field.InCollection() || slices.Contains([]string{"boolean", "binary", hivetype.Variant, "void"}, field.Type):
 			in.add("cluster_by", "A table cannot be clustered by %s: it takes a number, a string, a date or a timestamp, outside arrays and maps.", field.Path)

@@ -3,7 +3,6 @@ package delta
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"terraform-provider-metastore/internal/model/attrs"
@@ -25,35 +24,6 @@ type Spec struct {
 	Properties  map[string]string
 	Tags        tags.Set
 	Renames     Renames
-}
-
-// ColumnSpec is a declared column. Type is as ParseType reads it.
-type ColumnSpec struct {
-	Name     string
-	Type     string
-	Required bool
-	Comment  *string
-	// Default is an expression in Spark's SQL.
-	Default *string
-}
-
-// column keeps a type that cannot be parsed as its text.
-func (s ColumnSpec) column() Column {
-	column, err := ParseType(s.Type)
-	if err != nil {
-		column = Column{Type: strconv.Quote(s.Type)}
-	}
-	column.Name, column.Required, column.Comment = s.Name, s.Required, s.Comment
-	column.Details.metadata = object(nil).withText(keyDefault, attrs.TextOf(s.Default))
-	return column
-}
-
-func declaredColumns(specs []ColumnSpec) []Column { return attrs.Convert(specs, ColumnSpec.column) }
-
-func columnSpecs(columns []Column) []ColumnSpec {
-	return attrs.Convert(columns, func(c Column) ColumnSpec {
-		return ColumnSpec{Name: c.Name, Type: c.TypeText(), Required: c.Required, Comment: c.Comment, Default: attrs.NonEmpty(defaultOf(c))}
-	})
 }
 
 // FullName is the table's name with its database.
@@ -83,19 +53,10 @@ func (s Spec) Fields() meta.Fields[Table] {
 
 // columnFields lets whatever names a column follow it.
 func (s Spec) columnFields() meta.Fields[Table] {
-	if s.Columns == nil {
-		return nil
-	}
-	declared, slot := declaredColumns(s.Columns), func(t *Table) *[]Column { return &t.Columns }
-	fields := fieldtree.Declare(declared, s.Renames, slot)
-	write := fields[0].Write
-	fields[0].Write = func(t *Table) {
-		before := t.Columns
-		write(t)
+	return fieldtree.Declare(ColumnSyntax, s.Columns, s.Renames, func(t *Table) *[]Column { return &t.Columns }, func(t *Table, before []Column) {
 		s.followColumns(t, fieldtree.IndexOf(before), fieldtree.IndexOf(t.Columns))
 		fieldtree.FollowTags(t.Properties, before, t.Columns)
-	}
-	return append(fields, fieldtree.DeclareDefaults(declared, func(i int) bool { return s.Columns[i].Default != nil }, slot, defaultOf, setDefault)...)
+	})
 }
 
 // followColumns renames the partition and clustering columns. It also keeps the list of columns with statistics true,
@@ -116,7 +77,7 @@ func (s Spec) followColumns(t *Table, before, after fieldIndex) {
 		t.PartitionBy[i] = now[0]
 	}
 	for i, text := range t.ClusterBy {
-		now, _ := follow(pathOf(text))
+		now, _ := follow(fieldtree.PathOf(text))
 		t.ClusterBy[i] = now.String()
 	}
 	listed, err := parsePathList(t.Properties[propertyStatsColumns])
@@ -136,26 +97,18 @@ func (s Spec) followColumns(t *Table, before, after fieldIndex) {
 	}
 }
 
-// pathOf takes a text that is no path for the name of a column, so that a name with a space needs no quotes.
-func pathOf(text string) fieldtree.Path {
-	if path, err := fieldtree.ParsePath(text); err == nil {
-		return path
-	}
-	return fieldtree.Path{text}
-}
-
 func canonicalNames(names []string) string {
 	return strings.Join(attrs.Convert(names, func(name string) string { return fieldtree.Path{name}.Key() }), ", ")
 }
 
 func canonicalPaths(texts []string) string {
-	return strings.Join(attrs.Convert(texts, func(text string) string { return pathOf(text).Key() }), ", ")
+	return strings.Join(attrs.Convert(texts, func(text string) string { return fieldtree.PathOf(text).Key() }), ", ")
 }
 
 // Tracked has the table's value for everything that the spec declares. A property that holds keeps its declared value.
 func (s Spec) Tracked(table *Table) Spec {
 	actual := table.Spec()
-	actual.Columns, actual.Renames, actual.Properties = TrackedColumns(s.Columns, actual.Columns), s.Renames, map[string]string{}
+	actual.Columns, actual.Renames, actual.Properties = ColumnSyntax.Tracked(s.Columns, actual.Columns), s.Renames, map[string]string{}
 	actual.Tags = tags.Tracked(s.Tags, actual.Tags, len(s.columnFields().Differing(table)) > 0)
 	keys := slices.Sorted(maps.Keys(s.Properties))
 	for i, field := range propertyFields(s.Properties) {
@@ -181,23 +134,4 @@ func (s Spec) Tracked(table *Table) Spec {
 		actual.ClusterBy = nil
 	}
 	return actual
-}
-
-// TrackedColumns cuts the actual columns down to what the recorded ones track: a comment or a default stays only where
-// they have one. What has not changed keeps its recorded spelling.
-func TrackedColumns(recorded, actual []ColumnSpec) []ColumnSpec {
-	declared := declaredColumns(recorded)
-	now, origins := fieldtree.Track(declared, declaredColumns(actual))
-	tracked := columnSpecs(now)
-	for i, at := range origins {
-		if at < 0 {
-			tracked[i].Default = nil
-			continue
-		}
-		tracked[i].Default = fieldtree.TrackDefault(recorded[at].Default, defaultOf(declared[at]), defaultOf(now[i]))
-		if fieldtree.SameType(declared[at], now[i]) {
-			tracked[i].Type = recorded[at].Type
-		}
-	}
-	return tracked
 }

@@ -64,7 +64,7 @@ func (t *Table) Clone() *Table {
 func (t *Table) Spec() Spec {
 	return Spec{
 		Database: t.Database, Name: t.Name, Comment: new(t.Comment), Location: new(t.Location), Owner: attrs.NonEmpty(t.Owner),
-		Columns: columnSpecs(t.Columns), PartitionBy: attrs.Listed(t.PartitionBy), ClusterBy: attrs.Listed(t.ClusterBy),
+		Columns: ColumnSyntax.Specs(t.Columns), PartitionBy: attrs.Listed(t.PartitionBy), ClusterBy: attrs.Listed(t.ClusterBy),
 		Properties: tags.Without(t.Properties), Tags: tags.Of(t.Properties),
 	}
 }

@@ -29,5 +29,5 @@ func (s Spec) tagProblems() finding.List {
 	if len(s.Columns) == 0 || len(s.Tags.Columns) == 0 {
 		return meta.TagProblems(s.Tags, nil)
 	}
-	return meta.TagProblems(s.Tags, (&Table{Columns: declaredColumns(s.Columns)}).QueryColumns())
+	return meta.TagProblems(s.Tags, (&Table{Columns: ColumnSyntax.Columns(s.Columns)}).QueryColumns())
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/model/attrs"
-	"terraform-provider-metastore/internal/model/columns"
 	"terraform-provider-metastore/internal/syntax/lex"
 )
 
@@ -115,15 +114,4 @@ func Clone[D any](list []Column[D]) []Column[D] {
 // ByName has the names in lower case.
 func ByName[D any](list []Column[D]) map[string]Column[D] {
 	return attrs.Keyed(list, func(c Column[D]) string { return strings.ToLower(c.Name) })
-}
-
-// Diff pairs the fields of two schemas by their ids, which every field must have.
-func Diff[D any](before, after []Column[D]) []columns.Change {
-	return columns.Diff(comparedTree(before), comparedTree(after))
-}
-
-func comparedTree[D any](list []Column[D]) []columns.Column {
-	return attrs.Convert(list, func(c Column[D]) columns.Column {
-		return columns.Column{ID: c.ID, Name: strings.ToLower(c.Name), Type: c.Type, Fields: comparedTree(c.Fields)}
-	})
 }

@@ -3,21 +3,99 @@ package fieldtree
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"terraform-provider-metastore/internal/model/attrs"
-	"terraform-provider-metastore/internal/model/columns"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-// Declare makes the shape one field, which comes first, and each declared comment, at any depth, a field of its own.
-func Declare[T, D any](declared []Column[D], renames Renames, slot func(*T) *[]Column[D]) meta.Fields[T] {
+// NoDefault declares that a column has no default value.
+const NoDefault = "NULL"
+
+// ColumnSpec is a declared column. Its format's Syntax reads Type and Default.
+type ColumnSpec struct {
+	Name     string
+	Type     string
+	Required bool
+	Comment  *string
+	// Default is the SQL of the value that writers store when they are given none.
+	Default *string
+}
+
+// Syntax is how one format spells a column's type and its default.
+type Syntax[D any] struct {
+	ParseType func(text string) (Column[D], error)
+	// ParseDefault gives a column, which has its type, the default that the SQL declares.
+	ParseDefault func(column *Column[D], sql string) error
+	// DefaultText is a column's default in one spelling, or empty.
+	DefaultText func(Column[D]) string
+	CopyDefault func(to *Column[D], from Column[D])
+}
+
+// Column keeps a type that cannot be parsed as its text, and leaves out such a default. Problems reports both.
+func (s Syntax[D]) Column(spec ColumnSpec) Column[D] {
+	column, err := s.ParseType(spec.Type)
+	if err != nil {
+		column = Column[D]{Type: strconv.Quote(spec.Type)}
+	}
+	column.Name, column.Required, column.Comment = spec.Name, spec.Required, spec.Comment
+	if spec.Default != nil {
+		_ = s.ParseDefault(&column, *spec.Default)
+	}
+	return column
+}
+
+// Columns is Column for a list.
+func (s Syntax[D]) Columns(specs []ColumnSpec) []Column[D] { return attrs.Convert(specs, s.Column) }
+
+// Specs undoes Columns.
+func (s Syntax[D]) Specs(list []Column[D]) []ColumnSpec {
+	return attrs.Convert(list, func(c Column[D]) ColumnSpec {
+		return ColumnSpec{Name: c.Name, Type: c.TypeText(), Required: c.Required, Comment: c.Comment, Default: attrs.NonEmpty(s.DefaultText(c))}
+	})
+}
+
+// Problems checks the names, types and defaults. Nil declares no columns, and has none.
+func (s Syntax[D]) Problems(specs []ColumnSpec) (found finding.List) {
+	if specs != nil && len(specs) == 0 {
+		found.Refuse(finding.Path{"columns"}, "a table needs at least one column")
+	}
+	seen := map[string]bool{}
+	for i, c := range specs {
+		found.Add(meta.CheckColumnName(c.Name), "columns", i, "name")
+		if seen[strings.ToLower(c.Name)] {
+			found.Add(fmt.Errorf("duplicate column %q: names must differ in more than letter case", c.Name), "columns", i, "name")
+		}
+		seen[strings.ToLower(c.Name)] = true
+		if column, err := s.ParseType(c.Type); err != nil {
+			found.Add(fmt.Errorf("column %q: %w", c.Name, err), "columns", i, "type")
+		} else if c.Default != nil {
+			found.Add(s.ParseDefault(&column, *c.Default), "columns", i, "default")
+		}
+	}
+	return found
+}
+
+// Declare makes the columns' shape one field, and each declared comment, at any depth, and each default a field of its own.
+// follow runs after the shape is written, so that what names a column can follow its rename.
+func Declare[T, D any](
+	syntax Syntax[D], specs []ColumnSpec, renames Renames, slot func(*T) *[]Column[D], follow func(t *T, before []Column[D]),
+) meta.Fields[T] {
+	if specs == nil {
+		return nil
+	}
+	declared := syntax.Columns(specs)
 	fields := meta.Fields[T]{{
 		ID:    "columns",
 		Value: Shape(declared...),
 		Read:  func(t *T) string { return Shape(*slot(t)...) },
-		Write: func(t *T) { *slot(t) = merge(renames.byPath(), nil, *slot(t), declared) },
+		Write: func(t *T) {
+			before := *slot(t)
+			*slot(t) = merge(renames.byPath(), nil, before, declared)
+			follow(t, before)
+		},
 	}}
 	for _, column := range Flatten(declared) {
 		if column.Comment != nil {
@@ -25,19 +103,10 @@ func Declare[T, D any](declared []Column[D], renames Renames, slot func(*T) *[]C
 				func(to *Column[D], from Column[D]) { to.Comment = from.Comment }))
 		}
 	}
-	return fields
-}
-
-// DeclareDefaults declares the default value of the column at each position that hasDefault picks. text reads a default, and
-// assign copies it.
-func DeclareDefaults[T, D any](
-	declared []Column[D], hasDefault func(position int) bool, slot func(*T) *[]Column[D],
-	text func(Column[D]) string, assign func(to *Column[D], from Column[D]),
-) (fields meta.Fields[T]) {
-	for i := range declared {
-		if hasDefault(i) {
-			column := &Placed[D]{Column: &declared[i], Path: Path{declared[i].Name}, positions: []int{i}}
-			fields = append(fields, declareDetail(column, "default", slot, text, assign))
+	for i, spec := range specs {
+		if spec.Default != nil {
+			column := &Placed[D]{Column: &declared[i], Path: Path{spec.Name}, positions: []int{i}}
+			fields = append(fields, declareDetail(column, "default", slot, syntax.DefaultText, syntax.CopyDefault))
 		}
 	}
 	return fields
@@ -55,76 +124,5 @@ func declareDetail[T, D any](
 		Read:  func(t *T) string { return text(*column(t)) },
 		Write: func(t *T) { assign(column(t), *declared.Column) },
 		Clear: func(t *T) { assign(column(t), Column[D]{}) },
-	}
-}
-
-// NameProblems checks the names of the declared columns.
-func NameProblems(names []string) (found finding.List) {
-	if len(names) == 0 {
-		found.Refuse(finding.Path{"columns"}, "a table needs at least one column")
-	}
-	seen := map[string]bool{}
-	for i, name := range names {
-		found.Add(meta.CheckColumnName(name), "columns", i, "name")
-		if seen[strings.ToLower(name)] {
-			found.Add(fmt.Errorf("duplicate column %q: names must differ in more than letter case", name), "columns", i, "name")
-		}
-		seen[strings.ToLower(name)] = true
-	}
-	return found
-}
-
-// Track cuts the actual columns down to what the recorded ones track: a comment stays only where they have one, and a
-// name keeps its recorded spelling. origins has, for each column, the position of its recorded one, or -1.
-func Track[D any](recorded, actual []Column[D]) (tracked []Column[D], origins []int) {
-	renamed := Clone(recorded)
-	followRenames(renamed, actual)
-	positions := make(map[string]int, len(renamed))
-	for i, c := range renamed {
-		positions[strings.ToLower(c.Name)] = i
-	}
-	tracked, origins = Clone(actual), make([]int, len(actual))
-	for i := range tracked {
-		var was []Column[D]
-		origins[i] = -1
-		if at, isKnown := positions[strings.ToLower(tracked[i].Name)]; isKnown {
-			origins[i], was, tracked[i].Name = at, renamed[at:at+1], renamed[at].Name
-		}
-		for _, field := range Flatten(tracked[i : i+1]) {
-			if old := field.In(was); old == nil || old.Comment == nil {
-				field.Comment = nil
-			} else {
-				field.Name, field.Comment = old.Name, new(field.CommentText())
-			}
-		}
-	}
-	return tracked, origins
-}
-
-// NoDefault declares that a column has no default value.
-const NoDefault = "NULL"
-
-// TrackDefault is the default to record for a column whose canonical default has gone from was to now.
-func TrackDefault(recorded *string, was, now string) *string {
-	if recorded == nil || was == now {
-		return recorded
-	}
-	return new(cmp.Or(now, NoDefault))
-}
-
-// followRenames gives each recorded field, at any depth, the name that it seems to have now. A statement and a state know no
-// field ids. A field that has lost its comment with its name is taken for a new one.
-func followRenames[D any](recorded, actual []Column[D]) {
-	describe := func(c Column[D]) columns.Described {
-		return columns.Described{Name: c.Name, Type: c.Type, Comment: c.CommentText()}
-	}
-	for i, was := range columns.GuessRenames(attrs.Convert(recorded, describe), attrs.Convert(actual, describe)) {
-		if was < 0 {
-			continue
-		}
-		if !strings.EqualFold(recorded[was].Name, actual[i].Name) && (recorded[was].Comment == nil || actual[i].Comment != nil) {
-			recorded[was].Name = actual[i].Name
-		}
-		followRenames(recorded[was].Fields, actual[i].Fields)
 	}
 }

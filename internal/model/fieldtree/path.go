@@ -13,6 +13,20 @@ type Path []string
 // ParsePath reads a path such as "address.zip".
 func ParsePath(text string) (Path, error) { return ParseAll(text, ReadPath) }
 
+// CheckPath refuses a text that ParsePath cannot read.
+func CheckPath(text string) error {
+	_, err := ParsePath(text)
+	return err
+}
+
+// PathOf takes a text that is no path for the name of a column, so that a name with a space needs no quotes.
+func PathOf(text string) Path {
+	if path, err := ParsePath(text); err == nil {
+		return path
+	}
+	return Path{text}
+}
+
 // Child is the path of a field of this one.
 func (p Path) Child(name string) Path { return append(slices.Clip(p), name) }
 
@@ -83,11 +97,13 @@ type Index[D any] struct {
 	ByID map[int]*Placed[D]
 	// ByPath has the Key of each path.
 	ByPath map[string]*Placed[D]
+
+	columns []Column[D]
 }
 
 // IndexOf points into the list.
 func IndexOf[D any](list []Column[D]) Index[D] {
-	index := Index[D]{All: Flatten(list), ByID: map[int]*Placed[D]{}, ByPath: map[string]*Placed[D]{}}
+	index := Index[D]{All: Flatten(list), ByID: map[int]*Placed[D]{}, ByPath: map[string]*Placed[D]{}, columns: list}
 	for _, field := range index.All {
 		index.ByID[field.ID], index.ByPath[field.Path.Key()] = field, field
 	}

@@ -82,9 +82,9 @@ func merge[D any](r renamesByPath, parent Path, existing, declared []Column[D]) 
 	return merged
 }
 
-// RenameConflicts explains each entry that could not act although it seems meant to. Guessing would put one column's
+// renameConflicts explains each entry that could not act although it seems meant to. Guessing would put one column's
 // data under another's name. Every field of both schemas has its id.
-func RenameConflicts[D any](r Renames, before, after Index[D]) (messages []string) {
+func renameConflicts[D any](r Renames, before, after Index[D]) (messages []string) {
 	renames := r.byPath()
 	for _, old := range before.All {
 		to, isRenamed := renames[old.Path.Key()]

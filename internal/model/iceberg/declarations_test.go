@@ -99,10 +99,10 @@ func TestDefaultsAreStoredAsTheSpecificationSays(t *testing.T) {
 		{"fixed(2)", "x'0aff'", `"0AFF"`, "X'0AFF'"},
 		{"int", "null", `null`, ""},
 	} {
-		column := ColumnSpec{Name: "c", Type: c.columnType, Default: &c.literal}.column()
+		column := ColumnSyntax.Column(ColumnSpec{Name: "c", Type: c.columnType, Default: &c.literal})
 		stored, err := json.Marshal(column.Details.write)
 		must(t, err)
-		equal(t, c.literal, []string{string(stored), defaultLiteral(column)}, []string{c.stored, c.canonical})
+		equal(t, c.literal, []string{string(stored), ColumnSyntax.DefaultText(column)}, []string{c.stored, c.canonical})
 	}
 	for columnType, literals := range map[string][]string{
 		"string": {"new", "'a' 'b'", "current_user()"}, "int": {"2147483648", "'1'", "1.5"}, "decimal(3,2)": {"10", "0.001", "1e999999999"},
@@ -141,9 +141,9 @@ func TestADefaultFillsOldRowsOnlyWhenItsColumnIsAdded(t *testing.T) {
 	equal(t, "the defaults", []any{state.Details.initial, state.Details.write}, []any{"new", "open"})
 
 	recorded := []ColumnSpec{{Name: "state", Type: "string", Default: new(`"new"`)}}
-	equal(t, "the spelling in state", *TrackedColumns(recorded, table.Spec().Columns)[1].Default, `"new"`)
+	equal(t, "the spelling in state", *ColumnSyntax.Tracked(recorded, table.Spec().Columns)[1].Default, `"new"`)
 	recorded[0].Default = nil
-	equal(t, "an undeclared default in state", TrackedColumns(recorded, table.Spec().Columns)[1].Default, nil)
+	equal(t, "an undeclared default in state", ColumnSyntax.Tracked(recorded, table.Spec().Columns)[1].Default, nil)
 }
 
 func TestIdentifierFields(t *testing.T) {

@@ -16,7 +16,6 @@ import (
 	"github.com/google/uuid"
 
 	"terraform-provider-metastore/internal/model/fieldtree"
-	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/syntax/lex"
 )
 
@@ -172,9 +171,7 @@ func storedTime(layout string) func(string, string) (any, error) {
 	}
 }
 
-// defaultLiteral is the column's default in one spelling, or empty if it has none that a literal can express.
-func defaultLiteral(c Column) string { return literal(c, c.Details.write) }
-
+// literal is a stored value of the column in one spelling, or empty if no literal can express it.
 func literal(c Column, stored any) string {
 	kind, ok := literalKindOf(c.Type)
 	if !ok || stored == nil {
@@ -199,10 +196,4 @@ func literal(c Column, stored any) string {
 // sameDefault compares two stored values of the column's type.
 func sameDefault(c Column, a, b any) bool {
 	return reflect.DeepEqual(a, b) || literal(c, a) != "" && literal(c, a) == literal(c, b)
-}
-
-// defaultFields declares the values that writers store when they are given none.
-func defaultFields(specs []ColumnSpec) meta.Fields[Table] {
-	return fieldtree.DeclareDefaults(declaredColumns(specs), func(i int) bool { return specs[i].Default != nil },
-		func(t *Table) *[]Column { return &t.Columns }, defaultLiteral, func(to *Column, from Column) { to.Details.write = from.Details.write })
 }

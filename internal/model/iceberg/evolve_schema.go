@@ -7,7 +7,6 @@ import (
 
 	ice "github.com/apache/iceberg-go"
 
-	"terraform-provider-metastore/internal/model/columns"
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/fieldtree"
 	"terraform-provider-metastore/internal/model/finding"
@@ -17,30 +16,14 @@ import (
 // typesOfVersion3 start the names of the types that earlier format versions lack.
 var typesOfVersion3 = []string{"timestamp_ns", "timestamptz_ns", "variant", "unknown", "geometry", "geography"}
 
-// schema compares the columns by field id, and adds a schema if they differ. An id is never used twice, so a column
-// that is dropped and added again does not get its old values back.
+// schema compares the columns by field id, and adds a schema if they differ. A column that is dropped and added again
+// gets a new id, and so does not get its old values back, unless it is restored.
 func (e *evolution) schema() {
 	planned, unchanged := fieldtree.Clone(e.after.Columns), len(e.Summary)
 	e.restoreColumns(planned)
 	assignIDs(planned, &e.next.LastColumnID)
 	e.now = fieldtree.IndexOf(planned)
-	for _, conflict := range fieldtree.RenameConflicts(e.Renames, e.old, e.now) {
-		e.impossible("renamed_columns", "%s", conflict)
-	}
-	for _, c := range fieldtree.Diff(e.before.Columns, planned) {
-		switch {
-		case c.Action == columns.Added:
-			e.added(e.now.ByID[c.After.ID])
-		case c.Action == columns.Removed:
-			e.dropped(e.old.ByID[c.Before.ID])
-		case c.Action != columns.Reordered:
-			e.changed(e.old.ByID[c.Before.ID], e.now.ByID[c.After.ID])
-		case c.After == nil:
-			e.Note("reorder the columns")
-		default:
-			e.Note("reorder the fields of %s", e.now.ByID[c.After.ID].Path)
-		}
-	}
+	e.rules().Judge(e.Renames, e.old, e.now)
 	for _, field := range e.now.All {
 		isNewer := slices.ContainsFunc(typesOfVersion3, func(name string) bool { return strings.HasPrefix(field.Type, name) })
 		if isNewer && e.next.FormatVersion < 3 {
@@ -61,28 +44,23 @@ func (e *evolution) schema() {
 	}
 }
 
+func (e *evolution) rules() fieldtree.Rules[defaults] {
+	return fieldtree.Rules[defaults]{
+		Report: &e.Report, Code: finding.CodeIcebergRule, Added: e.added, Kept: e.kept, TakesValues: takesValues,
+		// A drop that the partitioning, the sort order or the identifier fields forbid is refused there.
+		CanDrop: func(*placed) bool { return true },
+		HasRows: func() bool { return e.before.Metadata.SnapshotCount > 0 },
+	}
+}
+
 func (e *evolution) added(field *placed) {
-	e.Note("add column %s %s", field.Path, field.TypeText())
 	if field.Required && field.Details.initial == nil && e.hasData() {
 		e.impossible("columns", "The new column %s cannot be required, since the rows that are stored have no value for it. "+
 			"Give it a default, which needs format version 3, or add it as optional, fill it in an engine, and then require it.", field.Path)
 	}
 }
 
-func (e *evolution) dropped(old *placed) {
-	e.Note("drop column %s", old.Path)
-	e.Breaking(finding.CodeColumnDropped, "columns", old.Path.Key(),
-		"Dropping column %s hides its values for good: a later column of that name starts empty.", old.Path)
-	e.Findings[len(e.Findings)-1].Remedy.Target = old.Path.String()
-}
-
-func (e *evolution) changed(old, now *placed) {
-	if old.Name != now.Name {
-		e.Note("rename column %s to %s", old.Path, now.Name)
-	}
-	if old.CommentText() != now.CommentText() {
-		e.Note("change the comment of column %s", now.Path)
-	}
+func (e *evolution) kept(old, now *placed) {
 	if !sameDefault(*now.Column, old.Details.write, now.Details.write) {
 		e.Note("change the default of column %s, for new rows", now.Path)
 	}

@@ -1,7 +1,6 @@
 package iceberg
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"time"
@@ -22,16 +21,9 @@ func (m *Metadata) Head() (Head, error) {
 	if m.CurrentSnapshotID == 0 {
 		return Head{Written: time.UnixMilli(m.LastUpdated)}, nil
 	}
-	var snapshots []struct {
-		ID           int64             `json:"snapshot-id"`
-		Timestamp    int64             `json:"timestamp-ms"`
-		ManifestList string            `json:"manifest-list"`
-		Summary      map[string]string `json:"summary"`
-	}
-	if text := m.members["snapshots"]; text != nil {
-		if err := json.Unmarshal(text, &snapshots); err != nil {
-			return Head{}, fmt.Errorf("the snapshots in %s are damaged: %w", m.File, err)
-		}
+	snapshots, err := m.Snapshots()
+	if err != nil {
+		return Head{}, fmt.Errorf("the snapshots in %s are damaged: %w", m.File, err)
 	}
 	for _, s := range snapshots {
 		if s.ID == m.CurrentSnapshotID {

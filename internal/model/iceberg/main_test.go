@@ -42,7 +42,7 @@ func declare(t tester, columns string, partitionBy ...string) Spec {
 	t.Helper()
 	parsed, err := ParseType("struct<" + columns + ">")
 	must(t, err)
-	return Spec{Database: "shop", Name: "orders", Location: new("s3a://lake/orders"), Columns: columnSpecs(parsed.Fields), PartitionBy: partitionBy}
+	return Spec{Database: "shop", Name: "orders", Location: new("s3a://lake/orders"), Columns: ColumnSyntax.Specs(parsed.Fields), PartitionBy: partitionBy}
 }
 
 // reread takes metadata through its file, with more members if any are given.

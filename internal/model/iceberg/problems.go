@@ -9,7 +9,6 @@ import (
 
 	ice "github.com/apache/iceberg-go"
 
-	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/fieldtree"
 	"terraform-provider-metastore/internal/model/finding"
 )
@@ -30,11 +29,11 @@ func (s Spec) Problems() finding.List {
 		found.Add(checkMetadataFile(s.RegisterFrom), "register_from")
 	}
 	checkProperties(&found, s.Properties)
-	if !checkColumns(&found, s.Columns) || s.Columns == nil {
-		return append(found, tagProblems(s.Tags, nil)...)
+	if inColumns := ColumnSyntax.Problems(s.Columns); inColumns != nil || s.Columns == nil {
+		return slices.Concat(found, inColumns, tagProblems(s.Tags, nil))
 	}
 	found = append(found, tagProblems(s.Tags, s.Columns)...)
-	fields, partitioned := fieldtree.IndexOf(declaredColumns(s.Columns)), map[string]string{}
+	fields, partitioned := fieldtree.IndexOf(ColumnSyntax.Columns(s.Columns)), map[string]string{}
 	for i, text := range s.IdentifierFields {
 		_, err := identifier(fields, text)
 		found.Add(err, "identifier_fields", i)
@@ -56,7 +55,7 @@ func (s Spec) Problems() finding.List {
 // Warnings finds what is legal, but cannot be meant.
 func (s Spec) Warnings() finding.List {
 	var found finding.List
-	for _, key := range strayColumnKeys(s.Properties, fieldtree.IndexOf(declaredColumns(s.Columns))) {
+	for _, key := range strayColumnKeys(s.Properties, fieldtree.IndexOf(ColumnSyntax.Columns(s.Columns))) {
 		found = append(found, finding.Finding{
 			Code: finding.CodeStrayColumnKey, Level: finding.Warning, Subject: key, Path: finding.Path{"properties", key},
 			Message: fmt.Sprintf("The key %q names no column, in that letter case. It has no effect, and may make engines refuse "+
@@ -77,25 +76,6 @@ func checkProperties(found *finding.List, properties map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
 		found.Add(errors.Join(checkPropertyKey(key), checkPropertyValue(key, properties[key])), "properties", key)
 	}
-}
-
-// checkColumns reports whether they are sound.
-func checkColumns(found *finding.List, columns []ColumnSpec) bool {
-	if columns == nil {
-		return true
-	}
-	before := len(*found)
-	*found = append(*found, fieldtree.NameProblems(attrs.Convert(columns, func(c ColumnSpec) string { return c.Name }))...)
-	for i, c := range columns {
-		parsed, err := ParseType(c.Type)
-		if err != nil {
-			found.Add(fmt.Errorf("column %q: %w", c.Name, err), "columns", i, "type")
-		} else if c.Default != nil {
-			_, err := parseDefault(*c.Default, parsed.Type)
-			found.Add(err, "columns", i, "default")
-		}
-	}
-	return len(*found) == before
 }
 
 // checkRedundant refuses what Iceberg does: a field twice, or two grains of time on one column. It adds the term to seen.

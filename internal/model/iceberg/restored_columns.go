@@ -5,14 +5,7 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/model/fieldtree"
-	"terraform-provider-metastore/internal/model/finding"
 )
-
-// CheckColumnPath refuses a text that is no path of a column or a nested field, such as "address.zip".
-func CheckColumnPath(text string) error {
-	_, err := fieldtree.ParsePath(text)
-	return err
-}
 
 // restoreColumns gives each new column that Options.Restored names the field id of the dropped one of its name. Data files
 // refer to a column by that id, so its old values show again.
@@ -28,25 +21,8 @@ func (e *evolution) restoreColumns(planned []Column) {
 		if history == nil {
 			history = e.before.Metadata.history()
 		}
-		dropped := e.droppedField(history, field)
-		isNamed := slices.ContainsFunc(e.Restored, func(text string) bool {
-			path, err := fieldtree.ParsePath(text)
-			return err == nil && path.Key() == field.Path.Key()
-		})
-		switch {
-		case isNamed && dropped == nil:
-			e.impossible("restored_columns", "The table never had a column %s, so there are no values to bring back. Remove the entry.", field.Path)
-		case isNamed && !takesValues(*dropped, *field.Column):
-			e.impossible("restored_columns", "Column %s was %s when it was dropped, so its values cannot come back as %s. Declare it as it was.",
-				field.Path, dropped.TypeText(), field.TypeText())
-		case isNamed:
+		if dropped := e.droppedField(history, field); e.rules().Restores(e.Restored, field, dropped) {
 			takeIDs(field.Column, *dropped)
-			e.Warn(finding.CodeColumnRestored, "columns", field.Path.Key(), "Column %s comes back with the values that it had. It is null in the rows "+
-				"that were written or compacted while it was gone.", field.Path)
-		case dropped != nil && e.before.Metadata.SnapshotCount > 0:
-			e.Warn(finding.CodeOldValues, "columns", field.Path.Key(), "Column %s starts empty. The table's files still "+
-				"hold the values of the column of that name that was dropped, as %s.", field.Path, dropped.TypeText())
-			e.Findings[len(e.Findings)-1].Remedy = finding.RestoreColumn.On(field.Path.String())
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/fieldtree"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/model/tags"
@@ -34,48 +33,6 @@ type Spec struct {
 	RegisterFrom string
 }
 
-// ColumnSpec is a declared column. Type is as ParseType reads it.
-type ColumnSpec struct {
-	Name     string
-	Type     string
-	Required bool
-	Comment  *string
-	// Default is a SQL literal.
-	Default *string
-}
-
-// column keeps a type that cannot be parsed as its text.
-func (s ColumnSpec) column() Column {
-	column, err := ParseType(s.Type)
-	if err != nil {
-		column = Column{Type: strconv.Quote(s.Type)}
-	}
-	column.Name, column.Required, column.Comment = s.Name, s.Required, s.Comment
-	if s.Default != nil {
-		column.Details.write, _ = parseDefault(*s.Default, column.Type)
-	}
-	return column
-}
-
-// TypeIn spells the column's type as a statement of the dialect must.
-func (s ColumnSpec) TypeIn(dialect Dialect) string {
-	columns := []Column{s.column()}
-	for _, field := range fieldtree.Flatten(columns) {
-		if name, differs := sparkNames[field.Type]; differs && dialect == Spark {
-			field.Type = name
-		}
-	}
-	return columns[0].TypeText()
-}
-
-func declaredColumns(specs []ColumnSpec) []Column { return attrs.Convert(specs, ColumnSpec.column) }
-
-func columnSpecs(columns []Column) []ColumnSpec {
-	return attrs.Convert(columns, func(c Column) ColumnSpec {
-		return ColumnSpec{Name: c.Name, Type: c.TypeText(), Required: c.Required, Comment: c.Comment, Default: attrs.NonEmpty(defaultLiteral(c))}
-	})
-}
-
 // FullName is the table's name with its database.
 func (s Spec) FullName() meta.Name { return meta.NewName(s.Database, s.Name) }
 
@@ -97,7 +54,6 @@ func (s Spec) Fields() meta.Fields[Table] {
 		meta.LocationField("location", s.Location, func(t *Table) *string { return &t.Location }),
 		formatVersionField(s.FormatVersion),
 		s.columnFields(),
-		defaultFields(s.Columns),
 		meta.ListField("identifier_fields", s.IdentifierFields, canonicalPaths, func(t *Table) *[]string { return &t.IdentifierFields }),
 		meta.ListField("partition_by", s.PartitionBy, partitionSyntax.canonical, func(t *Table) *[]string { return &t.PartitionBy }),
 		meta.ListField("sort_by", s.SortBy, sortSyntax.canonical, func(t *Table) *[]string { return &t.SortBy }),
@@ -122,17 +78,10 @@ func (s Spec) ownerField() meta.Fields[Table] {
 
 // columnFields lets the tags and the properties that name a column follow it.
 func (s Spec) columnFields() meta.Fields[Table] {
-	fields := columnFields(s.Columns, s.Renames, func(t *Table) *[]Column { return &t.Columns })
-	if s.Columns != nil {
-		write := fields[0].Write
-		fields[0].Write = func(t *Table) {
-			before := t.Columns
-			write(t)
-			followColumns(t.Properties, s.Properties, before, t.Columns)
-			fieldtree.FollowTags(t.Properties, before, t.Columns)
-		}
-	}
-	return fields
+	return fieldtree.Declare(ColumnSyntax, s.Columns, s.Renames, func(t *Table) *[]Column { return &t.Columns }, func(t *Table, before []Column) {
+		followColumns(t.Properties, s.Properties, before, t.Columns)
+		fieldtree.FollowTags(t.Properties, before, t.Columns)
+	})
 }
 
 func formatVersionField(version int) meta.Fields[Table] {
@@ -145,12 +94,4 @@ func formatVersionField(version int) meta.Fields[Table] {
 		Read:  func(t *Table) string { return strconv.Itoa(t.FormatVersion) },
 		Write: func(t *Table) { t.FormatVersion = version },
 	}}
-}
-
-// columnFields declares the shape as one field, and each declared comment, at any depth, as a field of its own.
-func columnFields[T any](specs []ColumnSpec, renames Renames, slot func(*T) *[]Column) meta.Fields[T] {
-	if specs == nil {
-		return nil
-	}
-	return fieldtree.Declare(declaredColumns(specs), renames, slot)
 }

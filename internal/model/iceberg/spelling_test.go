@@ -69,6 +69,6 @@ func TestAnyTextIsRefusedOrReadsBackTheSame(t *testing.T) {
 func TestDriftKeepsSpellingAndLeavesUndeclaredCommentsOut(t *testing.T) {
 	recorded := []ColumnSpec{{Name: "A", Type: "LONG"}, {Name: "s", Type: "STRUCT<x INT COMMENT 'ours', y INT>"}}
 	actual := declare(t, "a bigint comment 'theirs', s struct<x:int comment 'drifted', y:int comment 'theirs'>, n int comment 'theirs'").Columns
-	equal(t, "the tracked columns", TrackedColumns(recorded, actual),
+	equal(t, "the tracked columns", ColumnSyntax.Tracked(recorded, actual),
 		[]ColumnSpec{{Name: "A", Type: "LONG"}, {Name: "s", Type: "struct<x:int comment 'drifted',y:int>"}, {Name: "n", Type: "int"}})
 }

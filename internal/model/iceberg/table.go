@@ -58,7 +58,7 @@ func (t *Table) Spec() Spec {
 	clone := t.Clone()
 	return Spec{
 		Database: t.Database, Name: t.Name, Comment: &clone.Comment, Location: &clone.Location, FormatVersion: t.FormatVersion,
-		Columns: columnSpecs(t.Columns), PartitionBy: append([]string{}, t.PartitionBy...), SortBy: append([]string{}, t.SortBy...),
+		Columns: ColumnSyntax.Specs(t.Columns), PartitionBy: append([]string{}, t.PartitionBy...), SortBy: append([]string{}, t.SortBy...),
 		IdentifierFields: append([]string{}, t.IdentifierFields...), Owner: attrs.NonEmpty(t.Owner),
 		Properties: tags.Without(t.Properties), Tags: tags.Of(t.Properties),
 	}

@@ -45,5 +45,5 @@ func tagProblems(set tags.Set, columns []ColumnSpec) finding.List {
 	if len(columns) == 0 || len(set.Columns)+len(set.Untagged) == 0 {
 		return meta.TagProblems(set, nil)
 	}
-	return meta.TagProblems(set, hiveColumns(declaredColumns(columns)))
+	return meta.TagProblems(set, hiveColumns(ColumnSyntax.Columns(columns)))
 }

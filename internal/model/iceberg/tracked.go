@@ -12,7 +12,7 @@ import (
 // Tracked has the table's value for everything that the spec declares.
 func (s Spec) Tracked(table *Table) Spec {
 	actual := table.Spec()
-	actual.Columns, actual.Renames = TrackedColumns(s.Columns, actual.Columns), s.Renames
+	actual.Columns, actual.Renames = ColumnSyntax.Tracked(s.Columns, actual.Columns), s.Renames
 	actual.Tags = tags.Tracked(s.Tags, actual.Tags, len(s.columnFields().Differing(table)) > 0)
 	tracked := s.PropertiesAfterRenames(table)
 	maps.DeleteFunc(actual.Properties, func(key, _ string) bool {
@@ -43,29 +43,10 @@ func (s Spec) Tracked(table *Table) Spec {
 	return actual
 }
 
-// TrackedColumns cuts the actual columns down to what the recorded ones track: a comment or a default stays only where
-// they have one. What has not changed keeps its recorded spelling.
-func TrackedColumns(recorded, actual []ColumnSpec) []ColumnSpec {
-	declared := declaredColumns(recorded)
-	now, origins := fieldtree.Track(declared, declaredColumns(actual))
-	tracked := columnSpecs(now)
-	for i, at := range origins {
-		if at < 0 {
-			tracked[i].Default = nil
-			continue
-		}
-		tracked[i].Default = fieldtree.TrackDefault(recorded[at].Default, defaultLiteral(declared[at]), defaultLiteral(now[i]))
-		if fieldtree.SameType(declared[at], now[i]) {
-			tracked[i].Type = recorded[at].Type
-		}
-	}
-	return tracked
-}
-
 // RenamedKeys has the new key of each declared property that has followed its column to another name.
 func (s Spec) RenamedKeys(table *Table) map[string]string {
 	renamed, declaredFields := map[string]string{}, map[string]bool{}
-	for _, field := range fieldtree.Flatten(declaredColumns(s.Columns)) {
+	for _, field := range fieldtree.Flatten(ColumnSyntax.Columns(s.Columns)) {
 		names := dottedNames(field)
 		declaredFields[strings.ToLower(names[0])], declaredFields[strings.ToLower(names[1])] = true, true
 	}

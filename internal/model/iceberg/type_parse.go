@@ -47,6 +47,17 @@ func ReadType(s *lex.Scanner, dialect Dialect) Column {
 	return fieldtree.ReadType[defaults](s, p.primitive)
 }
 
+// TypeIn spells a declared column's type as a statement of the dialect must.
+func TypeIn(dialect Dialect, spec ColumnSpec) string {
+	columns := []Column{ColumnSyntax.Column(spec)}
+	for _, field := range fieldtree.Flatten(columns) {
+		if name, differs := sparkNames[field.Type]; differs && dialect == Spark {
+			field.Type = name
+		}
+	}
+	return columns[0].TypeText()
+}
+
 func (p *typeParser) primitive(start int, word string) string {
 	if name, ok := primitives[word]; ok {
 		return name

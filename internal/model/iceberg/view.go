@@ -63,8 +63,12 @@ func (v *View) Clone() *View {
 // Spec declares everything about the view that can be declared.
 func (v *View) Spec() ViewSpec {
 	clone := v.Clone()
+	for i := range clone.Columns {
+		// A view's column cannot be declared with a default.
+		clone.Columns[i].Details.write = nil
+	}
 	return ViewSpec{
-		Database: v.Database, Name: v.Name, Comment: &clone.Comment, Location: &clone.Location, Columns: columnSpecs(v.Columns),
+		Database: v.Database, Name: v.Name, Comment: &clone.Comment, Location: &clone.Location, Columns: ColumnSyntax.Specs(clone.Columns),
 		SQL: clone.SQL, DefaultCatalog: &clone.DefaultCatalog, DefaultDatabase: &clone.DefaultDatabase,
 		Properties: tags.Without(v.Properties), Tags: tags.Of(v.Properties),
 	}
@@ -119,7 +123,7 @@ func (s ViewSpec) Fields() meta.Fields[View] {
 		meta.TextField("name", &name.Object, func(v *View) *string { return &v.Name }),
 		meta.CommentField(s.Comment, func(v *View) *string { return &v.Comment }),
 		meta.LocationField("location", s.Location, func(v *View) *string { return &v.Location }),
-		columnFields(s.Columns, nil, func(v *View) *[]Column { return &v.Columns }),
+		fieldtree.Declare(ColumnSyntax, s.Columns, nil, func(v *View) *[]Column { return &v.Columns }, func(*View, []Column) {}),
 		queryFields(s.SQL),
 		catalog,
 		home,
@@ -151,7 +155,8 @@ func (s ViewSpec) Problems() finding.List {
 		found.Add(checkLocation(*s.Location), "location")
 	}
 	checkProperties(&found, s.Properties)
-	if checkColumns(&found, s.Columns) {
+	inColumns := ColumnSyntax.Problems(s.Columns)
+	if found = append(found, inColumns...); inColumns == nil {
 		found = append(found, tagProblems(s.Tags, s.Columns)...)
 	}
 	if s.SQL != nil && len(s.SQL) == 0 {

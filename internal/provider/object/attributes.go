@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-metastore/internal/model/iceberg"
+	"terraform-provider-metastore/internal/model/fieldtree"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/provider/attribute"
 	"terraform-provider-metastore/internal/reconcile"
@@ -98,7 +98,7 @@ func treeAttributes() map[string]schema.Attribute {
 		"allow_changes": attribute.AllowChanges("`code:subject`, such as `column_dropped:note`", reconcile.CheckEntry),
 		"restored_columns": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType,
-			Validators: []validator.Set{setvalidator.ValueStringsAre(attribute.Checked(iceberg.CheckColumnPath))},
+			Validators: []validator.Set{setvalidator.ValueStringsAre(attribute.Checked(fieldtree.CheckPath))},
 			MarkdownDescription: "Dropped columns that come back with their values, such as `email` or `address.zip`. An entry acts only in " +
 				"the change that adds its column again. See [Undoing a change](../guides/undoing.md#a-merge-dropped-an-iceberg-column).",
 		},
