@@ -49,17 +49,23 @@ func requiredIn(object *tfprotov6.SchemaObject) (names []string) {
 	return names
 }
 
-// remove takes the columns out of a request's values. The function that it returns puts them into a value of the response.
-func (s columnsAside) remove(ctx context.Context, typeName string, values ...**tfprotov6.DynamicValue) (context.Context, func(**tfprotov6.DynamicValue)) {
+// remove takes the columns out of a request's values. The function that it returns puts them into the values of the response,
+// and ends the call.
+func (s columnsAside) remove(ctx context.Context, typeName string, values ...**tfprotov6.DynamicValue) (context.Context, func(...**tfprotov6.DynamicValue)) {
 	table, isTable := s.tables()[typeName]
 	if !isTable {
-		return ctx, func(**tfprotov6.DynamicValue) {}
+		return ctx, func(...**tfprotov6.DynamicValue) {}
 	}
 	aside := &tfvalue.Aside{Required: table.required}
 	for _, value := range values {
 		table.rewrite(value, aside.Remove)
 	}
-	return aside.In(ctx), func(value **tfprotov6.DynamicValue) { table.rewrite(value, aside.PutBack) }
+	return aside.In(ctx), func(answers ...**tfprotov6.DynamicValue) {
+		for _, value := range answers {
+			table.rewrite(value, aside.PutBack)
+		}
+		aside.Forget()
+	}
 }
 
 // rewrite leaves a value that it cannot read to the framework, which reports it.
@@ -80,22 +86,23 @@ func (t tableType) rewrite(encoded **tfprotov6.DynamicValue, change func(tftypes
 
 func (s columnsAside) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	short := *req
-	ctx, _ = s.remove(ctx, req.TypeName, &short.Config)
+	ctx, finish := s.remove(ctx, req.TypeName, &short.Config)
+	defer finish()
 	return s.frameworkServer.ValidateResourceConfig(ctx, &short)
 }
 
 func (s columnsAside) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	short := *req
-	ctx, putBack := s.remove(ctx, req.TypeName, &short.CurrentState)
+	ctx, finish := s.remove(ctx, req.TypeName, &short.CurrentState)
 	resp, err := s.frameworkServer.ReadResource(ctx, &short)
-	putBack(&resp.NewState)
+	finish(&resp.NewState)
 	return resp, err
 }
 
 func (s columnsAside) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	short := *req
-	ctx, putBack := s.remove(ctx, req.TypeName, &short.PriorState, &short.Config, &short.ProposedNewState)
+	ctx, finish := s.remove(ctx, req.TypeName, &short.PriorState, &short.Config, &short.ProposedNewState)
 	resp, err := s.frameworkServer.PlanResourceChange(ctx, &short)
-	putBack(&resp.PlannedState)
+	finish(&resp.PlannedState)
 	return resp, err
 }

@@ -40,6 +40,9 @@ type asideKey struct{}
 // In returns the context in which PutColumnsBack finds the columns again.
 func (a *Aside) In(ctx context.Context) context.Context { return context.WithValue(ctx, asideKey{}, a) }
 
+// Forget ends the call. The framework keeps the context of every call until the provider exits, and the columns would stay with it.
+func (a *Aside) Forget() { a.lists = nil }
+
 // Remove returns a table with a placeholder for its columns. A list stays in place if it has anything for the framework
 // to refuse, is not known yet, or is as short as a placeholder.
 func (a *Aside) Remove(table tftypes.Value) tftypes.Value {
