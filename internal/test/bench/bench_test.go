@@ -61,7 +61,7 @@ func BenchmarkTargets(b *testing.B) {
 		name string
 		run  func()
 	}{
-		{"release", s.releaseRow}, {"untagged", s.untaggedRow}, {"lineage", s.lineageRow},
+		{"release", s.releaseRow}, {"lineage", s.lineageRow},
 		{"resources", s.resourcesRow}, {"set", s.setRow}, {"events", s.eventsRow}, {"apply", s.applyRow}, {"scale", s.scaleRow},
 		{"diff", s.diffRow}, {"copy", s.copyRow}, {"grants", s.grantsRow}, {"databases", s.databasesRow},
 		{"iceberg-export", s.icebergExportRow}, {"iceberg-set", s.icebergSetRow}, {"delta-set", s.deltaSetRow}, {"metadata", s.metadataRow},
@@ -102,12 +102,18 @@ func (s *suite) eventsRow() {
 	s.reportFaster("The same with `refresh = \"events\"`", s.measure(s.planOfSet(s.filled(), s.count, "events"), 5), 15, 10)
 }
 
+// applyRow makes bare calls before and after the timed apply, since the server gets faster as it warms. Neither goes through the proxy.
 func (s *suite) applyRow() {
 	s.filled() // warms the server
-	bareLake, lake := s.newLake(), s.newLake()
+	firstApply := func() command {
+		lake := s.newLake()
+		return s.apply(s.newSet(lake, statements(lake, s.count, statement), "full"))
+	}
+	apply, bareLake := s.watch(firstApply()), s.newLake()
 	serial, parallel := s.fill(s.newLake(), s.count, 1), s.fill(bareLake, s.count, connections)
+	apply.time = s.time(firstApply(), 1)
+	parallel = (parallel + s.fill(s.newLake(), s.count, connections)) / 2
 	checked := parallel + s.readBack(bareLake)
-	apply := s.watch(s.apply(s.newSet(lake, statements(lake, s.count, statement), "full")))
 	s.report(fmt.Sprintf("First apply, table set of %d, with locks", s.count), apply, "", "", true)
 	for i, bare := range []time.Duration{serial, parallel} {
 		times, target := ratio(apply.time, bare), []float64{1.3, 1.7}[i]

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -81,12 +82,18 @@ func (r *rig) measure(c command, runs int) cost {
 func pollProcesses(ctx context.Context, binary string) (polled cost) {
 	const tick = 10 * time.Millisecond
 	ticks := map[string]int{}
-	for ; ctx.Err() == nil; time.Sleep(2 * tick) {
-		links, _ := filepath.Glob("/proc/[0-9]*/exe")
+	var links []string
+	for round := 0; ctx.Err() == nil; round++ {
+		time.Sleep(2 * tick)
+		// Looking through all processes is costly enough to slow what is measured.
+		if round%10 == 0 || len(links) == 0 {
+			links, _ = filepath.Glob("/proc/[0-9]*/exe")
+			links = slices.DeleteFunc(links, func(link string) bool {
+				target, _ := os.Readlink(link)
+				return target != binary
+			})
+		}
 		for _, link := range links {
-			if target, _ := os.Readlink(link); target != binary {
-				continue
-			}
 			// The process may have ended.
 			status, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "status"))
 			_, rest, _ := strings.Cut(string(status), "VmHWM:")

@@ -17,17 +17,10 @@ import (
 const firstRelease = "1128d4d"
 
 func (s *suite) releaseRow() {
-	count := s.count / 2
-	now, times := s.planAgainst(firstRelease, count)
-	s.report(fmt.Sprintf("No-change plan, %d `metastore_table`", count), cost{time: now},
-		fmt.Sprintf("%.2f times release 0.1.0", times), "at most 1.1 times", times <= 1.1)
-}
-
-// planAgainst times a no-change plan, and says how many times as long it takes as with the provider of an earlier commit.
-func (s *suite) planAgainst(commit string, count int) (time.Duration, float64) {
 	const runs = 3
+	count := s.count / 2
 	source, archive := s.b.TempDir(), filepath.Join(s.b.TempDir(), "release.tar")
-	s.run(command{dir: acctest.InRepository(s.b), argv: []string{"git", "archive", "--output", archive, commit}}, "")
+	s.run(command{dir: acctest.InRepository(s.b), argv: []string{"git", "archive", "--output", archive, firstRelease}}, "")
 	s.run(command{dir: source, argv: []string{"tar", "-xf", archive}}, "")
 	released := s.buildIn(source, ".")
 
@@ -47,7 +40,9 @@ func (s *suite) planAgainst(commit string, count int) (time.Duration, float64) {
 	}
 	slices.Sort(timesBefore)
 	slices.Sort(timesNow)
-	return timesNow[runs/2], ratio(timesNow[runs/2], timesBefore[runs/2])
+	times := ratio(timesNow[runs/2], timesBefore[runs/2])
+	s.report(fmt.Sprintf("No-change plan, %d `metastore_table`", count), cost{time: timesNow[runs/2]},
+		fmt.Sprintf("%.2f times release 0.1.0", times), "at most 1.1 times", times <= 1.1)
 }
 
 // tableResources is a configuration that every release accepts.

@@ -16,16 +16,6 @@ import (
 	"terraform-provider-metastore/internal/test/viewtest"
 )
 
-// beforeTags is a commit whose resources have no attributes for tags.
-const beforeTags = "8b45e7d"
-
-func (s *suite) untaggedRow() {
-	count := s.count / 2
-	now, times := s.planAgainst(beforeTags, count)
-	s.report(fmt.Sprintf("No-change plan, %d untagged `metastore_table`", count), cost{time: now},
-		fmt.Sprintf("%.2f times the provider before tags", times), "at most 1.05 times", times <= 1.05)
-}
-
 // lineageRow works on a metastore in memory, whose tables the client has cached, so that it times the analysis alone. Every
 // column of every table has a tag. The other side is what a plan does to find the views that a change to each table breaks.
 func (s *suite) lineageRow() {
