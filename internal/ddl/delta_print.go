@@ -28,6 +28,10 @@ func DescribeDelta(table *delta.Table, ignore meta.IgnorePatterns) (*Statement, 
 
 func printDelta(spec delta.Spec) string {
 	head := "CREATE TABLE " + lex.QuoteName(spec.Name) + printList("", attrs.Convert(deltaColumns(spec.Columns), printedColumn.String))
+	if len(spec.Columns) == 0 && spec.Location == nil {
+		// A statement needs a list of columns or a location.
+		head += " ()"
+	}
 	var partitions, clusters string
 	if len(spec.PartitionBy) > 0 {
 		partitions = "PARTITIONED BY " + printNames(spec.PartitionBy)

@@ -114,3 +114,13 @@ TBLPROPERTIES ('clusteringColumns' = '[["a"]]')`
 		}
 	}
 }
+
+func TestAStatementWithoutColumnsGainsNoneWhenItIsPrintedAnew(t *testing.T) {
+	for _, head := range []string{"CREATE TABLE t USING delta LOCATION 'file:/t'", "CREATE TABLE t () USING delta"} {
+		server := deltaStatement(t, "CREATE TABLE t (a int, p int) USING delta PARTITIONED BY (p) LOCATION 'file:/t'").Delta.Spec.New("")
+		text, inPlace := deltaStatement(t, head+" OPTIONS ('delta.appendOnly' = 'true')").EditDelta(server)
+		if spec := deltaStatement(t, text).Delta.Spec; inPlace || spec.Columns != nil || len(spec.Fields().Differing(server)) > 0 {
+			t.Errorf("%s became:\n%s", head, text)
+		}
+	}
+}

@@ -127,6 +127,9 @@ func (s Spec) Tracked(table *Table) Spec {
 	if s.Location == nil {
 		actual.Location = nil
 	}
+	if s.Columns == nil {
+		actual.Columns = nil
+	}
 	if s.PartitionBy == nil {
 		actual.PartitionBy = nil
 	}
