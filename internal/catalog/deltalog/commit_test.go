@@ -69,6 +69,15 @@ func TestALostRaceIsJudgedAgain(t *testing.T) {
 	mustFail(t, err, nil, "has rows")
 }
 
+func TestAnInCommitTimestampRisesAfterACheckpointOfTheNewestVersion(t *testing.T) {
+	const ahead = 4102444800000 // of a writer whose clock is ahead of this one
+	l := declared(t, "a int", map[string]string{"delta.enableInCommitTimestamps": "true"})
+	l.put(1, fmt.Sprintf(`{"commitInfo":{"inCommitTimestamp":%d}}`, int64(ahead)), appended)
+	l.putCheckpoint(appended)
+	l.MustChange(withColumns("a int, b int"))
+	equal(t, "the timestamp", l.Current().Snapshot.Timestamp, int64(ahead+1))
+}
+
 func TestRowsThatCannotBeCountedAreNotNone(t *testing.T) {
 	l := checkpointed(t, "v2-json")
 	l.files.RemoveAll(folder + "_sidecars")

@@ -224,8 +224,7 @@ func (l Log) segment(found *listing, version int64) (segment, error) {
 		file, exists := found.commits[done+1]
 		last := done + 1
 		for _, c := range found.compactions[done+1] {
-			// Only the last commit itself has its in-commit timestamp.
-			if _, hasLast := found.commits[version]; c.last > last && (c.last < version || c.last == version && (!exists || !hasLast)) {
+			if c.last > last && c.last <= version {
 				file, last, exists = c.File, c.last, true
 			}
 		}

@@ -100,6 +100,14 @@ func (l Log) readNewest(ctx context.Context, found *listing) (*delta.Snapshot, e
 	}
 	if file, exists := found.commits[head]; exists {
 		snapshot.Modified = file.Modified.UnixMilli()
+		// A checkpoint or a compaction lacks the in-commit timestamp, and the next commit must have a later one.
+		if snapshot.Timestamp == 0 && snapshot.HasTimestamps() {
+			last, err := l.readCommit(ctx, file)
+			if err != nil {
+				return nil, err
+			}
+			snapshot.Timestamp = last.timestamp
+		}
 	}
 	snapshot.Stamp = found.stamp(parts.start, head)
 	return snapshot, nil

@@ -122,17 +122,17 @@ func primitiveText(t hivetype.Type) string {
 	return t.String()
 }
 
-// SparkType is the column's type with the comments of its fields, but without NOT NULL.
-func SparkType(c Column) hivetype.Type {
+// sparkTypeOf is the column's type with the comments of its fields, but without NOT NULL.
+func sparkTypeOf(c Column) hivetype.Type {
 	if !c.IsNested() {
 		return hivetype.Of(c.Type)
 	}
 	t := hivetype.Type{Name: c.Type}
 	for _, f := range c.Fields {
 		if c.Type == fieldtree.Struct {
-			t.Fields = append(t.Fields, hivetype.Field{Name: f.Name, Type: SparkType(f), Comment: f.CommentText()})
+			t.Fields = append(t.Fields, hivetype.Field{Name: f.Name, Type: sparkTypeOf(f), Comment: f.CommentText()})
 		} else {
-			t.Elems = append(t.Elems, SparkType(f))
+			t.Elems = append(t.Elems, sparkTypeOf(f))
 		}
 	}
 	return t

@@ -149,7 +149,7 @@ func (e *evolution) properties() {
 			e.impossible("properties", "The property %s turns on the feature %s, %s. Set it in an engine.", key, name, whyUnwritable(name))
 		}
 		switch {
-		case IsDerivedProperty(key):
+		case isDerivedProperty(key):
 		case stays:
 			e.NoteEntry("properties", key, value)
 			e.commit.set(key, value)
@@ -159,7 +159,7 @@ func (e *evolution) properties() {
 			delete(e.commit.configuration, key)
 		}
 	}
-	hadTimestamps := e.protocol.supports(featureTimestamps) && isOn(e.before.Properties, propertyTimestamps)
+	hadTimestamps := !e.isNew() && e.before.Snapshot.HasTimestamps()
 	e.commit.hasTimestamp = isOn(e.after.Properties, propertyTimestamps)
 	e.commit.startsTimestamps = e.commit.hasTimestamp && !hadTimestamps && !e.isNew()
 	if hadTimestamps && !e.commit.hasTimestamp {

@@ -107,7 +107,7 @@ func (e *evolution) kept(old, now *placed) {
 }
 
 func (e *evolution) retyped(old, now *placed) {
-	from, to := SparkType(*old.Column), SparkType(*now.Column)
+	from, to := sparkTypeOf(*old.Column), sparkTypeOf(*now.Column)
 	switch {
 	case from.Name == "void":
 		// No file has the column.

@@ -88,7 +88,7 @@ func (e *evolution) checkExpressions() {
 			e.impossible("columns", "The default of column %s is not a value in Spark's SQL, in which a text has quotes: %v.", field.Path, err)
 		case field.Type == hivetype.Variant || field.Details.metadata.has(keyGenerated) || field.Details.metadata.has(keyIdentity):
 			e.impossible("columns", "Column %s is a variant or is generated, so it cannot have a default.", field.Path)
-		case result.Name != "" && !isAssignable(result, SparkType(*field.Column)):
+		case result.Name != "" && !isAssignable(result, sparkTypeOf(*field.Column)):
 			e.impossible("columns", "The default of column %s is of type %s, which Spark does not store as %s.", field.Path, result, field.TypeText())
 		}
 	}
@@ -129,7 +129,7 @@ func typeOfExpression(sql string, columns []Column) (hivetype.Type, error) {
 		return hivetype.Type{}, err
 	}
 	// A table without columns would count as one whose columns are not known.
-	row := append(attrs.Convert(columns, func(c Column) query.Column { return query.Column{Name: c.Name, Type: SparkType(c)} }), query.Column{Name: " "})
+	row := append(attrs.Convert(columns, func(c Column) query.Column { return query.Column{Name: c.Name, Type: sparkTypeOf(c)} }), query.Column{Name: " "})
 	result, err := parsed.Analyse("", func(query.TableName) query.Table { return query.Table{Columns: row} })
 	switch {
 	case err != nil:

@@ -61,11 +61,11 @@ func isBookkeeping(key string) bool {
 	return false
 }
 
-// IsDerivedProperty reports a property that follows from the rest of the table and its history. It is not adopted.
-func IsDerivedProperty(key string) bool { return isProtocolProperty(key) || isBookkeeping(key) }
+// isDerivedProperty reports a property that follows from the rest of the table and its history. It is not adopted.
+func isDerivedProperty(key string) bool { return isProtocolProperty(key) || isBookkeeping(key) }
 
 // IsKeptProperty reports a property that stays once it is no longer declared, since no commit can take it back.
-func IsKeptProperty(key string) bool { return IsDerivedProperty(key) || key == propertyMapping }
+func IsKeptProperty(key string) bool { return isDerivedProperty(key) || key == propertyMapping }
 
 func isOn(properties map[string]string, key string) bool {
 	return strings.EqualFold(properties[key], "true")

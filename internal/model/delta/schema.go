@@ -175,7 +175,7 @@ func encodeField(c Column, isColumn bool) object {
 
 // notedType is empty for a type without a char or varchar. Spark parses it, so odd names need their quotes.
 func notedType(c Column) string {
-	t := SparkType(c).WithoutComments()
+	t := sparkTypeOf(c).WithoutComments()
 	needsQuotes := func(t hivetype.Type) bool {
 		return slices.ContainsFunc(t.Fields, func(f hivetype.Field) bool { return fieldtree.QuoteName(f.Name) != f.Name })
 	}

@@ -13,18 +13,18 @@ import (
 
 // Snapshot is what a log says about its table at one version, but for the list of data files.
 type Snapshot struct {
-	Version int64 `json:"version"`
+	Version int64
 	// MetaData and Protocol are the newest actions of those names, whole.
-	MetaData json.RawMessage `json:"metaData"`
-	Protocol json.RawMessage `json:"protocol"`
+	MetaData json.RawMessage
+	Protocol json.RawMessage
 	// Clustering is the configuration of ClusteringDomain, or empty.
-	Clustering string `json:"clustering,omitempty"`
+	Clustering string
 	// Timestamp is the version's in-commit timestamp, and Modified the time of its file. Both are in Unix milliseconds, and
 	// 0 where there is none or it is not known.
-	Timestamp int64 `json:"timestamp,omitempty"`
-	Modified  int64 `json:"modified,omitempty"`
+	Timestamp int64
+	Modified  int64
 	// Stamp stands for the log's files as they were listed. It may be empty.
-	Stamp string `json:"stamp,omitempty"`
+	Stamp string
 }
 
 // metaData has the members of the action that are read here.
@@ -47,6 +47,14 @@ func (s *Snapshot) ID() string {
 func (s *Snapshot) IsCatalogManaged() bool {
 	p, _ := decodeProtocol(s.Protocol)
 	return slices.ContainsFunc(p.supported(), isCatalogFeature)
+}
+
+// HasTimestamps reports a table whose commits each have an in-commit timestamp.
+func (s *Snapshot) HasTimestamps() bool {
+	var m metaData
+	_ = json.Unmarshal(s.MetaData, &m)
+	p, _ := decodeProtocol(s.Protocol)
+	return isOn(m.Configuration, propertyTimestamps) && p.supports(featureTimestamps)
 }
 
 // Check reports actions that do not describe a table.

@@ -74,7 +74,7 @@ func (t *Table) Spec() Spec {
 func (t *Table) Adopt(ignore meta.IgnorePatterns) Spec {
 	spec := t.Spec()
 	spec.Properties = ignore.Adoptable(t.Properties)
-	maps.DeleteFunc(spec.Properties, func(key, value string) bool { return IsDerivedProperty(key) || checkProperty(key, value) != nil })
+	maps.DeleteFunc(spec.Properties, func(key, value string) bool { return isDerivedProperty(key) || checkProperty(key, value) != nil })
 	return spec
 }
 
@@ -82,7 +82,7 @@ func (t *Table) Adopt(ignore meta.IgnorePatterns) Spec {
 func (t *Table) QueryColumns() []meta.Column {
 	return attrs.Convert(t.Columns, func(c Column) meta.Column {
 		column := meta.Column{Name: c.Name, Comment: c.CommentText()}
-		if sparkType := SparkType(c); !sparkType.Has(isVerbatim) {
+		if sparkType := sparkTypeOf(c); !sparkType.Has(isVerbatim) {
 			column.Type = sparkType.Text()
 		}
 		return column
