@@ -49,7 +49,7 @@ func (t DeltaTables) tableIn(ctx context.Context, entry *meta.Table, folder stri
 	if _, _, err := filesystem.Split(folder); err != nil {
 		return nil, finding.Errorf(finding.DeclareAs.On("table"), "%w, so the Delta log in %s cannot be read", err, folder)
 	}
-	snapshot, err := deltalog.At(t.files, folder).Read(driver.WithPatience(ctx))
+	snapshot, err := deltalog.At(t.files, folder).Read(ctx)
 	if err != nil {
 		return nil, classifyLogError(err)
 	}
@@ -70,7 +70,7 @@ func classifyLogError(err error) error {
 // IsAtStamp reports whether the table's log is known to define what it did when it had the stamp. If that cannot be told,
 // reading the table gives the reason.
 func (t DeltaTables) IsAtStamp(ctx context.Context, entry *meta.Table, stamp string) bool {
-	unchanged, _ := deltalog.At(t.files, engine.DeltaFolder(entry)).Unchanged(driver.WithPatience(ctx), stamp)
+	unchanged, _ := deltalog.At(t.files, engine.DeltaFolder(entry)).Unchanged(ctx, stamp)
 	return unchanged
 }
 

@@ -109,7 +109,7 @@ func (t DeltaTables) update(ctx context.Context, w *Write, change DeltaUpdate) (
 
 // commit judges the change again on each version that it could follow, since no lock of the catalog's holds Delta's writers back.
 func (t DeltaTables) commit(ctx context.Context, w *Write, current *delta.Table, folder string, change DeltaUpdate) (*delta.Snapshot, error) {
-	return deltalog.At(t.files, folder).Commit(driver.WithPatience(ctx), func(head *delta.Snapshot) (*delta.Commit, error) {
+	return deltalog.At(t.files, folder).Commit(ctx, func(head *delta.Snapshot) (*delta.Commit, error) {
 		now, err := delta.Join(current.Entry, folder, head)
 		if err == nil && folder == current.Location {
 			err = checkFresh(change.Edit, now, now.CreateTime)

@@ -12,7 +12,6 @@ import (
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/delta"
 	"terraform-provider-metastore/internal/model/evolve"
-	"terraform-provider-metastore/internal/model/filesystem"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/transport/retry"
 )
@@ -39,21 +38,19 @@ func (l Log) Judge(ctx context.Context, before, after *delta.Table, options delt
 	if err := errors.Join(rowsErr, earlier.err); err != nil {
 		return nil, evolve.Report{}, err
 	}
-	if commit != nil {
-		if report.Findings.Add(l.checkWriters()); report.Err() != nil {
-			commit = nil
-		}
+	if _, err := l.contestedCreate(); err != nil && commit != nil {
+		report.Findings.Add(err)
+		commit = nil
 	}
 	return commit, report, nil
 }
 
-// checkWriters refuses a commit that another writer could overwrite.
-func (l Log) checkWriters() error {
-	system, _, err := filesystem.Split(l.folder)
-	if told, canTell := l.files.(driver.DeltaWriters); err != nil || system != filesystem.S3 || canTell && told.DeltaCommitsAreConditional() {
-		return nil
+// contestedCreate returns the way to store a commit that engines may race for. It refuses a log where one could overwrite it.
+func (l Log) contestedCreate() (driver.CreateFunc, error) {
+	if create, isSafe := l.files.ContestedCreate(l.folder); isSafe {
+		return create, nil
 	}
-	return finding.Finding{
+	return nil, finding.Finding{
 		Code: finding.CodeDeltaCommits, Remedy: finding.Configure.On(`s3.delta_commits = "conditional"`),
 		Message: fmt.Sprintf("The table's log is on S3, in %s. Spark's default writer there looks for a commit and then writes it, so it "+
 			"can overwrite one made from here, and its DynamoDB store does not see one. Change the table from here only if all its "+
@@ -71,7 +68,8 @@ func (l Log) Create(ctx context.Context, commit *delta.Commit) (*delta.Snapshot,
 	if found.newest >= 0 || commit.Version() != 0 {
 		return nil, fmt.Errorf("%s has a Delta log already: %w", l.location, fs.ErrExist)
 	}
-	created, err := l.store(ctx, commit)
+	// No engine knows a table before its first commit, so none races for that.
+	created, err := l.store(ctx, l.files.Create, commit)
 	if err == nil {
 		l.restamp(ctx, created, 0)
 	}
@@ -105,10 +103,11 @@ func (l Log) Commit(ctx context.Context, change func(head *delta.Snapshot) (*del
 		case commit.Version() != head.Version+1:
 			return nil, fmt.Errorf("the commit to %s was made for version %d, and the next is %d", l.folder, commit.Version(), head.Version+1)
 		}
-		if err := l.checkWriters(); err != nil {
+		create, err := l.contestedCreate()
+		if err != nil {
 			return nil, err
 		}
-		after, err := l.store(ctx, commit)
+		after, err := l.store(ctx, create, commit)
 		if err == nil {
 			l.restamp(ctx, after, start)
 		}
@@ -148,15 +147,11 @@ func (l Log) catchUp(ctx context.Context, head *delta.Snapshot) (*delta.Snapshot
 
 // store writes a commit if its version is free. Otherwise the error matches fs.ErrExist. Each commit has an id of its own in
 // it, so the file tells whose it is after a lost reply.
-func (l Log) store(ctx context.Context, commit *delta.Commit) (*delta.Snapshot, error) {
+func (l Log) store(ctx context.Context, create driver.CreateFunc, commit *delta.Commit) (*delta.Snapshot, error) {
 	content, after := commit.Encode(time.Now())
 	location, pause := l.commitFile(after.Version).Location, retry.Backoff{First: 100 * time.Millisecond, Longest: time.Second}
-	if after.Version > 0 {
-		// No engine knows a table before its first commit.
-		ctx = driver.Contested(ctx)
-	}
 	for writes := 1; ; writes++ {
-		err := l.files.Create(ctx, location, content)
+		err := create(ctx, location, content)
 		if err == nil {
 			return after, nil
 		} else if errors.Is(err, fs.ErrExist) {

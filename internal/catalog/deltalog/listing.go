@@ -160,7 +160,7 @@ func newListing(from int64) *listing {
 // list finds the files from one version up to another.
 func (l Log) list(ctx context.Context, from, upTo int64) (*listing, error) {
 	found := newListing(from)
-	for file, err := range l.files.List(driver.ListingAfter(driver.WithPatience(ctx), versionName(from)), l.folder) {
+	for file, err := range l.files.ListAfter(driver.WithPatience(ctx), l.folder, versionName(from)) {
 		if err != nil {
 			return nil, err
 		}

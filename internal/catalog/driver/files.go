@@ -17,6 +17,8 @@ type Files interface {
 	// An error is the last thing yielded. The first listing in a bucket gives up on a server that is silent for a few
 	// seconds, unless the context is from WithPatience.
 	List(ctx context.Context, folder string) iter.Seq2[File, error]
+	// ListAfter is List for a caller that needs only the names that sort after one. Storage that cannot start there lists all.
+	ListAfter(ctx context.Context, folder, after string) iter.Seq2[File, error]
 	// ReadAt returns length bytes from offset on, or fewer if the file ends first. The error for a missing file matches
 	// fs.ErrNotExist.
 	ReadAt(ctx context.Context, location string, offset, length int64) ([]byte, error)
@@ -24,11 +26,18 @@ type Files interface {
 	// A file that already has this very content counts as created, so that a call can be repeated after a lost reply.
 	// Writers that race for one name must therefore each put something of their own into the content.
 	Create(ctx context.Context, location string, content []byte) error
+	// ContestedCreate returns Create for names in a folder that engines want too, such as a Delta table's next commit. It
+	// makes no call. isSafe is false where an engine could overwrite the file, which is on S3 unless the settings deny it.
+	// Where the create could overwrite an engine's file, it fails with ErrNoAccessToStorage.
+	ContestedCreate(folder string) (create CreateFunc, isSafe bool)
 	// Delete removes a file. A missing one is no error.
 	Delete(ctx context.Context, location string) error
 	// CheckMounted returns ErrNoAccessToStorage for a file: location that does not exist on this machine.
 	CheckMounted(folder string) error
 }
+
+// CreateFunc has the contract of Files.Create.
+type CreateFunc func(ctx context.Context, location string, content []byte) error
 
 // File is a file or a folder in a listing.
 type File struct {
@@ -42,12 +51,6 @@ type File struct {
 	Revision string
 }
 
-// DeltaWriters is a Files that has been told how the other writers of Delta tables commit on S3.
-type DeltaWriters interface {
-	// DeltaCommitsAreConditional reports that none of them can overwrite a commit.
-	DeltaCommitsAreConditional() bool
-}
-
 // HoldsFiles reports whether there is anything in a folder, if only another folder.
 func HoldsFiles(ctx context.Context, files Files, folder string) (bool, error) {
 	for _, err := range files.List(ctx, folder) {
@@ -59,34 +62,10 @@ func HoldsFiles(ctx context.Context, files Files, folder string) (bool, error) {
 type patienceKey struct{}
 
 // WithPatience is for listings that the caller cannot do without. They wait for a slow server as long as a read does.
+// It is part of the context since an apply or a command sets it once for all the listings below it.
 func WithPatience(ctx context.Context) context.Context {
 	return context.WithValue(ctx, patienceKey{}, true)
 }
 
 // IsPatient reports whether the context is from WithPatience.
 func IsPatient(ctx context.Context) bool { return ctx.Value(patienceKey{}) != nil }
-
-type listingStartKey struct{}
-
-// ListingAfter is for listings of which the caller needs only the names that sort after one. Storage that can start
-// there does so, and other storage lists all.
-func ListingAfter(ctx context.Context, name string) context.Context {
-	return context.WithValue(ctx, listingStartKey{}, name)
-}
-
-// ListingStart is the name that ListingAfter was given, or empty.
-func ListingStart(ctx context.Context) string {
-	name, _ := ctx.Value(listingStartKey{}).(string)
-	return name
-}
-
-type contestKey struct{}
-
-// Contested is for the create of a name that other writers want too. Storage that could only look for the name and then
-// take it refuses such a create, with ErrNoAccessToStorage.
-func Contested(ctx context.Context) context.Context {
-	return context.WithValue(ctx, contestKey{}, true)
-}
-
-// IsContested reports whether the context is from Contested.
-func IsContested(ctx context.Context) bool { return ctx.Value(contestKey{}) != nil }

@@ -56,7 +56,7 @@ func (s *azureStore) call(path string, request func(c *container.Client, name st
 	return err
 }
 
-func (s *azureStore) list(ctx context.Context, folder string, yield func(driver.File) bool) error {
+func (s *azureStore) list(ctx context.Context, folder, _ string, yield func(driver.File) bool) error {
 	authority, prefix := bucketAndPrefix(folder)
 	// A folder that Hadoop made is listed twice: as a prefix, and as an empty blob that is marked as a folder.
 	seen := map[string]bool{}

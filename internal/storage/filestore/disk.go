@@ -13,7 +13,10 @@ import (
 )
 
 // disk leaves permissions to the umask, since engines that run as other users share the folders.
-type disk struct{}
+type disk struct {
+	// mustLink refuses a create on a mount without hard links, where it could replace a file that is created at the same moment.
+	mustLink bool
+}
 
 func diskError(err error) error {
 	switch {
@@ -25,13 +28,12 @@ func diskError(err error) error {
 	return err
 }
 
-func (disk) list(ctx context.Context, folder string, yield func(driver.File) bool) error {
+func (disk) list(ctx context.Context, folder, after string, yield func(driver.File) bool) error {
 	opened, err := os.Open(folder) //nolint:gosec // The table's location is the user's to choose.
 	if err != nil {
 		return diskError(err)
 	}
 	defer opened.Close()
-	start := driver.ListingStart(ctx)
 	for ctx.Err() == nil {
 		names, err := opened.Readdirnames(pageSize)
 		if errors.Is(err, io.EOF) {
@@ -40,7 +42,7 @@ func (disk) list(ctx context.Context, folder string, yield func(driver.File) boo
 			return diskError(err)
 		}
 		for _, name := range names {
-			if name <= start {
+			if name <= after {
 				continue
 			}
 			// Engines follow symbolic links, and so does this.
@@ -74,7 +76,7 @@ func (disk) open(_ context.Context, path string, offset, _ int64) (io.ReadCloser
 // The ways to give a draft its name, which tests take away.
 var link, rename = os.Link, os.Rename
 
-func (disk) create(ctx context.Context, path string, content []byte) error {
+func (d disk) create(_ context.Context, path string, content []byte) error {
 	draft := filepath.Join(filepath.Dir(path), draftName())
 	defer os.Remove(draft)
 	err := os.MkdirAll(filepath.Dir(path), 0o777) //nolint:gosec // See disk.
@@ -85,7 +87,7 @@ func (disk) create(ctx context.Context, path string, content []byte) error {
 		if _, err := os.Lstat(path); err == nil {
 			return errTaken
 		}
-		if driver.IsContested(ctx) {
+		if d.mustLink {
 			return marked{errDenied, errors.New("this mount has no hard links, so the write could replace another writer's file")}
 		}
 		// Many mounts have no hard links. A rename there replaces a file that was created since the line above. Mounts

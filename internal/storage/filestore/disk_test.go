@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"terraform-provider-metastore/internal/catalog/driver"
+	"terraform-provider-metastore/internal/config/storageconfig"
 	"terraform-provider-metastore/internal/test/filestest"
 )
 
@@ -33,9 +34,22 @@ func TestAContestedNameIsRefusedOnAMountWithoutLinks(t *testing.T) {
 	t.Cleanup(func() { link = os.Link })
 	link = func(string, string) error { return syscall.EPERM }
 	folder := t.TempDir()
-	err := New(Settings{}).Create(driver.Contested(t.Context()), folder+"/a", []byte("commit"))
+	create, _ := New(Settings{}).ContestedCreate(folder)
+	err := create(t.Context(), folder+"/a", []byte("commit"))
 	if left, _ := os.ReadDir(folder); !errors.Is(err, driver.ErrNoAccessToStorage) || len(left) != 0 {
 		t.Errorf("the create gave %v, and left %v", err, left)
+	}
+}
+
+func TestOnlyS3NeedsASettingForContestedNames(t *testing.T) {
+	t.Setenv(storageconfig.DeltaCommitsVariable, "")
+	for _, c := range []struct {
+		folder, setting string
+		want            bool
+	}{{"file:/lake/t", "", true}, {"gs://lake/t", "", true}, {"s3a://lake/t", "", false}, {"s3://lake/t", " Conditional", true}} {
+		if _, isSafe := New(Settings{S3: storageconfig.S3{DeltaCommits: c.setting}}).ContestedCreate(c.folder); isSafe != c.want {
+			t.Errorf("%s with the setting %q is safe: %t", c.folder, c.setting, isSafe)
+		}
 	}
 }
 

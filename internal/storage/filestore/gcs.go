@@ -86,7 +86,7 @@ func (g gcsStore) object(path string) string {
 	return g.objects("", bucket) + "/" + url.PathEscape(key)
 }
 
-func (g gcsStore) list(ctx context.Context, folder string, yield func(driver.File) bool) error {
+func (g gcsStore) list(ctx context.Context, folder, after string, yield func(driver.File) bool) error {
 	bucket, prefix := bucketAndPrefix(folder)
 	return eachPage(yield, func(token string) (page []driver.File, next string, err error) {
 		query := url.Values{
@@ -96,8 +96,8 @@ func (g gcsStore) list(ctx context.Context, folder string, yield func(driver.Fil
 		if token != "" {
 			query.Set("pageToken", token)
 		}
-		if start := driver.ListingStart(ctx); start != "" {
-			query.Set("startOffset", prefix+start)
+		if after != "" {
+			query.Set("startOffset", prefix+after)
 		}
 		response, err := g.send(ctx, http.MethodGet, g.objects("", bucket)+"?"+query.Encode(), http.Header{}, nil)
 		if err != nil {

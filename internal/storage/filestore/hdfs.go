@@ -46,9 +46,9 @@ func hdfsError(err error) error {
 	return err
 }
 
-func (h hdfsStore) list(ctx context.Context, folder string, yield func(driver.File) bool) error {
-	return eachPage(yield, func(after string) (page []driver.File, next string, err error) {
-		entries, next, err := h.client.List(ctx, folder, cmp.Or(after, driver.ListingStart(ctx)))
+func (h hdfsStore) list(ctx context.Context, folder, after string, yield func(driver.File) bool) error {
+	return eachPage(yield, func(token string) (page []driver.File, next string, err error) {
+		entries, next, err := h.client.List(ctx, folder, cmp.Or(token, after))
 		for _, entry := range entries {
 			page = append(page, driver.File{
 				Name: entry.PathSuffix, Size: entry.Length, Modified: time.UnixMilli(entry.ModificationTime), IsFolder: entry.Type == "DIRECTORY",

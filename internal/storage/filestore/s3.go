@@ -138,14 +138,14 @@ func (s *s3Store) redirectedRegion(ctx context.Context, bucket string, err error
 	return aws.ToString(head.BucketRegion)
 }
 
-func (s *s3Store) list(ctx context.Context, folder string, yield func(driver.File) bool) error {
+func (s *s3Store) list(ctx context.Context, folder, after string, yield func(driver.File) bool) error {
 	bucket, prefix := bucketAndPrefix(folder)
 	return eachPage(yield, func(token string) (page []driver.File, next string, err error) {
 		input := &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: &prefix, Delimiter: new("/"), MaxKeys: aws.Int32(pageSize)}
 		if token != "" {
 			input.ContinuationToken = &token
-		} else if start := driver.ListingStart(ctx); start != "" {
-			input.StartAfter = new(prefix + start)
+		} else if after != "" {
+			input.StartAfter = new(prefix + after)
 		}
 		var reply *s3.ListObjectsV2Output
 		if err := s.call(ctx, bucket, func(inRegion func(*s3.Options)) (err error) {

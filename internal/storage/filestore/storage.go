@@ -39,8 +39,8 @@ func draftName() string { return "." + uuid.NewString() + draftSuffix }
 
 // store is one kind of file system. It takes the paths of filesystem.Split, and marks its errors as errors.go describes.
 type store interface {
-	// list stops when yield returns false. It leaves Location empty.
-	list(ctx context.Context, folder string, yield func(driver.File) bool) error
+	// list stops when yield returns false. It leaves Location empty, and may skip the names up to after.
+	list(ctx context.Context, folder, after string, yield func(driver.File) bool) error
 	// open returns the content from offset on. length is at least 1, and the reader may give more than that.
 	open(ctx context.Context, path string, offset, length int64) (io.ReadCloser, error)
 	create(ctx context.Context, path string, content []byte) error
@@ -68,14 +68,15 @@ type Files struct {
 	unusable map[filesystem.Kind]error
 	stores   map[filesystem.Kind]func() (store, error)
 	contacts contacts
-	// deltaCommits is that of the S3 settings.
-	deltaCommits string
+	// isS3Conditional is set if no engine overwrites a file on S3 that it means to create.
+	isS3Conditional bool
 }
 
 // New makes no call, and looks for a file system's credentials only once a location needs them.
 func New(settings Settings) *Files {
 	deltaCommits := cmp.Or(settings.S3.DeltaCommits, os.Getenv(storageconfig.DeltaCommitsVariable))
-	return &Files{unusable: settings.Unusable, deltaCommits: deltaCommits, stores: map[filesystem.Kind]func() (store, error){
+	isConditional := strings.EqualFold(strings.TrimSpace(deltaCommits), storageconfig.ConditionalCommits)
+	return &Files{unusable: settings.Unusable, isS3Conditional: isConditional, stores: map[filesystem.Kind]func() (store, error){
 		filesystem.Disk:  func() (store, error) { return disk{}, nil },
 		filesystem.S3:    sync.OnceValues(func() (store, error) { return connectS3(settings.S3) }),
 		filesystem.GCS:   sync.OnceValues(func() (store, error) { return connectGCS(settings.GCS) }),
@@ -86,13 +87,8 @@ func New(settings Settings) *Files {
 
 // AssumeConditionalDeltaCommits sets S3's DeltaCommits, before the first use.
 func (f *Files) AssumeConditionalDeltaCommits() *Files {
-	f.deltaCommits = storageconfig.ConditionalCommits
+	f.isS3Conditional = true
 	return f
-}
-
-// DeltaCommitsAreConditional implements driver.DeltaWriters.
-func (f *Files) DeltaCommitsAreConditional() bool {
-	return strings.EqualFold(strings.TrimSpace(f.deltaCommits), storageconfig.ConditionalCommits)
 }
 
 const listing = "listing"
@@ -119,10 +115,15 @@ func (f *Files) use(ctx context.Context, verb, location string, act func(ctx con
 
 // List implements driver.Files.
 func (f *Files) List(ctx context.Context, folder string) iter.Seq2[driver.File, error] {
+	return f.ListAfter(ctx, folder, "")
+}
+
+// ListAfter implements driver.Files.
+func (f *Files) ListAfter(ctx context.Context, folder, after string) iter.Seq2[driver.File, error] {
 	return func(yield func(driver.File, error) bool) {
 		parent, wanted := strings.TrimRight(folder, "/")+"/", true
 		err := f.use(ctx, listing, folder, func(ctx context.Context, s store, path string) error {
-			return s.list(ctx, path, func(file driver.File) bool {
+			return s.list(ctx, path, after, func(file driver.File) bool {
 				// An object store marks a folder with an object whose key is the folder's own, which leaves no name.
 				if file.Name == "" || strings.HasSuffix(file.Name, "_$folder$") || strings.HasSuffix(file.Name, draftSuffix) {
 					return true
@@ -172,7 +173,25 @@ func (f *Files) ReadAt(ctx context.Context, location string, offset, length int6
 
 // Create implements driver.Files.
 func (f *Files) Create(ctx context.Context, location string, content []byte) error {
-	err := f.use(ctx, "writing", location, func(ctx context.Context, s store, path string) error { return s.create(ctx, path, content) })
+	return f.create(ctx, location, content, false)
+}
+
+// ContestedCreate implements driver.Files.
+func (f *Files) ContestedCreate(folder string) (_ driver.CreateFunc, isSafe bool) {
+	system, _, err := filesystem.Split(folder)
+	create := func(ctx context.Context, location string, content []byte) error {
+		return f.create(ctx, location, content, true)
+	}
+	return create, err != nil || system != filesystem.S3 || f.isS3Conditional
+}
+
+func (f *Files) create(ctx context.Context, location string, content []byte, isContested bool) error {
+	err := f.use(ctx, "writing", location, func(ctx context.Context, s store, path string) error {
+		if _, isDisk := s.(disk); isDisk {
+			s = disk{mustLink: isContested}
+		}
+		return s.create(ctx, path, content)
+	})
 	if !errors.Is(err, fs.ErrExist) {
 		return err
 	}

@@ -14,14 +14,22 @@ func (s suite) listingAfter() {
 	for _, name := range []string{"09.json", "10.crc", "10.json", "_last"} {
 		s.create(name, "x")
 	}
-	s.ctx = driver.ListingAfter(s.ctx, "10")
-	s.equal("the later names", slices.DeleteFunc(s.list(""), func(entry string) bool { return entry == "09.json 1" }),
-		[]string{"10.crc 1", "10.json 1", "_last 1"})
+	var later []string
+	for file, err := range s.Files.ListAfter(s.ctx, s.Root, "10") {
+		if s.must(err); file.Name != "09.json" {
+			later = append(later, file.Name)
+		}
+	}
+	s.equal("the later names", slices.Sorted(slices.Values(later)), []string{"10.crc", "10.json", "_last"})
 }
 
+// conditional is storage on which no engine runs.
 type conditional struct{ driver.Files }
 
-func (conditional) DeltaCommitsAreConditional() bool { return true }
+func (c conditional) ContestedCreate(folder string) (_ driver.CreateFunc, isSafe bool) {
+	create, _ := c.Files.ContestedCreate(folder)
+	return create, true
+}
 
 // deltaLog replaces a table at once with one whose commit is as long, and then races for the versions of that one.
 func (s suite) deltaLog() {

@@ -25,9 +25,6 @@ type Files struct {
 	ConditionalDeltaCommits bool
 }
 
-// DeltaCommitsAreConditional implements driver.DeltaWriters.
-func (f *Files) DeltaCommitsAreConditional() bool { return f.ConditionalDeltaCommits }
-
 var _ driver.Files = (*Files)(nil)
 
 // tree is keyed by qualified locations. A folder also exists if anything is in it.
@@ -78,6 +75,11 @@ func useFiles[T any](ctx context.Context, f *Files, method, location string, bod
 
 // List implements driver.Files.
 func (f *Files) List(ctx context.Context, folder string) iter.Seq2[driver.File, error] {
+	return f.ListAfter(ctx, folder, "")
+}
+
+// ListAfter implements driver.Files. Its calls count as List.
+func (f *Files) ListAfter(ctx context.Context, folder, after string) iter.Seq2[driver.File, error] {
 	return func(yield func(driver.File, error) bool) {
 		listing, err := useFiles(ctx, f, "List", folder, func(key string) (map[string]driver.File, error) {
 			found := map[string]driver.File{}
@@ -88,7 +90,7 @@ func (f *Files) List(ctx context.Context, folder string) iter.Seq2[driver.File, 
 				if !file.IsFolder {
 					file.Size, file.Modified = int64(len(f.files[location].content)), f.files[location].modified
 				}
-				if inside && name > driver.ListingStart(ctx) {
+				if inside && name > after {
 					found[name] = file
 				}
 			}
@@ -133,6 +135,12 @@ func (f *Files) Create(ctx context.Context, location string, content []byte) err
 		return nil, nil
 	})
 	return err
+}
+
+// ContestedCreate implements driver.Files.
+func (f *Files) ContestedCreate(folder string) (_ driver.CreateFunc, isSafe bool) {
+	system, _, err := filesystem.Split(folder)
+	return f.Create, err != nil || system != filesystem.S3 || f.ConditionalDeltaCommits
 }
 
 // Delete implements driver.Files.
