@@ -13,34 +13,34 @@ import (
 
 // asOldState gives a table's entry the text, and the private state, of release 0.1.0.
 func (r *runs) asOldState(name, rest string) {
-	r.declare(name, rest)
-	entry := r.config.Tables[name]
+	r.Declare(name, rest)
+	entry := r.Declared.Tables[name]
 	entry.Private.Lenient = true
-	r.state.Tables[name] = entry
-	r.refresh()
+	r.State.Tables[name] = entry
+	r.Refresh()
 }
 
 func TestOldStateStaysEmptyAndKeepsItsTimestamps(t *testing.T) {
 	r := newRuns(t)
-	r.declare("right", "(Id int, at timestamp_ntz, s string COLLATE unicode) USING parquet")
-	r.declare("wrong", "(id int, at timestamp, day timestamp) USING parquet PARTITIONED BY (day)")
-	r.apply()
+	r.Declare("right", "(Id int, at timestamp_ntz, s string COLLATE unicode) USING parquet")
+	r.Declare("wrong", "(id int, at timestamp, day timestamp) USING parquet PARTITIONED BY (day)")
+	r.Apply()
 	r.asOldState("right", "(id int, at timestamp, s string) USING parquet")
 	r.asOldState("wrong", "(id int, at timestamp_ntz, day timestamp_ntz) USING parquet PARTITIONED BY (day)")
-	verdict := r.judge()
-	r.faults(verdict.Errors)
+	verdict := r.Judge()
+	r.MustHaveFaults(verdict.Errors)
 	r.equal("the number of changes", len(verdict.Changes), 0)
-	r.declare("wrong", "(id int, at timestamp_ntz, more int, day timestamp_ntz) USING parquet PARTITIONED BY (day)")
-	r.apply()
+	r.Declare("wrong", "(id int, at timestamp_ntz, more int, day timestamp_ntz) USING parquet PARTITIONED BY (day)")
+	r.Apply()
 	stored := engine.Logical(r.Table("wrong")).Columns
 	r.equal("the columns after an edit", stored[1:], []meta.Column{{Name: "at", Type: "timestamp"}, {Name: "more", Type: "int"}})
 	r.equal("the right table", engine.Logical(r.Table("right")).Columns[:2], []meta.Column{{Name: "Id", Type: "int"}, {Name: "at", Type: "timestamp_ntz"}})
 
-	r.declare("plain", "(Id int, at timestamp) USING parquet")
-	r.apply()
+	r.Declare("plain", "(Id int, at timestamp) USING parquet")
+	r.Apply()
 	r.asOldState("plain", "(id int, at timestamp) USING parquet")
-	r.declare("plain", "(id int, at timestamp_ntz) USING parquet")
-	r.faults(r.judge().Errors, "column_retyped")
+	r.Declare("plain", "(id int, at timestamp_ntz) USING parquet")
+	r.MustHaveFaults(r.Judge().Errors, "column_retyped")
 }
 
 func TestAnAdoptionStoresNoMaskAndNoMisprint(t *testing.T) {
@@ -48,51 +48,51 @@ func TestAnAdoptionStoresNoMaskAndNoMisprint(t *testing.T) {
 	table := r.Orders()
 	table.Properties["api.token"], table.Properties["pattern"] = "secret", `\d+`
 	r.CreateTable(table)
-	r.config.Adopt = tableset.NewNames("orders")
+	r.Declared.Adopt = tableset.NewNames("orders")
 	const printed = orders + " TBLPROPERTIES ('api.token' = '" + meta.Mask + "', 'pattern' = '%s', 'tier' = 'gold')"
-	r.declare("orders", fmt.Sprintf(printed, `\d+`))
-	r.faults(r.judge().Errors, "without doubling")
-	r.declare("orders", fmt.Sprintf(printed, `\\d+`))
-	r.apply()
+	r.Declare("orders", fmt.Sprintf(printed, `\d+`))
+	r.MustHaveFaults(r.Judge().Errors, "without doubling")
+	r.Declare("orders", fmt.Sprintf(printed, `\\d+`))
+	r.Apply()
 	properties := r.Table("orders").Properties
 	r.equal("the properties", []string{properties["api.token"], properties["tier"]}, []string{"secret", "gold"})
 
-	r.declare("copy", fmt.Sprintf(printed, ""))
-	r.faults(r.judge().Errors, "give the real value")
-	r.faults(r.try().Faults, "give the real value")
+	r.Declare("copy", fmt.Sprintf(printed, ""))
+	r.MustHaveFaults(r.Judge().Errors, "give the real value")
+	r.MustHaveFaults(r.TryApply().Faults, "give the real value")
 }
 
 func TestATableThatFailsKeepsItsOldVariables(t *testing.T) {
 	r := newRuns(t)
 	fill := func(columnType string) map[string]string {
 		variables := map[string]string{"type": columnType}
-		r.config.Tables["t"] = tableset.Entry{Key: "t", Text: "CREATE TABLE t (id ${type}) STORED AS ORC", Variables: variables}
+		r.Declared.Tables["t"] = tableset.Entry{Key: "t", Text: "CREATE TABLE t (id ${type}) STORED AS ORC", Variables: variables}
 		return variables
 	}
 	fill("int")
-	r.apply()
+	r.Apply()
 	fill("bigint")
-	r.apply()
+	r.Apply()
 	r.equal("the type", r.Table("t").Columns[0].Type, "bigint")
 	narrowed := fill("tinyint")
-	r.faults(r.try().Faults, "narrowed")
-	r.equal("the text for state", r.state.Tables["t"].TextUnder(narrowed), "CREATE TABLE t (id bigint) STORED AS ORC")
+	r.MustHaveFaults(r.TryApply().Faults, "narrowed")
+	r.equal("the text for state", r.State.Tables["t"].TextUnder(narrowed), "CREATE TABLE t (id bigint) STORED AS ORC")
 }
 
 func TestASetDeclaresOwners(t *testing.T) {
 	for _, line := range []memory.Line{memory.Hive2, memory.Hive4} {
 		r := runsOn(t, memory.Options{Line: line})
-		r.declare("orders", orders+"; ALTER TABLE orders SET OWNER USER `ann@x`")
-		r.apply()
+		r.Declare("orders", orders+"; ALTER TABLE orders SET OWNER USER `ann@x`")
+		r.Apply()
 		r.AlterTable("orders", func(table *meta.Table) { table.Owner = "bob" })
-		r.refresh()
-		r.equal("the drift", strings.HasSuffix(r.state.Tables["orders"].Text, "USER `bob`"), true)
-		r.declare("orders", orders+"; ALTER TABLE orders SET OWNER ROLE sales")
+		r.Refresh()
+		r.equal("the drift", strings.HasSuffix(r.State.Tables["orders"].Text, "USER `bob`"), true)
+		r.Declare("orders", orders+"; ALTER TABLE orders SET OWNER ROLE sales")
 		if line == memory.Hive2 {
-			r.faults(r.judge().Errors, "only users")
+			r.MustHaveFaults(r.Judge().Errors, "only users")
 			continue
 		}
-		r.apply()
+		r.Apply()
 		r.equal("the owner", r.Table("orders").OwnerType+" "+r.Table("orders").Owner, "role sales")
 	}
 }

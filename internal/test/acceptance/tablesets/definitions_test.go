@@ -11,16 +11,16 @@ import (
 
 func TestASetDeclaresOwners(t *testing.T) {
 	r := newRuns(t)
-	r.declare("orders", orders+"; ALTER TABLE orders SET OWNER USER `ann@x`")
-	r.apply()
+	r.Declare("orders", orders+"; ALTER TABLE orders SET OWNER USER `ann@x`")
+	r.Apply()
 	r.AlterTable("orders", func(table *meta.Table) { table.Owner = "bob" })
-	r.refresh()
-	Equal(t, "the drift", strings.HasSuffix(r.state.Tables["orders"].Text, "USER `bob`"), true)
-	r.declare("orders", orders+"; ALTER TABLE orders SET OWNER ROLE sales")
+	r.Refresh()
+	Equal(t, "the drift", strings.HasSuffix(r.State.Tables["orders"].Text, "USER `bob`"), true)
+	r.Declare("orders", orders+"; ALTER TABLE orders SET OWNER ROLE sales")
 	if r.Server.Line == testenv.Line23 {
-		r.faults(r.judge().Errors, "only users")
+		r.MustHaveFaults(r.Judge().Errors, "only users")
 		return
 	}
-	r.apply()
+	r.Apply()
 	Equal(t, "the owner", r.Table("orders").OwnerType+" "+r.Table("orders").Owner, "role sales")
 }

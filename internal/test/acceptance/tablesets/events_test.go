@@ -34,11 +34,11 @@ func TestRefreshFromEvents(t *testing.T) {
 func following(t *testing.T, server *testenv.Metastore) *runs {
 	t.Helper()
 	r := runsOn(t, server)
-	r.events, r.Settings = true, `refresh = "events"`
+	r.FollowsEvents, r.Settings = true, `refresh = "events"`
 	for _, name := range followed {
-		r.declare(name, orders+" COMMENT '"+name+"'")
+		r.Declare(name, orders+" COMMENT '"+name+"'")
 	}
-	r.declare("keyed", "(id int, CONSTRAINT $db_pk PRIMARY KEY (id) DISABLE)")
+	r.Declare("keyed", "(id int, CONSTRAINT $db_pk PRIMARY KEY (id) DISABLE)")
 	return r
 }
 
@@ -67,41 +67,41 @@ func (r *runs) rename(from, to string) {
 }
 
 func findsWhatAFullReadFinds(t *testing.T, r *runs) {
-	r.faults(r.try().Faults)
-	r.state = r.set().AdvanceCursor(t.Context(), r.state)
+	r.MustHaveFaults(r.TryApply().Faults)
+	r.State = r.Set().AdvanceCursor(t.Context(), r.State)
 
 	r.AddPartitions("quiet", "dt=1")
 	r.AlterTable("altered", func(t *meta.Table) { t.Comment = "theirs" })
 	r.rename("swapped", "elsewhere")
 	r.rename("renamed", "swapped")
 	r.Must(r.Outside.DropTable(t.Context(), r.Name("reborn"), false))
-	r.createOutside("reborn")
+	r.CreateOutside("reborn")
 	r.Must(r.Outside.DropConstraint(t.Context(), driver.TableConstraint{
 		Table: r.Name("keyed"), Constraint: meta.Constraint{Type: meta.PrimaryKey, Name: r.DB + "_pk"},
 	}))
 
-	full := r.set()
+	full := r.Set()
 	full.FollowEvents = false
-	want, err := full.Refresh(t.Context(), r.state)
+	want, err := full.Refresh(t.Context(), r.State)
 	r.Must(err)
 	reads := r.watchReads(nil)
-	r.refresh()
-	Equal(t, "the tables", r.state.Tables, want.Tables)
+	r.Refresh()
+	Equal(t, "the tables", r.State.Tables, want.Tables)
 	for _, name := range followed {
-		Equal(t, name+" drifted", r.state.Tables[name].Text != r.config.Tables[name].Text, name != "quiet")
+		Equal(t, name+" drifted", r.State.Tables[name].Text != r.Declared.Tables[name].Text, name != "quiet")
 	}
 	if r.Server.Notifications {
-		r.Must(r.state.FullReadReason)
+		r.Must(r.State.FullReadReason)
 		Equal(t, "the tables read", reads(), []string{"altered", "keyed", "reborn", "renamed", "swapped"})
 	} else {
-		Equal(t, "there is no log", errors.Is(r.state.FullReadReason, driver.ErrNoLog), true)
+		Equal(t, "there is no log", errors.Is(r.State.FullReadReason, driver.ErrNoLog), true)
 		Equal(t, "the tables read", reads(), slices.Sorted(slices.Values(followed)))
 	}
 }
 
 // A plan saves no state, so the apply must leave a version that is past its own events.
 func followsTheLogAfterAnApply(t *testing.T, r *runs) {
-	delete(r.config.Tables, "keyed")
+	delete(r.Declared.Tables, "keyed")
 	var reads func() []string
 	Run(t, resource.TestStep{Config: r.hcl(), Check: Then(func() {
 		reads = r.watchReads(nil)
