@@ -12,9 +12,6 @@ import (
 	"terraform-provider-metastore/internal/reconcile/format"
 )
 
-// Withheld stands in a report for a value that the plan marks as sensitive.
-const Withheld = "(sensitive)"
-
 // Name is the name that a resource's values give a database, or an object inside one. An unknown part is empty.
 func Name(values attrs.Object) meta.Name {
 	if values.Has("database") {
@@ -51,32 +48,6 @@ func (r *Resource) EntryName(key string) string {
 		return fmt.Sprintf("%s[%q]", r.Address, key)
 	}
 	return meta.NewName(database, key).String()
-}
-
-// hidesKeys reports whether a set's map of statements is sensitive as a whole, and so are the names in it.
-func hidesKeys(mask any) bool {
-	attributes, _ := mask.(map[string]any)
-	return mask == true || attributes["tables"] == true || attributes["views"] == true
-}
-
-// SensitiveEntry reports whether a set's statement is sensitive, or may be filled with a value that is.
-func (r *Resource) SensitiveEntry(attribute, key, text string) bool {
-	if r.Sensitive("variables") && strings.Contains(text, "${") {
-		return true
-	}
-	return slices.ContainsFunc(r.sensitiveMasks, func(mask any) bool {
-		attributes, _ := mask.(map[string]any)
-		entries, _ := attributes[attribute].(map[string]any)
-		if entries[key] == true {
-			return true
-		}
-		for spelled, inner := range entries {
-			if inner == true && strings.EqualFold(spelled, key) {
-				return true
-			}
-		}
-		return mask == true || attributes[attribute] == true
-	})
 }
 
 // Statements returns the options that read the statements of a set with these values.

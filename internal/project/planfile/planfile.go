@@ -3,9 +3,6 @@
 package planfile
 
 import (
-	"cmp"
-	"slices"
-	"strings"
 	"time"
 
 	"terraform-provider-metastore/internal/model/attrs"
@@ -84,34 +81,6 @@ type ModuleCall struct {
 	Source string
 }
 
-// Texts reads a list of strings that the resource may lack.
-func Texts(values attrs.Object, attribute string) []string {
-	list, _ := values[attribute].([]any)
-	var texts []string
-	for _, element := range list {
-		if text, ok := element.(string); ok {
-			texts = append(texts, text)
-		}
-	}
-	return texts
-}
-
-// Text reads a string that the resource may lack.
-func Text(values attrs.Object, attribute string) string {
-	text, _ := values[attribute].(string)
-	return text
-}
-
-// Entries reads a map that the resource may lack. Its keys are in lower case, as those of a table set are compared.
-func Entries(values attrs.Object, attribute string) attrs.Object {
-	entries, _ := values[attribute].(attrs.Object)
-	lowered := make(attrs.Object, len(entries))
-	for key, entry := range entries {
-		lowered[strings.ToLower(key)] = entry
-	}
-	return lowered
-}
-
 // Latest is After, or Before for a resource that goes.
 func (r *Resource) Latest() attrs.Object {
 	for _, values := range []attrs.Object{r.After, r.Before} {
@@ -121,59 +90,3 @@ func (r *Resource) Latest() attrs.Object {
 	}
 	return r.Recorded
 }
-
-// Sensitive reports whether some of the value at the path is sensitive, before or after the apply.
-func (r *Resource) Sensitive(path ...string) bool {
-	return slices.ContainsFunc(r.sensitiveMasks, func(mask any) bool { return marks(mask, path) })
-}
-
-func marks(mask any, path []string) bool {
-	switch mask := mask.(type) {
-	case map[string]any:
-		if len(path) > 0 {
-			return marks(mask[path[0]], path[1:])
-		}
-		for _, inner := range mask {
-			if marks(inner, nil) {
-				return true
-			}
-		}
-	case []any:
-		return slices.ContainsFunc(mask, func(inner any) bool { return marks(inner, path) })
-	}
-	return mask == true
-}
-
-// shortestSecret keeps a sensitive "1" or "id" from blanking out parts of every line. Such values are withheld by
-// their place in the plan, as all others are.
-const shortestSecret = 4
-
-// collectSecrets adds each string of the value that the mask marks.
-func collectSecrets(value, mask any, secrets map[string]bool) {
-	switch value := value.(type) {
-	case string:
-		if mask == true && len(strings.TrimSpace(value)) >= shortestSecret {
-			secrets[value] = true
-		}
-	case map[string]any:
-		masks, _ := mask.(map[string]any)
-		for key, inner := range value {
-			if mask == true {
-				collectSecrets(inner, true, secrets)
-			} else if masks[key] != nil {
-				collectSecrets(inner, masks[key], secrets)
-			}
-		}
-	case []any:
-		masks, _ := mask.([]any)
-		for i, inner := range value {
-			if mask == true {
-				collectSecrets(inner, true, secrets)
-			} else if i < len(masks) {
-				collectSecrets(inner, masks[i], secrets)
-			}
-		}
-	}
-}
-
-func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
