@@ -19,9 +19,12 @@ import (
 	"terraform-provider-metastore/internal/command/review"
 	"terraform-provider-metastore/internal/config/accessconfig"
 	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/config/storageconfig"
+	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/report"
 	"terraform-provider-metastore/internal/storage/filestore"
+	"terraform-provider-metastore/internal/transport/webhdfs"
 )
 
 var ciCommand = command{
@@ -141,20 +144,33 @@ func (r *ciRun) run(
 	}
 	r.options.Paths, r.options.TrustsEnvironment = r.flags.Args(), r.given()
 	r.options.Log = func(line string) { fmt.Fprintln(stderr, line) }
-	r.options.Open = func(settings connection.Settings, config catalog.Config) (env reconcile.Env, err error) {
-		env.Readers, env.Files = config.Readers, backend.OpenerOf(ctx).Storage(filestore.WithHDFS(r.hdfs, settings))
-		config.Files = env.Files
-		env.Client, err = backend.OpenerOf(ctx).Open(settings, config)
-		return env, err
-	}
-	r.options.Access = func(settings connection.Settings, client *catalog.Client) review.Access {
-		return new(accessSystems).around(settings, client, r.hdfs)
+	r.options.Open = func(block attrs.Object, settings connection.Settings, config catalog.Config) (reconcile.Env, review.Access, error) {
+		return r.open(ctx, block, settings, config)
 	}
 	if result, err = job(ctx, r.options); err != nil {
 		return result, err
 	}
 	err = r.write(stdout, result.Report)
 	return result, cmp.Or(r.writeSummaries(result.Report), err)
+}
+
+// open reaches the storage and the access control as the provider has. A runner's environment alone may name other ones.
+func (r *ciRun) open(
+	ctx context.Context, block attrs.Object, settings connection.Settings, config catalog.Config,
+) (env reconcile.Env, access review.Access, err error) {
+	var systems accessSystems
+	var hdfs accessconfig.HDFS
+	systems.ranger, systems.sentry, hdfs = accessconfig.OfBlock(block)
+	if block["hdfs"] == nil || len(r.hdfs.URLs) > 0 {
+		hdfs = r.hdfs
+	}
+	storage := filestore.Settings{HDFS: func() (*webhdfs.Client, error) { return hdfs.Client(settings) }}
+	storage.S3, storage.GCS, storage.Azure = storageconfig.OfBlock(block)
+	// The job itself commits nothing, and the provider has held each plan to the delta_commits of its own block.
+	config.Files = backend.OpenerOf(ctx).Storage(filestore.New(storage).AssumeConditionalDeltaCommits())
+	env.Readers, env.Files = config.Readers, config.Files
+	env.Client, err = backend.OpenerOf(ctx).Open(settings, config)
+	return env, systems.around(settings, env.Client, hdfs), err
 }
 
 func findTerraform(given string) (string, error) {

@@ -52,7 +52,9 @@ type applier struct {
 	settled []*plan
 	// stopped has the folders that will not be applied, and hasBrokenCycle those that were tried before their turn.
 	stopped, hasBrokenCycle map[string]bool
-	applied                 int
+	// listed names the folders whose changes and warnings are in the report.
+	listed  []string
+	applied int
 }
 
 func (j *job) applyAll(ctx context.Context) error {
@@ -65,17 +67,17 @@ func (j *job) applyAll(ctx context.Context) error {
 		if isFirst {
 			a.settled = j.planNeighbours(ctx, plans)
 		}
-		left = a.round(ctx, plans, isFirst)
+		left = a.round(ctx, plans)
 	}
 	j.result.Report.Summary = fmt.Sprintf("Planned %s, and applied changes in %d.", j.scope(), a.applied)
 	return nil
 }
 
 // round returns the folders that need another.
-func (a *applier) round(ctx context.Context, plans []*plan, isFirst bool) (left []*repository.Folder) {
+func (a *applier) round(ctx context.Context, plans []*plan) (left []*repository.Folder) {
 	failed := slices.DeleteFunc(slices.Clone(plans), func(p *plan) bool { return p.Plan != nil })
 	waiting := slices.DeleteFunc(plans, func(p *plan) bool { return p.Plan == nil })
-	after := a.stopFaulty(ctx, waiting, isFirst)
+	after := a.stopFaulty(ctx, waiting)
 	waiting = a.stopDependents(waiting, after)
 
 	ready, appliedBefore := a.ready(waiting, after), a.applied
@@ -101,7 +103,7 @@ func (a *applier) round(ctx context.Context, plans []*plan, isFirst bool) (left 
 }
 
 // stopFaulty reviews the plans, and returns their order. Without a whole review, it stops them all.
-func (a *applier) stopFaulty(ctx context.Context, plans []*plan, isFirst bool) (after map[string][]string) {
+func (a *applier) stopFaulty(ctx context.Context, plans []*plan) (after map[string][]string) {
 	none, findingsBefore := &rules.Set{}, len(a.result.Report.Findings)
 	verdict, err := a.judge(ctx, slices.Concat(a.settled, plans), func(string) (*rules.Set, error) { return none, nil })
 	if err == nil && len(a.result.Report.Findings) > findingsBefore {
@@ -113,12 +115,13 @@ func (a *applier) stopFaulty(ctx context.Context, plans []*plan, isFirst bool) (
 		}
 		return nil
 	}
-	if !isFirst {
-		// The first round has listed the changes and the warnings.
+	// An earlier round has listed the changes and the warnings, unless a folder's plan failed there.
+	if a.listed != nil && !slices.ContainsFunc(plans, func(p *plan) bool { return !slices.Contains(a.listed, p.Name()) }) {
 		verdict.Report = &report.Report{Findings: slices.DeleteFunc(verdict.Report.Findings, func(f report.Finding) bool { return f.Level != finding.Error })}
 	}
 	a.include(verdict.Report)
 	for _, p := range plans {
+		a.listed = append(a.listed, p.Name())
 		if verdict.Faulty[p.Name()] {
 			a.stop(p, "the review of its plan found errors")
 		}

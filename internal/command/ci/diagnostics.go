@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -99,7 +100,10 @@ func (p *plan) findingsOf(code string, output runLog, err error, shown *planfile
 		if d.Range != nil {
 			f.Place = report.Place{Path: filepath.Join(p.Path, d.Range.Filename), Line: d.Range.Start.Line, Column: d.Range.Start.Column}
 		}
-		r.Findings = append(r.Findings, f)
+		// An interrupted run repeats its last words.
+		if !slices.ContainsFunc(r.Findings, func(other report.Finding) bool { return reflect.DeepEqual(other, f) }) {
+			r.Findings = append(r.Findings, f)
+		}
 	}
 	if err != nil && !slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Level == finding.Error }) {
 		r.Findings = append(r.Findings, p.findingOfError(code, err))

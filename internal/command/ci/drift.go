@@ -48,8 +48,8 @@ func (j *job) drift(ctx context.Context) error {
 		}
 	}
 	j.reportUndeclared(ctx, open, declared)
-	for _, server := range slices.Sorted(maps.Keys(open)) {
-		if j.Doctor {
+	if j.Doctor {
+		for _, server := range slices.Sorted(maps.Keys(open)) {
 			j.unlessRead("The tables for doctor", j.examine(ctx, open[server], declared.databases[server]))
 		}
 	}

@@ -3,7 +3,9 @@ package ci
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/config/connection"
@@ -55,7 +57,7 @@ func (j *job) connect(ctx context.Context, plans []*plan) (open servers, unnamed
 			}
 			if err == nil && !isTried[server] {
 				isTried[server] = true
-				err = j.open(ctx, open, settings, resources[0])
+				err = j.open(ctx, open, inFolder(block, p.Path), settings, resources[0])
 			}
 			if err != nil {
 				j.fail(report.Finding{
@@ -68,8 +70,8 @@ func (j *job) connect(ctx context.Context, plans []*plan) (open servers, unnamed
 	return open, slices.Compact(unnamed)
 }
 
-func (j *job) open(ctx context.Context, open servers, settings connection.Settings, r *planfile.Resource) error {
-	env, err := j.Open(settings, catalog.Config{ReadOnly: true, Readers: r.Readers})
+func (j *job) open(ctx context.Context, open servers, block attrs.Object, settings connection.Settings, r *planfile.Resource) error {
+	env, access, err := j.Open(block, settings, catalog.Config{ReadOnly: true, Readers: r.Readers})
 	if err != nil {
 		return err
 	}
@@ -78,10 +80,20 @@ func (j *job) open(ctx context.Context, open servers, settings connection.Settin
 		return err
 	}
 	open[r.Server] = env
-	if j.Access != nil {
-		attrs.SetEntry(&j.systems, r.Server, j.Access(settings, env.Client))
-	}
+	attrs.SetEntry(&j.systems, r.Server, access)
 	return nil
+}
+
+// inFolder makes the block's paths for storage and access control start at the folder, in which the provider runs.
+func inFolder(block attrs.Object, folder string) attrs.Object {
+	for name, setting := range map[string]string{"hdfs": "ca_file", "ranger": "ca_file", "gcs": "credentials"} {
+		inner := connection.Block(block).Nested(name)
+		// Google's credentials may be JSON in place of a path.
+		if path := inner.Text(setting); path != "" && !filepath.IsAbs(path) && !strings.Contains(path, "{") {
+			inner[setting] = filepath.Join(folder, path)
+		}
+	}
+	return block
 }
 
 func namesItsCatalog(block attrs.Object) bool {

@@ -69,8 +69,8 @@ func (d *declarations) accountsFor(server string, name meta.Name) bool {
 	return d.mayBeDeclared[name.Database]
 }
 
-// builtInDatabases come with a metastore. Only the tables in "default" are someone's own.
-var builtInDatabases = []string{"default", "sys", "information_schema"}
+// systemDatabases are the metastore's own. So is "default", until someone puts a table there.
+var systemDatabases = []string{"sys", "information_schema"}
 
 func (j *job) reportUndeclared(ctx context.Context, open servers, d *declarations) {
 	for _, server := range slices.Sorted(maps.Keys(open)) {
@@ -95,11 +95,11 @@ func (j *job) reportDatabases(ctx context.Context, env reconcile.Env, server str
 	names, err := env.Client.DatabaseNames(ctx)
 	for _, name := range names {
 		isAccountedFor := d.accountsFor(server, meta.NewName(name, ""))
-		if name == builtInDatabases[0] && !isAccountedFor {
+		if name == "default" && !isAccountedFor {
 			tables, listErr := env.Client.TableNames(ctx, name)
 			isAccountedFor, err = len(tables) == 0, errors.Join(err, listErr)
 		}
-		if !isAccountedFor && !slices.Contains(builtInDatabases[1:], name) {
+		if !isAccountedFor && !slices.Contains(systemDatabases, name) {
 			j.addUndeclared("database", name, "Add its folder with init --database")
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"terraform-provider-metastore/internal/config/connection"
+	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/transport/httpclient"
 )
 
@@ -47,6 +48,22 @@ type Azure struct {
 	Endpoint            string
 	AccessKey, SASToken string
 	ConnectionString    string
+}
+
+// OfBlock reads the values of a provider block, as connection.OfBlock does.
+func OfBlock(values attrs.Object) (S3, GCS, Azure) {
+	b := connection.Block(values)
+	s, g, a := b.Nested("s3"), b.Nested("gcs"), b.Nested("azure")
+	s3 := S3{
+		Region: s.Text("region"), Profile: s.Text("profile"), Endpoint: s.Text("endpoint"), PathStyle: s.Flag("path_style"),
+		AccessKey: s.Text("access_key"), SecretKey: s.Text("secret_key"), SessionToken: s.Text("session_token"),
+		Role: s.Nested("assume_role").Role(), DeltaCommits: s.Text("delta_commits"),
+	}
+	azure := Azure{
+		Account: a.Text("account"), Endpoint: a.Text("endpoint"),
+		AccessKey: a.Text("access_key"), SASToken: a.Text("sas_token"), ConnectionString: a.Text("connection_string"),
+	}
+	return s3, GCS{Endpoint: g.Text("endpoint"), AccessToken: g.Text("access_token"), Credentials: g.Text("credentials")}, azure
 }
 
 // CheckEndpoint refuses what is not the address of a server.

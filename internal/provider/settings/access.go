@@ -32,27 +32,14 @@ type accessClients struct {
 }
 
 func newAccessClients(data *Data) accessClients {
-	r, s, h := data.Config.Nested("ranger"), data.Config.Nested("sentry"), data.Config.Nested("hdfs")
-	nameNodes := accessconfig.HDFS{
-		URLs: h.Strings("urls"), Nameservice: h.Text("nameservice"), User: h.Text("user"), CAFile: h.Text("ca_file"),
-		RPCAddresses: h.Strings("rpc_addresses"), RPCPrincipal: h.Text("rpc_principal"), Kerberos: serviceKerberos(h),
-	}
+	rangerAdmin, sentryService, nameNodes := accessconfig.OfBlock(data.Config)
 	return accessClients{
 		Grants: openAfter(data.Catalog, hmsgrant.New),
-		Ranger: openWith(data.loginFor("ranger"), ranger.Open, accessconfig.Ranger{
-			URL: r.Text("url"), Username: r.Text("username"), Password: r.Text("password"), CAFile: r.Text("ca_file"),
-			CreatePrincipals: r.Flag("create_principals"), Kerberos: serviceKerberos(r),
-		}),
-		Sentry: openWith(data.loginFor("sentry"), sentry.Open, accessconfig.Sentry{
-			URIs: s.Strings("uris"), User: s.Text("user"), Kerberos: serviceKerberos(s),
-		}),
-		HDFS:  openAfter(data.loginFor("hdfs"), nameNodes.Client),
-		Cache: openWith(data.loginFor("hdfs"), hdfscache.Open, nameNodes),
+		Ranger: openWith(data.loginFor("ranger"), ranger.Open, rangerAdmin),
+		Sentry: openWith(data.loginFor("sentry"), sentry.Open, sentryService),
+		HDFS:   openAfter(data.loginFor("hdfs"), nameNodes.Client),
+		Cache:  openWith(data.loginFor("hdfs"), hdfscache.Open, nameNodes),
 	}
-}
-
-func serviceKerberos(block attrs.Object) accessconfig.Kerberos {
-	return accessconfig.Kerberos{Enabled: block.Bool("kerberos"), ServicePrincipal: block.Text("service_principal")}
 }
 
 func openWith[Own, Base, Client any](base func() (Base, error), open func(Own, Base) (*Client, error), own Own) func() (*Client, error) {

@@ -4,7 +4,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 
-	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/config/storageconfig"
 	"terraform-provider-metastore/internal/model/filesystem"
 	"terraform-provider-metastore/internal/provider/attribute"
@@ -53,21 +52,9 @@ func storageBlocks() map[string]schema.Block {
 }
 
 func newFiles(data *Data) *filestore.Files {
-	s3, gcs, azure := data.Config.Nested("s3"), data.Config.Nested("gcs"), data.Config.Nested("azure")
-	return filestore.New(filestore.Settings{
-		S3: storageconfig.S3{
-			Region: s3.Text("region"), Profile: s3.Text("profile"), Endpoint: s3.Text("endpoint"), PathStyle: s3.Bool("path_style"),
-			AccessKey: s3.Text("access_key"), SecretKey: s3.Text("secret_key"), SessionToken: s3.Text("session_token"), Role: connection.RoleOfBlock(s3.Nested("assume_role")),
-			DeltaCommits: s3.Text("delta_commits"),
-		},
-		GCS: storageconfig.GCS{Endpoint: gcs.Text("endpoint"), AccessToken: gcs.Text("access_token"), Credentials: gcs.Text("credentials")},
-		Azure: storageconfig.Azure{
-			Account: azure.Text("account"), Endpoint: azure.Text("endpoint"),
-			AccessKey: azure.Text("access_key"), SASToken: azure.Text("sas_token"), ConnectionString: azure.Text("connection_string"),
-		},
-		HDFS: data.Access.HDFS,
-		Unusable: map[filesystem.Kind]error{
-			filesystem.S3: checkKnown(data.Config, "s3"), filesystem.GCS: checkKnown(data.Config, "gcs"), filesystem.Azure: checkKnown(data.Config, "azure"),
-		},
-	})
+	settings := filestore.Settings{HDFS: data.Access.HDFS, Unusable: map[filesystem.Kind]error{
+		filesystem.S3: checkKnown(data.Config, "s3"), filesystem.GCS: checkKnown(data.Config, "gcs"), filesystem.Azure: checkKnown(data.Config, "azure"),
+	}}
+	settings.S3, settings.GCS, settings.Azure = storageconfig.OfBlock(data.Config)
+	return filestore.New(settings)
 }
