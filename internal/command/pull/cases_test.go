@@ -157,6 +157,14 @@ func TestWhatOthersCreateInAnExclusiveSetsDatabase(t *testing.T) {
 	}
 }
 
+func TestATableOfAnotherStateIsNotPulled(t *testing.T) {
+	p := applied(t, files{"main.tf": setOf(""), "tables/a.sql": "CREATE TABLE a (id INT)"})
+	theirs := p.Orders()
+	theirs.Properties[meta.PropertyManagedBy] = "finance"
+	p.CreateTable(theirs)
+	p.pull(2, "--undeclared", `shop.orders: It is managed by "finance"`, "Changed 0 files")
+}
+
 // migrate does to a table what Spark's procedure of that name does: it puts an Iceberg table of the same files in its place.
 func (p *project) migrate(name string) {
 	p.t.Helper()

@@ -14,7 +14,7 @@ import (
 	"terraform-provider-metastore/internal/syntax/textlist"
 )
 
-const droppedAdvice = "An apply creates it again, empty. To remove its declaration instead, pull with --dropped"
+const droppedAdvice = "An apply creates it again. To remove its declaration instead, pull with --dropped"
 
 func (p *puller) leaveEdited(s subject, place report.Place) {
 	p.leave(s, finding.CodePullConflict, place, "Apply to create it again as it is declared now. To remove the declaration with its edits, add --all",
@@ -31,7 +31,7 @@ func (p *puller) droppedResource(s subject, d *source.Declaration) {
 	switch place := d.File.Place(block.Start); {
 	case !p.Dropped:
 		p.leave(s, finding.CodePullDropped, place, droppedAdvice, "It was dropped on the server")
-	case s.resource.Key != nil || d.IsReferredTo():
+	case s.resource.Key != nil || len(d.References()) > 0:
 		p.leave(s, finding.CodePullDropped, place, "Remove it yourself, or apply to create it again",
 			"It was dropped on the server, and its block repeats or other blocks refer to it")
 	case !p.All && hasEdits(s.resource, d):

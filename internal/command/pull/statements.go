@@ -157,10 +157,9 @@ func (p *puller) patch(ctx context.Context, s statement) (drift.Patched, error) 
 		return drift.Patched{}, err
 	}
 	noEdits := p.All || !s.configured && !s.resource.Unplanned
-	patched, err := drift.Statement(drift.Sides[*ddl.Statement]{Base: base, Server: server, Declared: declared, Held: s.held,
-		NoEdits: noEdits})
-	if err != nil || !patched.InPlace || patched.Text == declared.Text {
-		return patched, err
+	patched := drift.Statement(drift.Sides[*ddl.Statement]{Base: base, Server: server, Declared: declared, Held: s.held, NoEdits: noEdits})
+	if !patched.InPlace || patched.Text == declared.Text {
+		return patched, nil
 	}
 	if pulled, err := declared.Reparse(patched.Text); err == nil {
 		patched.Text = withTagsOnPulledColumns(declared, pulled)

@@ -40,6 +40,7 @@ func (p *puller) undeclared(ctx context.Context, r *planfile.Resource, d *source
 		return err
 	}
 	homes := map[string]home{"tables": p.homeOf(r, d, "tables"), "views": p.homeOf(r, d, "views")}
+	ownMark := planfile.Text(p.configuration.Provider(r), "managed_by")
 	var added []string
 	for i, read := range tables {
 		s := subject{r, r.EntryName(names[i])}
@@ -49,6 +50,10 @@ func (p *puller) undeclared(ctx context.Context, r *planfile.Resource, d *source
 		}
 		if err != nil {
 			p.leave(s, finding.CodePullUndeclared, placeOf(d, ""), "Declare it as a resource, or add it to release", "A set cannot hold it: %v", err)
+			continue
+		}
+		if mark := catalog.ManagerOf(read.Table); mark != "" && mark != ownMark {
+			p.leave(s, finding.CodePullUndeclared, placeOf(d, ""), "To leave it to that state, add it to release", "It is managed by %q", mark)
 			continue
 		}
 		advice := "Declare it, and add it to adopt: " + onOneLine(entry.Text)

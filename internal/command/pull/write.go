@@ -222,7 +222,7 @@ func linesOnlyIn(text, other, mark string) []string {
 	var lines []string
 	for line := range strings.Lines(text) {
 		shared[line]--
-		if shared[line] < 0 {
+		if shared[line] < 0 && strings.TrimSpace(line) != "" {
 			lines = append(lines, mark+strings.TrimSpace(line))
 		}
 	}

@@ -115,9 +115,7 @@ func (o *object) withHeldDrift() string {
 		return o.planned
 	}
 	if stored, declared := o.table(o.stored, o.state), o.table(o.planned, o.After); stored != nil && declared != nil {
-		if kept, err := drift.Statement(drift.Sides[*ddl.Statement]{Base: stored, Server: stored, Declared: declared, Held: o.held}); err == nil {
-			o.planned = kept.Text
-		}
+		o.planned = drift.Statement(drift.Sides[*ddl.Statement]{Base: stored, Server: stored, Declared: declared, Held: o.held}).Text
 	}
 	return o.planned
 }

@@ -11,10 +11,10 @@ import (
 
 // converted gives the statement of a table that someone else has converted to another table format. It has the declared
 // name and columns where the new format reads them, the server's clauses, and every comment of the declared text.
-func converted(sides Sides[*ddl.Statement]) (Patched, error) {
+func converted(sides Sides[*ddl.Statement]) Patched {
 	declared, server, own := sides.Declared, sides.Server, format.OfStatement(sides.Declared)
 	if !sides.NoEdits && own == format.OfStatement(sides.Base) && Edited(sides.Base, declared) {
-		return Patched{Text: declared.Text, InPlace: true, Conflicts: []string{"the table, which has another table format now,"}}, nil
+		return Patched{Text: declared.Text, InPlace: true, Conflicts: []string{"the table, which has another table format now,"}}
 	}
 	text, from, to := declared.Text, partsOf(declared.Text), partsOf(server.Text)
 	newline := "\n"
@@ -35,10 +35,10 @@ func converted(sides Sides[*ddl.Statement]) (Patched, error) {
 		comments(from.columnsEnd, from.end) + clauses + after
 	if statement, err := declared.Reparse(joined); err == nil && format.OfStatement(statement) == format.OfStatement(server) {
 		if edited, inPlace := format.OfStatement(server).Merge(format.Merge{Base: server, Server: server, Declared: statement}); inPlace {
-			return Patched{Text: edited, InPlace: true}, nil
+			return Patched{Text: edited, InPlace: true}
 		}
 	}
-	return Patched{Text: before + comments(from.create, from.end) + printed(to.create, to.end) + after, InPlace: true}, nil
+	return Patched{Text: before + comments(from.create, from.end) + printed(to.create, to.end) + after, InPlace: true}
 }
 
 // parts has offsets in the text of a table: of CREATE, of what follows TABLE, and of the ends of the list of columns and of

@@ -98,10 +98,10 @@ func TestStatement(t *testing.T) {
 		{"CREATE TABLE t (id int) USING iceberg COMMENT 'a';\n", base, "CREATE TABLE t (\n  id INT -- key\n)\n-- why\nUSING iceberg COMMENT 'a';\n", ""},
 		{"CREATE TABLE t (id int) USING iceberg", edited, edited, "another table format"},
 	} {
-		got, err := drift.Statement(drift.Sides[*ddl.Statement]{Base: parse(base), Server: parse(c.server), Declared: parse(c.declared)})
+		got := drift.Statement(drift.Sides[*ddl.Statement]{Base: parse(base), Server: parse(c.server), Declared: parse(c.declared)})
 		conflicts := strings.Join(got.Conflicts, " ")
-		if err != nil || got.Text != c.want || !got.InPlace || !strings.Contains(conflicts, c.conflicts) || c.conflicts == "" && conflicts != "" {
-			t.Errorf("%s: got %+v, %v", c.server, got, err)
+		if got.Text != c.want || !got.InPlace || !strings.Contains(conflicts, c.conflicts) || c.conflicts == "" && conflicts != "" {
+			t.Errorf("%s: got %+v", c.server, got)
 		}
 	}
 }

@@ -19,7 +19,7 @@ type Patched struct {
 }
 
 // Statement is Attribute for a whole statement.
-func Statement(sides Sides[*ddl.Statement]) (patched Patched, err error) {
+func Statement(sides Sides[*ddl.Statement]) (patched Patched) {
 	own := format.OfStatement(sides.Declared)
 	if own != format.OfStatement(sides.Server) {
 		return converted(sides)
@@ -46,7 +46,7 @@ func Statement(sides Sides[*ddl.Statement]) (patched Patched, err error) {
 		}
 	}
 	patched.Text, patched.InPlace = own.Merge(merge)
-	return patched, nil
+	return patched
 }
 
 // Edited reports whether a declared statement means something else than the recorded one.

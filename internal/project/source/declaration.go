@@ -1,7 +1,6 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -186,12 +185,6 @@ func (d *Declaration) Scripts(name string) []*File {
 	d.scope.scripts = nil
 	d.Globs(name)
 	return slices.Compact(d.scope.scripts)
-}
-
-// IsReferredTo reports whether the files of the block's module may refer to its resource.
-func (d *Declaration) IsReferredTo() bool {
-	reference := regexp.MustCompile(regexp.QuoteMeta(strings.Join(d.Labels, ".")) + `($|[^\w-])`)
-	return slices.ContainsFunc(d.scope.module.files, func(file *File) bool { return reference.MatchString(file.Text) })
 }
 
 // Normalized is a text as Terraform would hand it on, without the white space that a configuration may trim.

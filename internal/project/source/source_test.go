@@ -104,7 +104,7 @@ func TestValuesAndPlacesOfAnInstance(t *testing.T) {
 		}
 	}
 	comments := attrs.Convert(d.File.Comments(), func(c source.Comment) int { return c.About })
-	if !slices.Equal(comments, []int{15}) || !d.IsReferredTo() {
+	if !slices.Equal(comments, []int{15}) || len(d.References()) == 0 {
 		t.Errorf("the comments are about the lines %v", comments)
 	}
 }
