@@ -26,7 +26,8 @@ var initCommand = command{
 	use:     "init",
 	summary: "Write a whole repository for existing databases, with its jobs",
 	about: "Each database gets a folder and a state. Beside them go the state backend's settings, house rules, a pre-commit hook,\n" +
-		"a README, and jobs that call ci. It only reads the server, and overwrites nothing: run it again to add databases.",
+		"a README, and jobs that call ci. It only reads the server, and overwrites nothing. Run it again to add databases,\n" +
+		"and with --ci to get back any other file that is missing.",
 	examples: []string{
 		"init --uris thrift://localhost:9083 --database '*' --out lake",
 		"init --database shop,'sales_*' --ci gitlab --terraform tofu --out lake",
@@ -129,8 +130,9 @@ func (r *initRun) withoutFolders(databases []string, stdout io.Writer) (fresh []
 func (r *initRun) writeOwnFiles(options scaffold.Options, stdout io.Writer) error {
 	_, err := os.Stat(filepath.Join(r.out, repository.SettingsFile))
 	isFirstRun := err != nil
-	if !r.flags.Changed("ci") {
-		options.Service = cmp.Or(scaffold.ServiceOf(r.out), options.Service)
+	// A job or a hook that is missing by then was deleted on purpose.
+	if !isFirstRun && !r.flags.Changed("ci") {
+		return nil
 	}
 	files, err := scaffold.Files(options)
 	if err != nil {

@@ -127,9 +127,10 @@ func (e *exporter) readTables(ctx context.Context) error {
 // manageable skips the names that the provider refuses.
 func (e *exporter) manageable(noun string, names []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool {
-		err := e.client.CheckName(meta.NewName(e.database.Name, name))
+		full := meta.NewName(e.database.Name, name)
+		err := e.client.CheckName(full)
 		if err != nil {
-			e.folder.Skip(noun+" "+e.database.Name+"."+name, err)
+			e.folder.Skip(noun+" "+full.String(), err)
 		}
 		return err != nil
 	})

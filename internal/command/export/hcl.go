@@ -15,6 +15,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/project/source"
 )
 
 // Attribute is a name and a value. The value is a string, bool or int, a pointer to one, a []string, a
@@ -49,13 +50,13 @@ func (a Attribute) omitted() bool {
 
 // formatBlock returns a top-level block as `terraform fmt` would leave it. The header is HCL source.
 func formatBlock(header string, attributes []Attribute) []byte {
-	var source bytes.Buffer
-	writeBlock(&source, header, attributes)
-	return hclwrite.Format(source.Bytes())
+	var out bytes.Buffer
+	writeBlock(&out, header, attributes)
+	return hclwrite.Format(out.Bytes())
 }
 
-func writeBlock(source *bytes.Buffer, header string, attributes []Attribute) {
-	source.WriteString(header + " {\n")
+func writeBlock(out *bytes.Buffer, header string, attributes []Attribute) {
+	out.WriteString(header + " {\n")
 	first, afterLong := true, false
 	for _, a := range attributes {
 		if a.omitted() {
@@ -69,12 +70,12 @@ func writeBlock(source *bytes.Buffer, header string, attributes []Attribute) {
 		}
 		long := bytes.Count(entry.Bytes(), []byte("\n")) > 1
 		if !first && (long || afterLong) {
-			source.WriteByte('\n')
+			out.WriteByte('\n')
 		}
-		source.Write(entry.Bytes())
+		out.Write(entry.Bytes())
 		first, afterLong = false, long
 	}
-	source.WriteString("}\n")
+	out.WriteString("}\n")
 }
 
 func expression(value any) string {
@@ -112,7 +113,7 @@ func mapExpression[V any](byKey map[string]V) string {
 	return "{\n" + strings.Join(entries, "\n") + "\n}"
 }
 
-func quote(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
+func quote(text string) string { return source.Render(text) }
 
 var templateEscaper = strings.NewReplacer("${", "$${", "%{", "%%{")
 

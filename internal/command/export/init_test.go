@@ -38,6 +38,7 @@ func TestInitOverwritesNothing(t *testing.T) {
 	s.says(s.tf.Read(repository.SettingsFile), `"logs",`, `!"shop",`)
 
 	s.tf.Write("README.md", "mine")
+	s.Must(os.Remove(filepath.Join(s.out, ".pre-commit-config.yaml")))
 	s.Must(os.Rename(filepath.Join(s.out, "shop"), filepath.Join(s.out, "store")))
 	before := s.files()
 	s.init("--database logs,shop", "store, which declares shop")
@@ -48,6 +49,20 @@ func TestInitOverwritesNothing(t *testing.T) {
 	}
 	s.imports("store")
 	s.imports("logs")
+	s.init("--database shop --ci gitlab", ".pre-commit-config.yaml", "!README")
+}
+
+func TestInitIgnoresTheTablesThatItSkips(t *testing.T) {
+	s := newShell(t)
+	table := s.Orders()
+	table.Name = "a.b"
+	s.CreateTable(table)
+	s.init("--database shop", "not a legal name")
+	written, err := repository.Open(s.out)
+	s.Must(err)
+	if !written.Folders[0].Settings.Ignores(table.FullName()) {
+		t.Errorf("the nightly job would report %s:\n%s", table.FullName(), s.tf.Read(repository.SettingsFile))
+	}
 }
 
 func TestTheHookPassesWhatInitWrote(t *testing.T) {

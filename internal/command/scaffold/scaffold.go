@@ -13,12 +13,10 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
-
 	"terraform-provider-metastore/internal/command/rules"
 	"terraform-provider-metastore/internal/config/release"
 	"terraform-provider-metastore/internal/project/repository"
+	"terraform-provider-metastore/internal/project/source"
 )
 
 // The services that jobs are written for.
@@ -48,46 +46,35 @@ var templates embed.FS
 
 const gitignore = ".gitignore"
 
-// Files lists the repository's own files.
+// Files lists the repository's own files. The settings come last, so a repository that has them has had all the others.
 func Files(options Options) ([]File, error) {
-	sources := [][2]string{
-		{"README.md", "README.md"}, {gitignore, "gitignore"}, {".pre-commit-config.yaml", "pre-commit.yml"},
-		{rules.FileName, "rules.hcl"}, {repository.SettingsFile, "settings.hcl"},
-	}
+	type target struct{ path, template string }
+	targets := []target{{"README.md", "README.md"}, {gitignore, "gitignore"}, {".pre-commit-config.yaml", "pre-commit.yml"}, {rules.FileName, "rules.hcl"}}
 	if options.Service == GitLab {
-		sources = append(sources, [2]string{".gitlab-ci.yml", "gitlab.yml"})
+		targets = append(targets, target{".gitlab-ci.yml", "gitlab.yml"})
 	} else {
 		for _, job := range []string{"review", "apply", "drift"} {
-			sources = append(sources, [2]string{".github/workflows/metastore-" + job + ".yml", "github-" + job + ".yml"})
+			targets = append(targets, target{".github/workflows/metastore-" + job + ".yml", "github-" + job + ".yml"})
 		}
 	}
+	targets = append(targets, target{repository.SettingsFile, "settings.hcl"})
 	// GitHub's expressions have the usual delimiters.
 	all, err := template.New("").Delims("[[", "]]").Funcs(template.FuncMap{
 		"program": func() string { return release.Program },
-		"quote":   func(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) },
+		"quote":   source.Render,
 	}).ParseFS(templates, "templates/*")
 	if err != nil {
 		return nil, err
 	}
 	var files []File
-	for _, source := range sources {
+	for _, t := range targets {
 		var text bytes.Buffer
-		if err := all.ExecuteTemplate(&text, source[1]+".tmpl", options); err != nil {
+		if err := all.ExecuteTemplate(&text, t.template+".tmpl", options); err != nil {
 			return nil, err
 		}
-		files = append(files, File{source[0], text.Bytes()})
+		files = append(files, File{t.path, text.Bytes()})
 	}
 	return files, nil
-}
-
-// ServiceOf tells which jobs a repository has. It is empty if it has none.
-func ServiceOf(dir string) string {
-	if _, err := os.Stat(filepath.Join(dir, ".github", "workflows", "metastore-review.yml")); err == nil {
-		return GitHub
-	} else if _, err := os.Stat(filepath.Join(dir, ".gitlab-ci.yml")); err == nil {
-		return GitLab
-	}
-	return ""
 }
 
 // Create writes the file into the repository, and reports false if something of its name is there.
