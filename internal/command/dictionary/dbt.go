@@ -20,7 +20,7 @@ func (d *Database) Sources() string {
 	y.text(1, "- name", d.Name)
 	y.text(2, "schema", d.Name)
 	// A name may be a keyword.
-	y.line(2, "quoting: {schema: true, identifier: true}")
+	y.line(2, "quoting: {schema: true, identifier: true, column: true}")
 	y.about(2, d.about)
 	if len(d.tables) == 0 {
 		y.line(2, "tables: []")
@@ -56,9 +56,6 @@ func (y *yaml) text(depth int, key, value string) {
 
 func (y *yaml) column(depth int, c column) {
 	y.text(depth, "- name", c.name)
-	if strings.ContainsFunc(strings.ToLower(c.name), func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }) {
-		y.line(depth+1, "quote: true")
-	}
 	y.text(depth+1, "data_type", c.dataType)
 	values := map[string][]string{}
 	for _, tagged := range c.tags {
