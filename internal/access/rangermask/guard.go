@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/mask"
@@ -109,7 +110,7 @@ func newlyTagged(ctx context.Context, change mask.Write) (columns []string, _ er
 		return nil, err
 	}
 	stored, err := change.Stored(ctx)
-	for _, t := range planned.Without(stored).Columns {
+	for _, t := range planned.NewSince(stored) {
 		columns = append(columns, t.Place.String())
 	}
 	return slices.Compact(columns), err
@@ -141,8 +142,10 @@ func (s *site) cover(ctx context.Context, change mask.Write) (isConcerned bool, 
 	if err != nil {
 		return true, nil, err
 	}
-	if err := s.checkShown(planned); err != nil {
-		return true, nil, err
+	for _, p := range s.policies("") {
+		if err := access.CheckShown(planned, p); err != nil {
+			return true, nil, err
+		}
 	}
 	err = s.eachService(ctx, planned.AlsoAsIn(stored), func(service *store, policies []mask.Policy, d difference) error {
 		if err := d.refusal(); err != nil {
@@ -153,16 +156,6 @@ func (s *site) cover(ctx context.Context, change mask.Write) (isConcerned bool, 
 		return err
 	})
 	return true, deliveries, err
-}
-
-// checkShown refuses a write whose tags may come from, or go to, something in a policy's databases that cannot be read.
-func (s *site) checkShown(planned mask.Survey) error {
-	for _, p := range s.policies("") {
-		if err := hiddenInside(planned.Hidden, p); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func longestWait(policies []mask.Policy) (longest time.Duration) {

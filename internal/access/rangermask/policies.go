@@ -8,7 +8,6 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/ranger"
-	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/finding"
@@ -149,8 +148,10 @@ func (s *site) differenceOf(ctx context.Context, service *store, want *mask.Poli
 			return difference{}, err
 		}
 	}
-	if err := checkSurvey(ctx, survey, want); err != nil {
-		return difference{}, err
+	if want != nil {
+		if err := access.CheckSurvey(ctx, survey, *want); err != nil {
+			return difference{}, err
+		}
 	}
 	wanted := slices.DeleteFunc(service.Masks(policies, survey.Columns), func(p ranger.Policy) bool {
 		at, _ := service.slotOf(p)
@@ -161,34 +162,6 @@ func (s *site) differenceOf(ctx context.Context, service *store, want *mask.Poli
 		return !IsOwnedBy(e.stored, own) || survey.Hides(e.at.Table) && (want != nil || !isOnlyOwnedBy(e.stored, own))
 	})
 	return d, nil
-}
-
-// checkSurvey fails for what the policy must cover and cannot see. A hidden view elsewhere only might inherit a tag.
-func checkSurvey(ctx context.Context, survey mask.Survey, p *mask.Policy) error {
-	if p == nil {
-		return nil
-	}
-	for _, stray := range survey.StrayIn(*p) {
-		finding.Notify(ctx, stray)
-	}
-	hidden := survey.Hidden
-	if len(hidden) == 0 {
-		return nil
-	}
-	if err := hiddenInside(hidden, *p); err != nil {
-		return err
-	}
-	finding.Notify(ctx, finding.Finding{Code: finding.CodeViewNotAnalysed, Object: noteObject, Message: fmt.Sprintf(
-		"The server would not show these, so views among them may lack a mask: %s.", catalog.SomeNames(attrs.Convert(hidden, meta.Name.String)))})
-	return nil
-}
-
-func hiddenInside(hidden []meta.Name, p mask.Policy) error {
-	inside := slices.DeleteFunc(slices.Clone(hidden), func(name meta.Name) bool { return !p.HasDatabase(name.Database) })
-	if len(inside) == 0 {
-		return nil
-	}
-	return fmt.Errorf("the mask policy %s covers these, whose tags cannot be read: %s", p.ID(), catalog.SomeNames(attrs.Convert(inside, meta.Name.String)))
 }
 
 func isOnlyOwnedBy(p ranger.Policy, names []string) bool {

@@ -101,7 +101,7 @@ func (s *Systems) readRanger(ctx context.Context, client *ranger.Client, c Clien
 		return fmt.Errorf("listing the security zones: %w", err)
 	}
 	roles, err := client.Roles(ctx)
-	s.noteGap("the members of Ranger's roles", "", err)
+	knowsRoles := s.noteGap("the members of Ranger's roles", "", err)
 	for _, name := range c.Services {
 		if !slices.ContainsFunc(services, func(service ranger.Service) bool { return service.Name == name }) {
 			s.noteGap("Ranger "+name, "", errors.New("Ranger shows this user no such service"))
@@ -120,13 +120,22 @@ func (s *Systems) readRanger(ctx context.Context, client *ranger.Client, c Clien
 			s.Gaps = append(s.Gaps, Gap{System: system.Name(), Reason: "it is not among the services that were named"})
 			continue
 		case service.IsHidden:
-			s.noteGap(system.Name(), "", errors.New("this user is no administrator, and sees only some of its policies"))
+			s.noteGap(system.Name(), "", errors.New("this user is no administrator, and sees only some of its policies, so no mask is counted"))
 		case service.TagService != "":
 			s.Gaps = append(s.Gaps, Gap{System: "Ranger " + service.TagService, Reason: "its policies go by tags that Ranger gets from Atlas"})
 		}
-		if system.Policies, err = client.PoliciesInAllZones(ctx, service.Name, zones); s.noteGap(system.Name(), "", err) {
-			s.Ranger = append(s.Ranger, system)
+		if system.Policies, err = client.PoliciesInAllZones(ctx, service.Name, zones); !s.noteGap(system.Name(), "", err) {
+			continue
 		}
+		// A policy or a membership that cannot be read may free anyone of a mask.
+		if service.IsHidden || !knowsRoles && slices.ContainsFunc(system.Policies, masksByRole) {
+			system.Policies = slices.DeleteFunc(system.Policies, func(p ranger.Policy) bool { return p.Type == ranger.MaskPolicy })
+		}
+		s.Ranger = append(s.Ranger, system)
 	}
 	return nil
+}
+
+func masksByRole(p ranger.Policy) bool {
+	return slices.ContainsFunc(p.Masks, func(rule ranger.Rule) bool { return len(rule.Roles) > 0 })
 }

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/mask"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/model/tags"
 	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/reconcile/dependents"
 )
@@ -39,6 +40,11 @@ type Answer struct {
 	// Filters has the views that only filter, join, group or sort by the column.
 	Filters []meta.Name
 	Gaps    []readers.Gap
+}
+
+// IsPartial reports that a read has failed, so that readers may be missing.
+func (a Answer) IsPartial() bool {
+	return slices.ContainsFunc(a.Gaps, func(gap readers.Gap) bool { return gap.HasFailed })
 }
 
 // WhoCanRead takes a column, a nested field, or none for all columns. It fails only if the catalog cannot be read.
@@ -89,7 +95,7 @@ func (a *Answer) follow(ctx context.Context, lineage *dependents.Lineage) (ways 
 	for _, column := range a.Columns {
 		reach := whole
 		if a.Column == "" && len(whole.Columns) > 0 {
-			if reach, err = lineage.Reach(ctx, a.Table, "`"+strings.ReplaceAll(column, "`", "``")+"`"); err != nil {
+			if reach, err = lineage.Reach(ctx, a.Table, tags.Path{column}.String()); err != nil {
 				return nil, err
 			}
 		}

@@ -68,16 +68,13 @@ func (a Answer) Report() *report.Report {
 	}
 	r.Summary = report.Count(len(sees), "principal") + " can read " + strings.TrimSuffix(a.Table.String()+"."+a.Column, ".") + ", " +
 		strconv.Itoa(inClear) + " of them without a mask."
+	if a.IsPartial() {
+		r.Summary = "The answer is incomplete. As far as it goes, " + r.Summary
+	}
 	if len(a.Filters) > 0 {
 		r.Notes = append(r.Notes, "These views show none of the values, and filter, join, group or sort by them: "+catalog.SomeNames(texts(a.Filters))+".")
 	}
-	AddGaps(r, a.Gaps)
-	return r
-}
-
-// AddGaps has a note for each system that was not asked, or an error if that failed.
-func AddGaps(r *report.Report, gaps []readers.Gap) {
-	for _, gap := range gaps {
+	for _, gap := range a.Gaps {
 		if gap.HasFailed {
 			r.Findings = append(r.Findings, report.Finding{Finding: finding.Finding{
 				Code: finding.CodeNotAsked, Object: gap.System, Message: "It could not be asked, so readers may be missing: " + gap.Reason,
@@ -86,6 +83,7 @@ func AddGaps(r *report.Report, gaps []readers.Gap) {
 			r.Notes = append(r.Notes, "Not asked: "+gap.System+", since "+gap.Reason+".")
 		}
 	}
+	return r
 }
 
 // what names the columns of rows that differ in nothing else.

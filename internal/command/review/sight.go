@@ -42,7 +42,8 @@ func (r *reviewer) checkSight(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("finding the tagged columns: %w", err)
 		}
-		if len(lake.columns) == 0 {
+		// What is hidden may have tagged columns. That is worth a finding only to those who are known to use tags.
+		if len(lake.columns) == 0 && (len(lake.hidden) == 0 || r.judgedChange(lake) < 0) {
 			continue
 		}
 		for _, s := range r.shiftsIn(ctx, server, lake) {
@@ -124,7 +125,7 @@ func (r *reviewer) shiftsIn(ctx context.Context, server string, lake *sightLake)
 	}
 	for _, column := range lake.columns {
 		for _, s := range audit.Shifts(ask(was, column.before), ask(will, column.after)) {
-			if !failed[s.System] {
+			if system, _, _ := strings.Cut(s.System, ", catalog "); !failed[system] {
 				shifts = append(shifts, shift{s, column})
 			}
 		}
@@ -133,11 +134,15 @@ func (r *reviewer) shiftsIn(ctx context.Context, server string, lake *sightLake)
 	return shifts
 }
 
-// noteGapsOfSight fails the review for a system that does not answer, or a value that is not known, only if a house rule
-// depends on that.
+// judgedChange finds the first changed object whose folder has a house rule on sight, or returns -1.
+func (r *reviewer) judgedChange(lake *sightLake) int {
+	return slices.IndexFunc(lake.changed, func(o *object) bool { return r.folders[o.Resource].Rules.JudgesSight() })
+}
+
+// noteGapsOfSight fails the review for a system that does not answer only if a house rule depends on that.
 func (r *reviewer) noteGapsOfSight(lake *sightLake, gaps []readers.Gap) {
 	var unasked []string
-	judged := slices.IndexFunc(lake.changed, func(o *object) bool { return r.folders[o.Resource].Rules.JudgesSight() })
+	judged := r.judgedChange(lake)
 	if len(lake.hidden) > 0 {
 		gaps = append(gaps, readers.Gap{System: "the catalog", HasFailed: true, Reason: "it would not show " + catalog.SomeNames(attrs.Convert(lake.hidden, meta.Name.String))})
 	}

@@ -2,12 +2,10 @@ package mask
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"strings"
 
-	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/syntax/hivetype"
 )
@@ -40,85 +38,6 @@ type Tagged struct {
 	// IsComputed is set unless an inherited column is known to hold just the values of its sources.
 	IsComputed bool
 }
-
-// Survey has the tagged columns of some objects.
-type Survey struct {
-	// Objects are those that were looked at. The name of a database stands for all that is in it.
-	Objects []meta.Name
-	Columns []Tagged
-	// Hidden are the databases, tables and views that the server would not show.
-	Hidden []meta.Name
-	// Stray are the tagged columns that their table lacks, as after an engine has renamed one.
-	Stray []Place
-	// Pending are the planned ones whose columns, query or tags are known only when the change is made.
-	Pending []meta.Name
-}
-
-// Knows returns a test of whether a table or a view has no tagged column but those in the survey.
-func (s Survey) Knows() func(meta.Name) bool {
-	isSeen := map[meta.Name]bool{}
-	for _, name := range s.Objects {
-		isSeen[name] = true
-	}
-	return func(name meta.Name) bool {
-		return (isSeen[name] || isSeen[meta.Name{Database: name.Database}]) && !s.Hides(name)
-	}
-}
-
-// Hides reports whether a table or a view is hidden, or in a hidden database.
-func (s Survey) Hides(name meta.Name) bool {
-	return slices.Contains(s.Hidden, name) || slices.Contains(s.Hidden, meta.Name{Database: name.Database})
-}
-
-// StrayIn warns of the stray tags in a policy's databases.
-func (s Survey) StrayIn(p Policy) (found finding.List) {
-	for _, place := range s.Stray {
-		if p.hasPlace(place) {
-			found = append(found, finding.Finding{Code: finding.CodeMaskLeft, Level: finding.Warning, Object: place.Table.String(), Message: "The table has " +
-				"a tag for the column " + place.Column + ", and no such column. If an engine has renamed it, it has no mask until its new name is tagged."})
-		}
-	}
-	return found
-}
-
-// Without leaves out the tags that the same columns have in the other survey.
-func (s Survey) Without(other Survey) Survey {
-	type tag struct {
-		Place
-		name, value string
-	}
-	isInOther := map[tag]bool{}
-	for _, t := range other.Columns {
-		isInOther[tag{t.Place, t.Tag, t.Value}] = true
-	}
-	s.Columns = slices.DeleteFunc(slices.Clone(s.Columns), func(t Tagged) bool { return isInOther[tag{t.Place, t.Tag, t.Value}] })
-	return s
-}
-
-// AlsoAsIn adds what the other survey says of the same columns. The masks of the result are right for both.
-func (s Survey) AlsoAsIn(other Survey) Survey {
-	isHere := map[Place]bool{}
-	for _, t := range s.Columns {
-		isHere[t.Place] = true
-	}
-	s.Columns = slices.Concat(s.Columns, slices.DeleteFunc(slices.Clone(other.Columns), func(t Tagged) bool { return !isHere[t.Place] }))
-	return s
-}
-
-// Write is a change of the catalog, as far as masks are concerned. Both surveys cover the objects that it changes, and the
-// views on them.
-type Write interface {
-	// Planned surveys the catalog as the write would leave it. It has no objects if no mask can depend on the write.
-	Planned(context.Context) (Survey, error)
-	// Stored surveys the catalog as it is at the time of the call.
-	Stored(context.Context) (Survey, error)
-}
-
-// Step masks what one part of a write will need, just before that part is made. It is safe for concurrent use.
-type Step func(Write) error
-
-// Lake surveys the databases that match some patterns, some more tables and views, and all views that inherit from those.
-type Lake func(ctx context.Context, patterns []string, more []meta.Name) (Survey, error)
 
 // Engine is what evaluates a mask.
 type Engine int

@@ -3,6 +3,10 @@ package masks_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -161,4 +165,45 @@ func TestTrinosRulesMustComeAfterANewTag(t *testing.T) {
 	both := customers(`column_tags = { email = { pii = "email" }, id = { pii = "id" } }`)
 	plan := s.Declare(both, rules(`ahead = { "shop.customers.id" = "pii=id" }`)).MustPlan()
 	says(t, fmt.Sprint(plan.Output("rules")), `"name": "id", "mask": "NULL"`)
+}
+
+func TestAFailedReadIsNeitherAMaskNorNobody(t *testing.T) {
+	s := newSite(t)
+	exceptStaff := strings.Replace(piiPolicy, `groups = ["fraud"]`, "roles = [metastore_ranger_role.staff.name]", 1)
+	parts := []string{
+		block("ranger_role", "staff", `name = "staff"; groups = ["analysts"]`), exceptStaff, customers(emailIsPII, afterPolicy),
+		rangerAccess("shop", "*", rule("allow", `groups = ["analysts"]`)),
+	}
+	s.Declare(parts...).Apply()
+
+	t.Log("Ranger does not show who is in the role that is an exception")
+	direct := s.admin.URL
+	address, _ := url.Parse(direct)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.Path, "/roles") {
+			http.Error(w, "no", http.StatusForbidden)
+			return
+		}
+		httputil.NewSingleHostReverseProxy(address).ServeHTTP(w, r)
+	}))
+	defer proxy.Close()
+	s.admin.URL = proxy.URL
+	says(t, s.run(2, "who-can-read", "shop.customers.email"), "group analysts reads shop.customers.email in the clear")
+	s.admin.URL = direct
+
+	t.Log("the metastore does not show its grants")
+	s.Server.At("Grants").Always().Fail(memory.Refusal("no"))
+	says(t, s.run(2, "who-can-read", "shop.customers.email"), "The answer is incomplete")
+	plan := s.Declare(append(parts, `data "metastore_who_can_read" "all" {
+		database = "shop"
+		table    = "customers"
+	}
+	output "is_null" { value = data.metastore_who_can_read.all.readers == null }`)...).MustPlan()
+	says(t, fmt.Sprint(plan.Output("is_null")), "true")
+
+	t.Log("a review cannot read the table that a new view shows")
+	s.Write("metastore-rules.hcl", example(t, "guides/masking/metastore-rules.hcl"))
+	saved := s.Declare(append(parts, contacts())...).MustPlan().Save()
+	s.Server.At("Table", "Tables").Always().Fail(memory.Refusal("no"))
+	says(t, s.run(2, "review", "--dir", s.Dir, saved), "would not show shop.customers")
 }

@@ -260,6 +260,12 @@ func TestWithoutRangerOnlyTaggedColumnsWait(t *testing.T) {
 	if properties := s.Table("customers").Properties; properties["metastore.column_tag.email:pii"] != "" {
 		t.Errorf("the table has %v", properties)
 	}
+
+	t.Log("a view that comes to compute a tagged column needs another mask")
+	tables.Write("provider.tf", s.provider(""))
+	tables.Declare(customers(emailIsPII), contacts()).Apply()
+	tables.Write("provider.tf", strings.Replace(s.provider(""), rangertest.Password, "wrong", 1))
+	tables.Declare(customers(emailIsPII), strings.Replace(contacts(), "email AS", "substr(email, 1, 4) AS", 1)).ApplyFails("Nothing was written", "shop.contacts.address")
 }
 
 // history is a table and a chain of views with random queries, as resources or as one set.

@@ -196,3 +196,20 @@ func TestMistakesInAPolicy(t *testing.T) {
 	}
 	says(t, newSite(t).Declare(strings.Replace(piiPolicy, "shop", "shpo", 1)).MustPlan().Diagnostics.String(), "Nothing matches shpo")
 }
+
+func TestAViewKeepsItsMaskWhileItsTableCannotBeRead(t *testing.T) {
+	for _, method := range []string{"Tables", "TableNames", "Database"} {
+		s := newSite(t)
+		s.CreateDatabase("hr")
+		staff := s.Orders()
+		staff.Database, staff.Name, staff.Location, staff.Properties = "hr", "staff", "", map[string]string{"metastore.tag.pii": "all"}
+		s.CreateTable(staff)
+		s.Declare(piiPolicy, view("people", "SELECT "+staff.Columns[0].Name+" FROM hr.staff", afterPolicy)).Apply()
+		masks := masksIn(s.admin.Policies())
+		s.Server.At(method, "Table").When(func(c memory.Call) bool { return strings.HasPrefix(c.Subject, "hr") }).Always().Fail(memory.Refusal("no"))
+		s.PlanFails("covers shop.people", "cannot read hr")
+		if s.wantMasks(masks...); len(masks) != 1 {
+			t.Errorf("the view has the masks %q", masks)
+		}
+	}
+}

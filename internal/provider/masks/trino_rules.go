@@ -2,7 +2,6 @@ package masks
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 
 	"terraform-provider-metastore/internal/access"
 	"terraform-provider-metastore/internal/access/trinorules"
-	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/finding"
@@ -118,13 +116,13 @@ func renderTrinoRules(ctx context.Context, env reconcile.Env, config attrs.Objec
 		if err := env.Masks.PlanRendering(ctx, env.Catalog(), masking.Rendering{Policies: rules.Policies, Ahead: places}).Err(); err != nil {
 			return nil, err
 		}
-		rules.Tagged = append(rules.Tagged, mask.Survey{Columns: ahead}.Without(mask.Survey{Columns: rules.Tagged}).Columns...)
+		rules.Tagged = append(rules.Tagged, mask.Survey{Columns: ahead}.NewSince(mask.Survey{Columns: rules.Tagged})...)
 	}
 	text, err := rules.JSON()
 	return attrs.Values{"json": text}, err
 }
 
-// readTagged fails if anything in the policies' databases is hidden. A view elsewhere needs no mask of its own to be safe.
+// readTagged adds what the metastore has to the rules.
 func readTagged(ctx context.Context, env reconcile.Env, rules *trinorules.Rules) error {
 	var all mask.Policy
 	for _, p := range rules.Policies {
@@ -134,11 +132,8 @@ func readTagged(ctx context.Context, env reconcile.Env, rules *trinorules.Rules)
 	if err != nil {
 		return err
 	}
-	if hidden := slices.DeleteFunc(survey.Hidden, func(name meta.Name) bool { return !all.HasDatabase(name.Database) }); len(hidden) > 0 {
-		return fmt.Errorf("the tags of these cannot be read: %s", catalog.SomeNames(attrs.Convert(hidden, meta.Name.String)))
-	}
-	for _, stray := range survey.StrayIn(all) {
-		finding.Notify(ctx, stray)
+	if err := access.CheckSurvey(ctx, survey, all); err != nil {
+		return err
 	}
 	rules.Tagged = survey.Columns
 	rules.RunsAs = map[meta.Name]string{}

@@ -20,14 +20,15 @@ func newWhoCanReadDataSource() datasource.DataSource {
 	return &lookup.DataSource{
 		Noun: "who_can_read",
 		Description: "Lists who can read a table or a column, directly or through views, under the metastore's grants, Ranger, Sentry and " +
-			"HDFS's permissions. A system that cannot be asked is no error, so check `not_asked`. See the [guide](../guides/masking.md).",
+			"HDFS's permissions. See the [guide](../guides/masking.md).",
 		Attributes: map[string]schema.Attribute{
 			"database":        lookup.InputString("The database.", attribute.Checked(meta.CheckDatabaseName)),
 			"table":           lookup.InputString("The table or view.", attribute.Checked(meta.CheckObjectName)),
 			"column":          lookup.OptionalInput("A column, or a nested field such as `address.zip`. If omitted, every column.", attribute.NotEmpty),
 			"ranger_services": inputSet(false, "The services of Ranger that guard this metastore. If omitted, all of the types `hive` and `trino`."),
 			"trino_catalogs":  inputSet(false, "Trino's names for this metastore. If omitted, each catalog that Ranger's policies name."),
-			"readers": lookup.Objects("One element for each way in which a principal can read a column.", map[string]schema.Attribute{
+			"readers": lookup.Objects("One element for each way in which a principal can read a column. It is null if a read has failed, "+
+				"and `not_asked` then says which.", map[string]schema.Attribute{
 				"system":         lookup.String("`metastore grants`, `Ranger` with the service, `Sentry` or `HDFS`."),
 				"principal_type": lookup.String("`user`, `group`, `role` or `everyone`."),
 				"principal":      lookup.String("The name, or null for everyone."),
@@ -63,7 +64,12 @@ func newWhoCanReadDataSource() datasource.DataSource {
 				Services: config.Strings("ranger_services"), Catalogs: access.FoldedSet(config.Strings("trino_catalogs")),
 			}
 			answer, err := audit.WhoCanRead(ctx, env, clients, meta.NewName(config.Text("database"), config.Text("table")), config.Text("column"))
-			return answer.Values(), err
+			values := answer.Values()
+			if answer.IsPartial() {
+				// A check that nobody reads the column must not pass on a part of the readers.
+				values["readers"] = nil
+			}
+			return values, err
 		},
 	}
 }

@@ -147,10 +147,8 @@ func (l *Lineage) readTables(ctx context.Context, names []meta.Name) error {
 			name := meta.NewName(database, byDatabase[database][i])
 			if result.Err == nil {
 				entries = append(entries, result.Table)
-			} else if l.objects[name] == nil {
-				if err := l.unlessHidden(ctx, name, result.Err); err != nil {
-					return err
-				}
+			} else if err := l.unlessHidden(ctx, name, result.Err); err != nil {
+				return err
 			}
 		}
 	}

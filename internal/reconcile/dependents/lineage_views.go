@@ -26,6 +26,8 @@ type tracedView struct {
 	queries []*view
 	// reads has all the tables and views that exist and that a query may read, in order.
 	reads []meta.Name
+	// namesHidden is set if a query may read a database whose tables cannot be listed, so that reads may lack some.
+	namesHidden bool
 	// trace is nil until it is needed.
 	trace *trace
 }
@@ -131,22 +133,20 @@ func (l *Lineage) findReads(ctx context.Context, v *tracedView) error {
 		if q.query == nil && q.run.SQL == "" {
 			l.hidden[q.FullName()] = true
 		}
-		mentioned, err := l.mentioned(ctx, text.String(), q.run.Database)
-		if err != nil {
+		if err := l.addMentioned(ctx, v, text.String(), q.run.Database); err != nil {
 			return err
 		}
-		v.reads = append(v.reads, mentioned...)
 	}
 	slices.SortFunc(v.reads, compareNames)
 	v.reads = slices.Compact(v.reads)
 	return nil
 }
 
-// mentioned lists the tables and views whose names are in a text, with that of their database unless it is the home. Without
-// a home, any database can be it.
-func (l *Lineage) mentioned(ctx context.Context, text, home string) (names []meta.Name, _ error) {
+// addMentioned has the view read each table and view whose name is in the text. The name of its database must be there too,
+// unless that is the query's home. Without a home, any database can be it.
+func (l *Lineage) addMentioned(ctx context.Context, v *tracedView, text, home string) error {
 	if text == "" {
-		return nil, nil
+		return nil
 	}
 	words := wordsOf(text)
 	for _, database := range slices.Concat(l.databases, slices.Sorted(maps.Keys(l.changed))) {
@@ -155,15 +155,16 @@ func (l *Lineage) mentioned(ctx context.Context, text, home string) (names []met
 		}
 		listed, err := l.list(ctx, database)
 		if err != nil {
-			return nil, err
+			return err
 		}
+		v.namesHidden = v.namesHidden || l.hidden[meta.NewName(database, "")]
 		for _, object := range listed {
 			if words.has(object) {
-				names = append(names, meta.NewName(database, object))
+				v.reads = append(v.reads, meta.NewName(database, object))
 			}
 		}
 	}
-	return names, nil
+	return nil
 }
 
 // words are those of a text, in lower case.

@@ -52,6 +52,8 @@ type Tagged struct {
 	Pending []meta.Name
 	// Hidden has the databases, tables and views that could not be read, so that tagged columns may be missing.
 	Hidden []meta.Name
+	// OnHidden has the views that read any of those, directly or not, and so may inherit more tags than are listed.
+	OnHidden []meta.Name
 }
 
 // TaggedColumns lists the columns of the databases' tables and views that carry tags, their own or inherited ones. A column
@@ -108,8 +110,22 @@ func (l *Lineage) TaggedColumnsOf(ctx context.Context, inside []meta.Name) (Tagg
 			found.Pending = append(found.Pending, name)
 		}
 	}
-	found.Hidden = sortedNames(l.hidden)
+	found.Hidden, found.OnHidden = sortedNames(l.hidden), l.onHidden(ordered)
 	return found, nil
+}
+
+// onHidden picks the views that read something hidden from the names, which upstream has ordered.
+func (l *Lineage) onHidden(ordered []meta.Name) []meta.Name {
+	found := map[meta.Name]bool{}
+	isUnknown := func(name meta.Name) bool {
+		return found[name] || l.hidden[name] || l.hidden[meta.NewName(name.Database, "")]
+	}
+	for _, name := range ordered {
+		if v := l.views[name]; v != nil && (v.namesHidden || slices.ContainsFunc(v.reads, isUnknown)) {
+			found[name] = true
+		}
+	}
+	return sortedNames(found)
 }
 
 // declaredMarks reads the objects, and marks their columns with the tags that need no lineage.

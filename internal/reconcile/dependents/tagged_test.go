@@ -140,6 +140,10 @@ func TestWhatCannotBeReadOrFoundIsListed(t *testing.T) {
 	m := taggedLake(t, declared("bi.a", "spark", "SELECT note FROM shop.orders"))
 	m.tag("customers", tags.Entry{Column: "mail", Tag: "pii"}, tags.Entry{Column: "address.post", Tag: "x", Value: "post"})
 	m.failures[name("orders")] = driver.ErrRefused
-	equal(t, "hidden", m.tagged(dependents.Changes{}, "bi").Hidden, "[shop.orders]")
+	m.add(declared("bi.b", "spark", "SELECT note FROM bi.a", "note string"), declared("bi.c", "spark", "SELECT name FROM shop.customers"))
+	found := m.tagged(dependents.Changes{}, "bi")
+	equal(t, "hidden", fmt.Sprint(found.Hidden, found.OnHidden), "[shop.orders] [bi.a bi.b]")
+	changed := dependents.Changes{Tables: tables{name("orders"): {Columns: viewtest.Columns("note string")}}}
+	equal(t, "the tags of a changed table", m.tagged(changed, "shop").Hidden, "[shop.orders]")
 	equal(t, "stray", m.tagged(dependents.Changes{}, "shop").Stray, "[shop.customers.address.post shop.customers.mail]")
 }

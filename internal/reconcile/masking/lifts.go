@@ -42,7 +42,7 @@ func (j judge) noteLift(cause string, before []masked, stays map[masked]bool) {
 }
 
 // noteLiftsOfDatabase is for a database's tag, which its tables can take over only after it, since they depend on it. If
-// something cannot be read, the write reports that.
+// the policies cannot be read, the write lifts no mask.
 func (j judge) noteLiftsOfDatabase(ctx context.Context, d *Declaration) {
 	database := meta.NewName(d.Name, "")
 	if _, changesTags := d.Changes.Tags[database]; !changesTags || len(d.Changes.Tables) > 0 {
@@ -52,8 +52,11 @@ func (j judge) noteLiftsOfDatabase(ctx context.Context, d *Declaration) {
 	if len(policies) == 0 {
 		return
 	}
-	stored, _ := j.survey(ctx, j.source, dependents.Changes{}, []meta.Name{database})
-	if planned, err := j.survey(ctx, j.source, d.Changes, stored.Objects); err == nil {
+	stored, err := j.survey(ctx, j.source, dependents.Changes{}, []meta.Name{database})
+	if j.failed(err) {
+		return
+	}
+	if planned, err := j.survey(ctx, j.source, d.Changes, stored.Objects); !j.failed(err) {
 		before, _ := maskedIn(policies, stored)
 		_, stays := maskedIn(policies, planned)
 		j.noteLift("the change of "+d.String(), before, stays)
@@ -65,7 +68,10 @@ func (j judge) noteLiftsOfPolicy(ctx context.Context, change PolicyChange) {
 		return
 	}
 	policies, _ := j.Keeper.Policies(ctx)
-	stored, _ := j.Lake(j.source)(ctx, change.Before.Databases, nil)
+	stored, err := j.Lake(j.source)(ctx, change.Before.Databases, nil)
+	if j.failed(err) {
+		return
+	}
 	before, _ := maskedIn([]mask.Policy{*change.Before}, stored)
 	_, stays := maskedIn(applied(policies, change), stored)
 	j.noteLift("the change of the mask policy "+change.Before.ID(), before, stays)
@@ -98,7 +104,10 @@ func (j judge) checkLifts(ctx context.Context) {
 		for _, column := range l.columns {
 			names = append(names, column.Table)
 		}
-		planned, _ := j.survey(ctx, j.source, changes, names)
+		planned, err := j.survey(ctx, j.source, changes, names)
+		if j.failed(err) {
+			return
+		}
 		_, isMasked := maskedIn(applied(policies, j.ledger.policies...), planned)
 		if i := slices.IndexFunc(l.columns, func(column masked) bool { return isMasked[column] }); i >= 0 {
 			j.refuse(fmt.Sprintf("This plan lifts masks by %s, and puts them back by another change.", l.cause),

@@ -172,6 +172,14 @@ func (j judge) refuse(cause, format string, args ...any) {
 	*j.found = append(*j.found, finding.Finding{Code: finding.CodeMaskUnordered, Message: cause + " " + fmt.Sprintf(format, args...)})
 }
 
+// failed reports a survey that could not be made. The apply cannot make up for it, since it sees one write at a time.
+func (j judge) failed(err error) bool {
+	if err != nil {
+		j.found.Add(fmt.Errorf("it is not known whether this plan leaves a tagged column without its mask: %w", err))
+	}
+	return err != nil
+}
+
 // exposure is tagged columns that a declaration brings about.
 type exposure struct {
 	cause *Declaration
@@ -189,15 +197,14 @@ func (j judge) exposures(ctx context.Context, declarations []*Declaration, names
 	if err == nil && len(planned.Columns) > 0 {
 		stored, err = j.survey(ctx, j.source, dependents.Changes{}, planned.Objects)
 	}
-	if err != nil {
-		j.found.Add(fmt.Errorf("it is not known whether this plan needs a mask: %w", err))
+	if j.failed(err) {
 		return nil
 	}
 	columns := map[*Declaration][]string{}
 	for _, name := range planned.Pending {
 		columns[writers[name]] = append(columns[writers[name]], "whatever "+name.String()+" turns out to have")
 	}
-	for _, t := range planned.Without(stored).Columns {
+	for _, t := range planned.NewSince(stored) {
 		if counts(t) {
 			cause := causeOf(t, writers, declarations)
 			columns[cause] = append(columns[cause], t.Place.String())

@@ -54,7 +54,8 @@ func Survey(ctx context.Context, lineage *dependents.Lineage, names []meta.Name)
 	}
 	return mask.Survey{
 		Objects: slices.Concat(names, objects), Columns: attrs.Convert(slices.Concat(whole.Columns, single.Columns), taggedOf),
-		Stray: attrs.Convert(whole.Stray, placeOf), Hidden: single.Hidden, Pending: slices.Concat(whole.Pending, single.Pending),
+		Stray: attrs.Convert(whole.Stray, placeOf), Pending: slices.Concat(whole.Pending, single.Pending),
+		Hidden: single.Hidden, OnHidden: slices.Concat(whole.OnHidden, single.OnHidden),
 	}, err
 }
 
