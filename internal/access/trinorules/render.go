@@ -11,43 +11,6 @@ import (
 	"terraform-provider-metastore/internal/model/meta"
 )
 
-// file has both sections, since Trino lets everyone do everything that an absent section is about.
-type file struct {
-	Schemas []schemaRule `json:"schemas"`
-	Tables  []tableRule  `json:"tables"`
-}
-
-// match has regular expressions. An empty one matches anything.
-type match struct {
-	User    string `json:"user,omitempty"`
-	Group   string `json:"group,omitempty"`
-	Catalog string `json:"catalog,omitempty"`
-	Schema  string `json:"schema,omitempty"`
-}
-
-type schemaRule struct {
-	match
-	Owner bool `json:"owner"`
-}
-
-type tableRule struct {
-	match
-	Table      string       `json:"table,omitempty"`
-	Privileges []string     `json:"privileges"`
-	Filter     string       `json:"filter,omitempty"`
-	Columns    []columnRule `json:"columns,omitempty"`
-}
-
-type columnRule struct {
-	Name  string `json:"name"`
-	Allow *bool  `json:"allow,omitempty"`
-	Mask  string `json:"mask,omitempty"`
-}
-
-// metadataSuffix matches what follows a table's name in that of its metadata. Those tables show values too, such as each
-// file's smallest and largest, and no mask reaches them.
-const metadataSuffix = `\$.*`
-
 // pathColumns are hidden columns that show the values of partition keys, and a masked column may be one.
 var pathColumns = []string{"$path", "$partition"}
 
@@ -92,17 +55,23 @@ func (r Rules) JSON() (string, error) {
 	return text.String(), err
 }
 
+// collect finds the masks of each table, and the tables that need rules of their own.
 func (w *renderer) collect() {
 	ofTable := map[meta.Name][]*mask.Policy{}
-	for _, c := range mask.Cover(w.Policies, w.Tagged, mask.TrinoWithFiles) {
-		// The source's mask holds inside the view, and a hash of a hash would no longer join with the table.
-		if c.IsMaskedAtSource && (c.Mask.Kind == mask.Hash || c.Mask.Kind == mask.Custom) && w.readsUnderMasks(c) {
+	missing := mask.Survey{Columns: w.Ahead}.NewSince(mask.Survey{Columns: w.Tagged})
+	for _, c := range mask.Cover(w.Policies, slices.Concat(w.Tagged, missing), mask.TrinoWithFiles) {
+		isMaskedInside := c.IsMaskedAtSource && w.readsUnderMasks(c)
+		// A hash of a hash would no longer join with the table.
+		if isMaskedInside && (c.Mask.Kind == mask.Hash || c.Mask.Kind == mask.Custom) {
 			continue
 		}
 		if w.masks[c.Table] == nil {
 			w.tables[c.Table.Database] = append(w.tables[c.Table.Database], c.Table.Object)
 		}
-		w.masks[c.Table] = append(w.masks[c.Table], columnRule{Name: c.Column, Mask: maskSQL(c.Column, c.Policies, maskedValue(c))})
+		isAhead := slices.ContainsFunc(w.Ahead, func(t mask.Tagged) bool { return t.Place == c.Place })
+		w.masks[c.Table] = append(w.masks[c.Table], columnRule{
+			Name: c.Column, Mask: maskSQL(c.Column, c.Policies, maskedValue(c)), mustExist: !isAhead && !isMaskedInside,
+		})
 		for _, p := range c.Policies {
 			if !c.IsView && !slices.Contains(ofTable[c.Table], p) {
 				ofTable[c.Table] = append(ofTable[c.Table], p)
@@ -174,15 +143,6 @@ func (w *renderer) schemaRules() []schemaRule {
 	return rules
 }
 
-// treatment is all that the rules say of a class of tables.
-type treatment struct {
-	grants []grant
-	filter string
-	masks  []columnRule
-	// unfiltered are the exceptions of all filters, and unmasked those of all masks.
-	unfiltered, unmasked mask.Principals
-}
-
 // rulesIn leaves no table of the databases to a later class.
 func (w *renderer) rulesIn(database class) (rules []tableRule, _ error) {
 	here := w.Rules
@@ -227,66 +187,4 @@ func (w *renderer) rulesIn(database class) (rules []tableRule, _ error) {
 		rules = append(rules, t.rules(match{Catalog: w.catalog, Schema: database.regex()}, "(?:"+strings.Join(regexes[i], "|")+")")...)
 	}
 	return rules, nil
-}
-
-func (r Rules) treatmentOf(table class) (t treatment, err error) {
-	t.grants, err = merge(slices.DeleteFunc(slices.Clone(r.Access), func(a Access) bool { return !table.isIn(a.Tables) }), r.FirstRuleWins)
-	filters := slices.DeleteFunc(slices.Clone(r.Filters), func(f RowFilter) bool { return !table.isIn(f.Tables) })
-	for i, f := range filters {
-		if t.unfiltered = t.unfiltered.AlsoIn(f.Except); i == 0 {
-			t.unfiltered = f.Except
-		}
-	}
-	t.filter = filterSQL(filters)
-	return t, err
-}
-
-func (t treatment) unreadable() treatment {
-	t.grants = slices.Clone(t.grants)
-	for i := range t.grants {
-		t.grants[i].rights = t.grants[i].unreadable()
-	}
-	return t
-}
-
-func (t treatment) rules(place match, tables string) []tableRule {
-	if t.filter == "" && t.masks == nil && !slices.ContainsFunc(t.grants, func(g grant) bool { return len(g.hidden) > 0 }) {
-		return t.rulesOn(place, tables+"(?:"+metadataSuffix+")?")
-	}
-	return append(t.rulesOn(place, tables), treatment{grants: t.unreadable().grants}.rulesOn(place, tables+metadataSuffix)...)
-}
-
-func (t treatment) rulesOn(place match, tables string) (rules []tableRule) {
-	grants := t.grants
-	// The last grant is for everyone, and stands in for those just before it that give the same.
-	for last := len(grants) - 1; last > 0 && grants[last-1].equal(grants[last].rights); last-- {
-		grants = slices.Delete(slices.Clone(grants), last-1, last)
-	}
-	add := func(grants []grant, filter string, masks []columnRule) {
-		for _, g := range grants {
-			rules = append(rules, g.rule(place, tables, filter, masks))
-		}
-	}
-	for _, g := range grants {
-		if g.writes() {
-			add(g.narrowed(t.unmasked.AlsoIn(t.unfiltered)), "", nil)
-			add(g.narrowed(t.unmasked), t.filter, nil)
-			add(g.narrowed(t.unfiltered), "", t.masks)
-		}
-		add([]grant{g}, t.filter, t.masks)
-	}
-	return rules
-}
-
-func (g grant) rule(place match, tables, filter string, masks []columnRule) tableRule {
-	place.User, place.Group = anyOf(g.users), anyOf(g.groups)
-	rule := tableRule{match: place, Table: tables, Privileges: append([]string{}, g.privileges...)}
-	if len(g.privileges) > 0 {
-		rule.Filter = filter
-		rule.Columns = slices.DeleteFunc(slices.Clone(masks), func(c columnRule) bool { return slices.Contains(g.hidden, c.Name) })
-	}
-	for _, name := range g.hidden {
-		rule.Columns = append(rule.Columns, columnRule{Name: name, Allow: new(false)})
-	}
-	return rule
 }

@@ -135,7 +135,7 @@ func TestTheFirstMatchGivesWhatIsDeclared(t *testing.T) {
 			isRight := slices.Equal(slices.Sorted(slices.Values(got.Privileges)), slices.Compact(privileges))
 			if privileges != nil {
 				isRight = isRight && slices.Equal(gotHidden, hidden) && isMasked == (database+"."+table == "shop_eu.orders_v") &&
-					(got.Filter != "") == isOn(rules.Filters[0].Scope)
+					strings.Contains(got.Filter, "filtered") == isOn(rules.Filters[0].Scope)
 			}
 			if !isRight {
 				t.Fatalf("seed %d: %s in %q has %+v on %s.%s, want %q without %q, under %+v", seed, user, member, got, database, table, privileges, hidden, rules)
@@ -173,6 +173,35 @@ func TestWhatCouldShowATaggedColumnIsClosed(t *testing.T) {
 	}
 }
 
+func TestAMaskedColumnMustExistUnlessItIsAhead(t *testing.T) {
+	column := func(name string) mask.Tagged {
+		return mask.Tagged{Place: mask.Place{Table: meta.NewName("shop", "customers"), Column: name}, Tag: "pii"}
+	}
+	scope := func(group string) trinorules.Scope {
+		return trinorules.Scope{Databases: []string{"*"}, Tables: []string{"*"}, Who: mask.Principals{Groups: []string{group}}}
+	}
+	firstMatch, err := render(t, trinorules.Rules{
+		Catalogs: []string{"*"}, Policies: []mask.Policy{{Tag: "pii", Databases: []string{"*"}, Mask: mask.Mask{Kind: mask.Null}}},
+		Access: []trinorules.Access{
+			{Scope: scope("staff"), Privileges: []string{"SELECT"}}, {Scope: scope("guests"), Privileges: []string{"SELECT"}, HiddenColumns: []string{"card"}},
+		},
+		Filters: []trinorules.RowFilter{{Scope: scope(mask.Everyone), SQL: "filtered"}},
+		Tagged:  []mask.Tagged{column("card"), column("email"), column("phone")},
+		Ahead:   []mask.Tagged{column("phone"), column("mobile")},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Trino denies a query whose filter names a hidden column.
+	for group, want := range map[string]string{
+		"staff": `((filtered)) AND (true OR "card" IS NULL OR "email" IS NULL)`, "guests": `((filtered)) AND (true OR "email" IS NULL)`,
+	} {
+		if got := firstMatch("ann", []string{group}, "shop", "customers").Filter; got != want {
+			t.Errorf("%s has the filter %s, want %s", group, got, want)
+		}
+	}
+}
+
 // Trino refuses a write to a table with any mask, and an update of one with any filter.
 func TestOnlyExceptionsWhoWriteGetRulesWithoutMasks(t *testing.T) {
 	scope := func(who mask.Principals) trinorules.Scope {
@@ -199,7 +228,7 @@ func TestOnlyExceptionsWhoWriteGetRulesWithoutMasks(t *testing.T) {
 		"ann": {true, true}, "bob others": {true, true}, "fay": {true, true},
 	} {
 		names := strings.Fields(who)
-		if got := firstMatch(names[0], names[1:], "shop", "customers"); [2]bool{got.Columns != nil, got.Filter != ""} != want {
+		if got := firstMatch(names[0], names[1:], "shop", "customers"); [2]bool{got.Columns != nil, strings.Contains(got.Filter, "filtered")} != want {
 			t.Errorf("%s has %+v", who, got)
 		}
 	}

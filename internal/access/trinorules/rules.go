@@ -58,6 +58,8 @@ type Rules struct {
 	Filters  []RowFilter
 	// FirstRuleWins accepts two groups whose rights cannot be merged.
 	FirstRuleWins bool
+	// Ahead has columns that are masked whether or not they exist.
+	Ahead []mask.Tagged
 
 	Tagged []mask.Tagged
 	// RunsAs has the user as whom each plain view reads its tables, or none for whoever runs the query. It lacks a materialized

@@ -90,3 +90,18 @@ func filterSQL(filters []RowFilter) string {
 		return "(" + strings.Join(append(passes, enclosed(f.SQL)), " OR ") + ")"
 	}), " AND ")
 }
+
+// needingColumns adds a condition to a filter, which may be empty. The condition is always true, and fails to compile once a
+// column that must exist is gone. Trino would ignore the mask of a renamed column, and show its values under the new name.
+func needingColumns(filter string, columns []columnRule) string {
+	var mentions []string
+	for _, c := range columns {
+		if c.mustExist {
+			mentions = append(mentions, quoteName(c.Name)+" IS NULL")
+		}
+	}
+	if mentions == nil {
+		return filter
+	}
+	return strings.TrimPrefix(filter+" AND (true OR "+strings.Join(mentions, " OR ")+")", " AND ")
+}

@@ -68,8 +68,9 @@ func newTrinoRulesDataSource() datasource.DataSource {
 			"open_new_tables": schema.BoolAttribute{Optional: true, MarkdownDescription: "Let `access` also cover the tables and views that " +
 				"appear in a mask policy's databases after the rules were made. By default only those with `OWNERSHIP` read one, since it may " +
 				"be a tagged table under a new name."},
-			"ahead": schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Columns to mask before they " +
-				"exist, such as the new name of one that is to be renamed. Each key is `database.table.column`, and its value is `tag` or `tag=value`."},
+			"ahead": schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Columns to mask whether or not they " +
+				"exist. The rules fail each query of a table that has lost any other masked column, since it may have been renamed. " +
+				"Each key is `database.table.column`, and its value is `tag` or `tag=value`."},
 			"json": lookup.String("The content of the file that `security.config-file` names, with the sections `schemas` and `tables`."),
 		},
 		Find: lookup.InLake(renderTrinoRules), Verbatim: "json",
@@ -104,7 +105,7 @@ func rulesOf(config attrs.Object) trinorules.Rules {
 func renderTrinoRules(ctx context.Context, env reconcile.Env, config attrs.Object) (attrs.Values, error) {
 	rules := rulesOf(config)
 	problems := rules.Problems()
-	ahead := columnsAhead(config.Map("ahead"), rules.Policies, &problems)
+	rules.Ahead = columnsAhead(config.Map("ahead"), rules.Policies, &problems)
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
@@ -112,11 +113,10 @@ func renderTrinoRules(ctx context.Context, env reconcile.Env, config attrs.Objec
 		if err := readTagged(ctx, env, &rules); err != nil {
 			return nil, err
 		}
-		places := attrs.Convert(ahead, func(t mask.Tagged) mask.Place { return t.Place })
+		places := attrs.Convert(rules.Ahead, func(t mask.Tagged) mask.Place { return t.Place })
 		if err := env.Masks.PlanRendering(ctx, env.Catalog(), masking.Rendering{Policies: rules.Policies, Ahead: places}).Err(); err != nil {
 			return nil, err
 		}
-		rules.Tagged = append(rules.Tagged, mask.Survey{Columns: ahead}.NewSince(mask.Survey{Columns: rules.Tagged})...)
 	}
 	text, err := rules.JSON()
 	return attrs.Values{"json": text}, err

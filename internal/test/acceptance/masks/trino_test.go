@@ -143,6 +143,11 @@ func TestTrinoEnforcesTheRules(t *testing.T) {
 	check("ann", "DROP SCHEMA $db CASCADE", "denied")
 
 	t.Log("a rename lifts no mask")
+	lake.AlterTable("customers", func(table *meta.Table) { table.Columns[meta.FindColumn(table.Columns, "email")].Name = "mail" })
+	rows, err := trino.As("ann").SQL(t.Context(), "SELECT mail FROM hive."+lake.DB+".customers")
+	if err == nil || !strings.Contains(err.Error(), "cannot be resolved") || !strings.Contains(err.Error(), "email") {
+		t.Errorf("a renamed column gives %v, %v", rows, err)
+	}
 	lake.AlterTable("customers", func(table *meta.Table) { table.Name = "clients" })
 	check("etl", "SELECT count(*) FROM $db.clients", "[[2]]")
 	check("ann", "SELECT email FROM $db.clients", "denied")
