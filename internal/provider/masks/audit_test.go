@@ -201,9 +201,9 @@ func TestAFailedReadIsNeitherAMaskNorNobody(t *testing.T) {
 	output "is_null" { value = data.metastore_who_can_read.all.readers == null }`)...).MustPlan()
 	says(t, fmt.Sprint(plan.Output("is_null")), "true")
 
-	t.Log("a review cannot read the table that a new view shows")
+	t.Log("a review cannot read the table that a new policy opens")
 	s.Write("metastore-rules.hcl", example(t, "guides/masking/metastore-rules.hcl"))
-	saved := s.Declare(append(parts, contacts())...).MustPlan().Save()
+	saved := s.Declare(append(parts, rangerAccess("more", "cust*", rule("allow", `users = ["bob"]`)))...).MustPlan().Save()
 	s.Server.At("Table", "Tables").Always().Fail(memory.Refusal("no"))
 	says(t, s.run(2, "review", "--dir", s.Dir, saved), "would not show shop.customers")
 }
