@@ -91,6 +91,14 @@ type Reader struct {
 	IsConditional bool
 }
 
+// Reason words the rule, and the roles that lead to it.
+func (r Reader) Reason() string {
+	if len(r.Roles) == 0 {
+		return "by " + r.Rule
+	}
+	return "by " + r.Rule + ", as a member of role " + strings.Join(r.Roles, ", which is in ")
+}
+
 // System is a system of access control, as it is or as a plan would leave it.
 type System interface {
 	Name() string

@@ -111,10 +111,7 @@ func (r Row) How() string {
 	if r.IsAssumed {
 		parts = append(parts, "which could not be analysed")
 	}
-	parts = append(parts, "by "+r.Rule)
-	if len(r.Roles) > 0 {
-		parts = append(parts, "as a member of role "+strings.Join(r.Roles, ", which is in "))
-	}
+	parts = append(parts, r.Reason())
 	if r.RowFilter != "" {
 		parts = append(parts, "only where "+r.RowFilter)
 	}

@@ -99,6 +99,21 @@ func TestAViewFollowsItsTable(t *testing.T) {
 	f.says("shop.every: update view\n    drop column \"note\"", "!view_broken", "0 errors, 1 warning")
 }
 
+func TestOnlyAnExistingTableHasOtherGrantsToLose(t *testing.T) {
+	t.Parallel()
+	const owned = `resource "metastore_object_grants" "days" {
+  database = "shop"
+  table    = metastore_table.days.name
+}
+`
+	f := applied(t)
+	f.Declare(partitioned, owned)
+	f.says("!revoking")
+	f.Declare(partitioned).Apply()
+	f.Declare(partitioned, owned)
+	f.says("the revoking of any other grants on shop.days")
+}
+
 func TestANewColumnReachesThoseWhoRead(t *testing.T) {
 	t.Parallel()
 	withColumns := func(list string) values {

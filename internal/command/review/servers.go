@@ -3,10 +3,12 @@ package review
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/parallel"
 	"terraform-provider-metastore/internal/project/planfile"
 	"terraform-provider-metastore/internal/reconcile"
@@ -115,4 +117,20 @@ func newStateCatalog(ctx context.Context, server string, resources []*resource) 
 		}
 		return env.Views.With(dependents.Changes{})
 	})
+}
+
+// mayHaveTags looks at a resource's attributes, and at the words of a set's statements.
+func mayHaveTags(values attrs.Object) bool {
+	for _, attribute := range []string{meta.TagsAttribute, meta.ColumnTagsAttribute} {
+		if tags, _ := values[attribute].(attrs.Object); len(tags) > 0 {
+			return true
+		}
+	}
+	statements, _ := values["tables"].(attrs.Object)
+	for _, statement := range statements {
+		if text, _ := statement.(string); strings.Contains(strings.ToLower(text), "tag") {
+			return true
+		}
+	}
+	return false
 }

@@ -35,7 +35,8 @@ type shift struct {
 
 // checkSight compares who can read each tagged column before the plan and after it, and has the house rules judge each gain.
 func (r *reviewer) checkSight(ctx context.Context) error {
-	lines := map[string]map[string][]string{}
+	// columns has the names of those that shift, by principal.
+	columns := map[string]map[wording][]string{}
 	for _, server := range slices.Sorted(maps.Keys(r.envs)) {
 		objects := slices.DeleteFunc(slices.Clone(r.objects), func(o *object) bool { return o.Server != server })
 		lake, err := newSightLake(ctx, r.envs[server], objects)
@@ -48,22 +49,22 @@ func (r *reviewer) checkSight(ctx context.Context) error {
 		}
 		for _, s := range r.shiftsIn(ctx, server, lake) {
 			who, how := s.Who.String(), s.words()
-			if lines[who] == nil {
-				lines[who] = map[string][]string{}
+			if columns[who] == nil {
+				columns[who] = map[wording][]string{}
 			}
-			lines[who][how] = append(lines[who][how], r.nameOf(s.column))
+			columns[who][how] = append(columns[who][how], r.nameOf(s.column))
 			if s.After > s.Before {
 				r.judgeGain(lake.causeOf(s), s)
 			}
 		}
 	}
 	r.sight = report.Section{ID: "sight", Title: "Sight of tagged columns"}
-	for _, who := range slices.Sorted(maps.Keys(lines)) {
+	for _, who := range slices.Sorted(maps.Keys(columns)) {
 		entry := report.Entry{Object: who}
-		for _, how := range slices.Sorted(maps.Keys(lines[who])) {
-			verb, rest, _ := strings.Cut(how, "\x00")
-			entry.Lines = append(entry.Lines, verb+catalog.SomeNames(lines[who][how])+rest)
+		for how, names := range columns[who] {
+			entry.Lines = append(entry.Lines, how.verb+" of "+catalog.SomeNames(names)+", "+how.reason)
 		}
+		slices.Sort(entry.Lines)
 		r.sight.Entries = append(r.sight.Entries, entry)
 	}
 	return ctx.Err()
@@ -81,18 +82,16 @@ func (r *reviewer) nameOf(c *watched) string {
 	return c.Place.String() + " (" + strings.Join(labels, ", ") + ")"
 }
 
-// words has a NUL where the columns go.
-func (s shift) words() string {
+// wording is what a line says before the names of the columns, and after them.
+type wording struct{ verb, reason string }
+
+func (s shift) words() wording {
 	verb := map[[2]audit.Sight]string{
 		{audit.None, audit.Masked}: "gains masked sight", {audit.None, audit.Clear}: "gains clear sight",
 		{audit.Masked, audit.Clear}: "gains clear, in place of masked, sight", {audit.Clear, audit.Masked}: "loses clear, and keeps masked, sight",
 		{audit.Masked, audit.None}: "loses masked sight", {audit.Clear, audit.None}: "loses clear sight",
 	}[[2]audit.Sight{s.Before, s.After}]
-	rest := ", in " + s.System + " by " + s.Rule
-	if len(s.Roles) > 0 {
-		rest += ", as a member of role " + strings.Join(s.Roles, ", which is in ")
-	}
-	return verb + " of \x00" + rest
+	return wording{verb, "in " + s.System + " " + s.Reason()}
 }
 
 func (r *reviewer) shiftsIn(ctx context.Context, server string, lake *sightLake) (shifts []shift) {
