@@ -12,6 +12,9 @@ const (
 	TrinoType = "trino"
 )
 
+// HasColumns reports one of those types.
+func HasColumns(serviceType string) bool { return serviceType == HiveType || serviceType == TrinoType }
+
 // The levels of a Trino service that a Hive service lacks.
 const (
 	Catalog = "catalog"
@@ -67,6 +70,19 @@ func (p Policy) Covers(target Target, user string) bool {
 		return len(resource) == len(target)
 	}
 	return p.Enabled && (covers(p.Resource) || slices.ContainsFunc(p.AdditionalResources, covers))
+}
+
+// CoversAnyone is Covers for a request of any user.
+func (p Policy) CoversAnyone(target Target) bool {
+	return p.Covers(target, "") || len(p.UsersInNames(target)) > 0
+}
+
+// Catalogs lists the names and patterns of Trino's catalogs in the policy's resources.
+func (p Policy) Catalogs() (catalogs []string) {
+	for _, resource := range p.Resources() {
+		catalogs = append(catalogs, resource[Catalog].Values...)
+	}
+	return catalogs
 }
 
 func (m Match) covers(name, user string, wildcards bool) bool {

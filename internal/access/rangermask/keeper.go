@@ -36,7 +36,7 @@ type Keeper struct {
 type site struct {
 	client    *ranger.Client
 	metastore Metastore
-	// services are those that can have masks.
+	// services has those of all types, so that one of a wrong type is not taken for a missing one.
 	services []*store
 	// definitions has those of every metastore. damaged has why some of them cannot be read, by the policy's ID.
 	definitions []definition
@@ -83,7 +83,7 @@ func (s *site) readServices(ctx context.Context) error {
 		if s.service(service.Name) != nil {
 			continue
 		}
-		if service.Type == ranger.HiveType || service.Type == ranger.TrinoType {
+		if ranger.HasColumns(service.Type) {
 			if err := s.readDefinitions(ctx, service); err != nil {
 				return err
 			}

@@ -25,8 +25,9 @@ type slot struct {
 	kind          ranger.PolicyType
 }
 
-func (s Service) target(at slot) ranger.Target {
-	return ranger.ColumnTarget(s.Type, at.catalog, at.Table.Database, at.Table.Object, at.Column)
+// Target is a column as the service names it. Only Trino's has catalogs.
+func (s Service) Target(at mask.Place, catalog string) ranger.Target {
+	return ranger.ColumnTarget(s.Type, catalog, at.Table.Database, at.Table.Object, at.Column)
 }
 
 // slotOf reports in isExact whether the policy is on just one column.
@@ -64,7 +65,7 @@ func (s Service) Masks(policies []mask.Policy, tagged []mask.Tagged) (masks []ra
 }
 
 func (s Service) maskOf(column mask.Column, catalog string) ranger.Policy {
-	target := s.target(slot{Place: column.Place, catalog: catalog})
+	target := s.Target(column.Place, catalog)
 	p := ranger.Policy{
 		Service: s.Name, Zone: ranger.ZoneOf(s.Zones, s.Name, target), Enabled: true, Audit: true, Resource: target.Resource(),
 		Description: "Terraform keeps this for a tagged column, and undoes any edit.",
@@ -126,14 +127,9 @@ func (r *rivals) of(s Service, at slot) (found []*ranger.Policy) {
 	for _, p := range slices.Concat(r.byTable[at.Table.Object], r.others) {
 		catalogs := []string{at.catalog}
 		if at.catalog == mask.AnyCatalog {
-			for _, resource := range p.Resources() {
-				catalogs = append(catalogs, resource[ranger.Catalog].Values...)
-			}
+			catalogs = append(catalogs, p.Catalogs()...)
 		}
-		if p.Zone == at.zone && slices.ContainsFunc(catalogs, func(catalog string) bool {
-			target := s.target(slot{Place: at.Place, catalog: catalog})
-			return p.Covers(target, "") || len(p.UsersInNames(target)) > 0
-		}) {
+		if p.Zone == at.zone && slices.ContainsFunc(catalogs, func(catalog string) bool { return p.CoversAnyone(s.Target(at.Place, catalog)) }) {
 			found = append(found, p)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"slices"
 	"strings"
 
 	"terraform-provider-metastore/internal/access/ranger"
@@ -46,7 +45,10 @@ func (m Metastore) mayBe(other Metastore) bool {
 
 // PoliciesAmong decodes the mask policies of this metastore among a service's policies.
 func (s Service) PoliciesAmong(stored []ranger.Policy, metastore Metastore) (policies []mask.Policy) {
-	for _, p := range slices.DeleteFunc(slices.Clone(stored), func(p ranger.Policy) bool { return !strings.HasPrefix(p.Name, definitionPrefix) }) {
+	for _, p := range stored {
+		if _, isDefinition := DefinedBy(p); !isDefinition {
+			continue
+		}
 		if d, err := decode(p, s.Type); err == nil && d.metastore.mayBe(metastore) {
 			policies = append(policies, d.Policy)
 		}

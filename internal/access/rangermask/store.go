@@ -196,7 +196,7 @@ func (s *store) check(p mask.Policy) error {
 		return finding.Errorf(finding.Remedy{}, "%s is a Hive service, which has no catalogs. Remove this attribute", s.Name).At("catalogs")
 	case s.Type == ranger.TrinoType && isAny && hasZone:
 		return finding.Errorf(finding.Remedy{}, "%s has security zones, and the zone of a mask depends on its catalog. Name the catalogs", s.Name).At("catalogs")
-	case s.Type != ranger.HiveType && s.Type != ranger.TrinoType:
+	case !ranger.HasColumns(s.Type):
 		return finding.Errorf(finding.Remedy{}, "%s is of the type %s. A mask policy needs a service of the type hive or trino", s.Name, s.Type).At("service")
 	}
 	return nil

@@ -19,8 +19,8 @@ type Grants struct {
 	Members func(ctx context.Context, role string) ([]meta.Principal, error)
 }
 
-// GrantsOf asks the metastore, once for each place and each role. The result is for one goroutine.
-func GrantsOf(client *hmsgrant.Client) Grants {
+// grantsOf asks the metastore, once for each place and each role. The result is for one goroutine.
+func grantsOf(client *hmsgrant.Client) Grants {
 	known := map[string][]meta.Principal{}
 	return Grants{
 		Held: func(ctx context.Context, object meta.Name, column string) (hmsgrant.Rights, error) {

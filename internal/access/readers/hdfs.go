@@ -20,8 +20,8 @@ type HDFS struct {
 	Permissions func(ctx context.Context, path string) (hdfsacl.Permissions, error)
 }
 
-// HDFSOf asks the NameNode, once for each folder. The result is for one goroutine.
-func HDFSOf(client *hdfsacl.Client) HDFS {
+// hdfsOf asks the NameNode, once for each folder. The result is for one goroutine.
+func hdfsOf(client *hdfsacl.Client) HDFS {
 	known := map[string]hdfsacl.Permissions{}
 	return HDFS{Path: client.Path, Permissions: func(ctx context.Context, path string) (hdfsacl.Permissions, error) {
 		if _, isKnown := known[path]; !isKnown {

@@ -64,7 +64,7 @@ func (c Clients) Open(ctx context.Context) (s Systems) {
 	if client, err := c.Grants(); errors.Is(err, driver.ErrUnsupported) {
 		s.Gaps = append(s.Gaps, Gap{System: "the catalog's own access control", Reason: "only the grants of a Hive Metastore can be read"})
 	} else if s.noteGap(GrantsName, "", err) {
-		s.Grants = new(GrantsOf(client))
+		s.Grants = new(grantsOf(client))
 	}
 	if client, err := c.Ranger(); s.noteGap("Ranger", accessconfig.RangerURLVariable, err) {
 		s.noteGap("Ranger", "", s.readRanger(ctx, client, c))
@@ -75,7 +75,7 @@ func (c Clients) Open(ctx context.Context) (s Systems) {
 		}
 	}
 	if client, err := c.HDFS(); s.noteGap(HDFSName, accessconfig.HDFSURLsVariable, err) {
-		s.HDFS = new(HDFSOf(&hdfsacl.Client{Client: client}))
+		s.HDFS = new(hdfsOf(&hdfsacl.Client{Client: client}))
 	}
 	s.Gaps = append(s.Gaps, Gap{System: "Trino's file-based rules", Reason: "they are a file on Trino's coordinator"})
 	return s
@@ -110,7 +110,7 @@ func (s *Systems) readRanger(ctx context.Context, client *ranger.Client, c Clien
 	for _, service := range services {
 		system := &Ranger{Service: rangermask.Service{Name: service.Name, Type: service.Type, Zones: zones}, Roles: roles, Catalogs: c.Catalogs}
 		isChosen := slices.Contains(c.Services, service.Name)
-		switch hasColumns := service.Type == ranger.HiveType || service.Type == ranger.TrinoType; {
+		switch hasColumns := ranger.HasColumns(service.Type); {
 		case !hasColumns && (isChosen || slices.Contains([]string{"hdfs", "ozone", "s3", "presto"}, service.Type)):
 			s.Gaps = append(s.Gaps, Gap{System: system.Name(), Reason: "only services of the types hive and trino are read", HasFailed: isChosen})
 			continue

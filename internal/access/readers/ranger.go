@@ -48,19 +48,13 @@ func (r *Ranger) catalogsOf(t Target) (catalogs []string) {
 		return r.Catalogs
 	}
 	for _, p := range r.Policies {
-		for _, resource := range p.Resources() {
-			for _, catalog := range append([]string{mask.AnyCatalog}, resource[ranger.Catalog].Values...) {
-				if target := r.target(t, catalog); p.Covers(target, "") || len(p.UsersInNames(target)) > 0 {
-					catalogs = append(catalogs, catalog)
-				}
+		for _, catalog := range append(p.Catalogs(), mask.AnyCatalog) {
+			if p.CoversAnyone(r.Target(t.Place, catalog)) {
+				catalogs = append(catalogs, catalog)
 			}
 		}
 	}
 	return access.FoldedSet(catalogs)
-}
-
-func (r *Ranger) target(t Target, catalog string) ranger.Target {
-	return ranger.ColumnTarget(r.Type, catalog, t.Table.Database, t.Table.Object, t.Column)
 }
 
 // question is about one column in one catalog.
@@ -77,7 +71,7 @@ type question struct {
 }
 
 func (r *Ranger) question(t Target, catalog string) *question {
-	q := &question{system: r.Name(), target: r.target(t, catalog), members: map[string][]meta.Principal{}, rolesOf: map[meta.Principal][]string{}}
+	q := &question{system: r.Name(), target: r.Target(t.Place, catalog), members: map[string][]meta.Principal{}, rolesOf: map[meta.Principal][]string{}}
 	if catalog != "" {
 		q.system += ", catalog " + catalog
 	}
@@ -87,10 +81,8 @@ func (r *Ranger) question(t Target, catalog string) *question {
 	}
 	zone := ranger.ZoneOf(r.Zones, r.Service.Name, q.target)
 	for i := range r.Policies {
-		p := &r.Policies[i]
-		users := p.UsersInNames(q.target)
-		if p.Zone == zone && (len(users) > 0 || p.Covers(q.target, "")) {
-			q.policies, q.namesakes = append(q.policies, p), append(q.namesakes, principals(User, users)...)
+		if p := &r.Policies[i]; p.Zone == zone && p.CoversAnyone(q.target) {
+			q.policies, q.namesakes = append(q.policies, p), append(q.namesakes, principals(User, p.UsersInNames(q.target))...)
 		}
 	}
 	ranger.InEngineOrder(q.policies)

@@ -3,7 +3,6 @@
 package tags
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -99,14 +98,4 @@ func (s Set) Properties() map[string]string {
 		properties[e.Key()] = e.Value
 	}
 	return properties
-}
-
-// Find looks a tag up. Letter case does not count, so that a mask for pii also covers PII.
-func Find(tags map[string]string, tag string) (value string, found bool) {
-	for _, name := range slices.Sorted(maps.Keys(tags)) {
-		if strings.EqualFold(name, tag) {
-			return tags[name], true
-		}
-	}
-	return "", false
 }

@@ -38,10 +38,6 @@ func (g *Graph) Broken(ctx context.Context, changes Changes) ([]Break, error) {
 	return g.brokenFrom(ctx, changes, changes.names())
 }
 
-func (c Changes) names() []meta.Name {
-	return slices.Concat(sortedNames(c.Tables), sortedNames(c.Views))
-}
-
 // brokenFrom looks only at some of the changed objects, and at the views that read them.
 func (g *Graph) brokenFrom(ctx context.Context, changes Changes, changed []meta.Name) ([]Break, error) {
 	before, after := After(g.catalog, Changes{}), After(g.catalog, changes)
@@ -81,13 +77,6 @@ func (g *Graph) brokenFrom(ctx context.Context, changes Changes, changed []meta.
 		return nil, err
 	}
 	return slices.SortedFunc(maps.Values(broken), func(a, b Break) int { return compareNames(a.View, b.View) }), nil
-}
-
-// Has reports whether a table or a view is among the changes.
-func (c Changes) Has(name meta.Name) bool {
-	_, isTable := c.Tables[name]
-	_, isView := c.Views[name]
-	return isTable || isView
 }
 
 // suspects has the changed views and those that read what changes, as they would be afterwards.

@@ -11,9 +11,7 @@ import (
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/engine"
-	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
-	"terraform-provider-metastore/internal/model/tags"
 	"terraform-provider-metastore/internal/syntax/hivetype"
 	"terraform-provider-metastore/internal/syntax/query"
 )
@@ -59,24 +57,6 @@ func TableOf(t *meta.Table) *Table {
 		}
 	}
 	return &Table{Columns: columns}
-}
-
-// Changes are what a plan would do. A nil value drops its name, as a rename does with the old one.
-type Changes struct {
-	Tables map[meta.Name]*Table
-	// Views has declared views. One whose columns are absent, or have no types, takes them from its query.
-	Views map[meta.Name]*meta.View
-	// IcebergViews has the declared ones, which Tables lists too. Only a Lineage reads their queries.
-	IcebergViews map[meta.Name]*iceberg.View
-	// Tags has all the tags that a database, a table or a view will have. One that it lacks keeps those on the server.
-	Tags map[meta.Name]tags.Set
-	// UnknownTags has those of which some tags are known only when the change is made.
-	UnknownTags map[meta.Name]bool
-}
-
-// drops reports a name that is gone afterwards.
-func (c Changes) drops(name meta.Name) bool {
-	return c.Has(name) && c.Tables[name] == nil && c.Views[name] == nil
 }
 
 // CanBreak reports whether a change of a table's columns drops, renames or retypes one. Only then are views worth reading.

@@ -3,13 +3,11 @@ package dependents
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"terraform-provider-metastore/internal/model/finding"
-	"terraform-provider-metastore/internal/model/meta"
 )
 
 // Run is what the objects of one plan share: the server's views, which are read once, and the changes planned so far. It
@@ -43,23 +41,6 @@ func (r *Run) With(changes Changes) Changes {
 	}
 	all.Add(changes)
 	return all
-}
-
-// Add lets a later change replace an earlier one of its kind. A drop does not hide what is created under the same name.
-func (c *Changes) Add(more Changes) {
-	addAll(&c.Tables, more.Tables)
-	addAll(&c.Views, more.Views)
-	addAll(&c.IcebergViews, more.IcebergViews)
-	addAll(&c.Tags, more.Tags)
-	addAll(&c.UnknownTags, more.UnknownTags)
-}
-
-// addAll leaves a map that can be written to.
-func addAll[V any](to *map[meta.Name]V, more map[meta.Name]V) {
-	if *to == nil {
-		*to = map[meta.Name]V{}
-	}
-	maps.Copy(*to, more)
 }
 
 // Graph reads the server's views, unless the run has.
