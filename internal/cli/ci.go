@@ -80,9 +80,7 @@ func newCIRun(flags *pflag.FlagSet) *ciRun {
 	flags.IntVar(&r.options.Parallel, "parallel", defaultParallelFolders, "`number` of folders to work on at once")
 	flags.StringVar(&r.summary, "summary", "", "`path` of a file that gets the report as Markdown too, as GitHub's job summary always does")
 	r.bind(flags, "")
-	storage := pflag.NewFlagSet(connectionHeading, pflag.ContinueOnError)
-	bindHDFSFlags(storage, &r.hdfs)
-	addGroup(flags, storage)
+	bindStorageFlags(flags, &r.hdfs)
 	return r
 }
 

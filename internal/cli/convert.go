@@ -3,12 +3,9 @@ package cli
 import (
 	"context"
 	"io"
-	"strings"
 
 	"github.com/spf13/pflag"
 
-	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/catalog/lock"
 	"terraform-provider-metastore/internal/command/convert"
 	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/report"
@@ -32,33 +29,25 @@ var convertCommand = command{
 }
 
 func defineConvert(flags *pflag.FlagSet) action {
-	var lake recordedLake
+	tables := newTablesRun(flags)
 	var options convert.Options
-	selectionFlags(flags, &options.Databases, &options.Names)
-	flags.BoolVar(&options.DryRun, "dry-run", false, "only say which tables are ready, and why the others are not")
 	flags.BoolVar(&options.Revert, "revert", false, "make converted tables the Hive tables that they were")
 	flags.Func("allow", "`entry` that a refusal prints, as in allow_changes; repeat it or use commas for several", appendTo(&options.Allowed))
-	managedBy := flags.String("managed-by", "", "the provider's managed_by, without which a table that has this `mark` is refused")
-	locking := lockingFlag(flags)
-	lake.bindFlags(flags)
+	writing := writingFlags(flags, "only say which tables are ready, and why the others are not",
+		"the provider's managed_by, without which a table that has this `mark` is refused")
 	return func(ctx context.Context, stdout, stderr io.Writer) error {
-		if len(options.Databases) == 0 {
-			return needsDatabase("convert")
-		}
 		for _, entry := range options.Allowed {
 			if err := reconcile.CheckEntry(entry); err != nil {
 				return usageError("--allow: " + err.Error())
 			}
 		}
-		progress := newProgress(stderr)
-		config := catalog.Config{ReadOnly: options.DryRun, LockMode: lock.Mode(*locking)}
+		config := writing()
 		// A readiness report covers the tables of every team.
-		if mark := strings.TrimSpace(*managedBy); mark != "" || !options.DryRun {
-			config.ManagedBy = &mark
+		if options.DryRun = config.ReadOnly; options.DryRun && *config.ManagedBy == "" {
+			config.ManagedBy = nil
 		}
-		return lake.run(ctx, stdout, config, func(ctx context.Context, opened reconcile.Env) (*report.Report, error) {
-			defer progress.clear()
-			options.Env, options.Progress = opened, progress.step
+		return tables.run(ctx, stdout, stderr, config, func(ctx context.Context, env reconcile.Env, progress *progress) (*report.Report, error) {
+			options.Env, options.Databases, options.Names, options.Progress = env, tables.databases, tables.names, progress.step
 			return convert.Run(ctx, options)
 		})
 	}

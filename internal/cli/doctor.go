@@ -30,16 +30,12 @@ var doctorCommand = command{
 }
 
 func defineDoctor(flags *pflag.FlagSet) action {
-	var lake recordedLake
+	tables := newTablesRun(flags)
 	var options doctor.Options
-	selectionFlags(flags, &options.Databases, &options.Names)
 	flags.IntVar(&options.StaleDays, "stale-days", doctor.DefaultStaleDays, "report the tables that have not been written for so many `days`; 0 for none")
 	loadRules := rulesFlag(flags)
-	lake.bindFlags(flags)
 	return func(ctx context.Context, stdout, stderr io.Writer) (err error) {
-		if len(options.Databases) == 0 {
-			return needsDatabase("doctor")
-		} else if options.StaleDays < 0 {
+		if options.StaleDays < 0 {
 			return usageError("--stale-days cannot be negative")
 		}
 		if options.Declarations = flags.Args(); flags.NArg() == 0 && isProjectFolder() {
@@ -48,10 +44,8 @@ func defineDoctor(flags *pflag.FlagSet) action {
 		if options.Rules, err = loadRules(cmp.Or(flags.Arg(0), ".")); err != nil {
 			return err
 		}
-		progress := newProgress(stderr)
-		return lake.run(ctx, stdout, catalog.Config{ReadOnly: true}, func(ctx context.Context, opened reconcile.Env) (*report.Report, error) {
-			defer progress.clear()
-			options.Env, options.Progress = opened, progress.step
+		return tables.run(ctx, stdout, stderr, catalog.Config{ReadOnly: true}, func(ctx context.Context, env reconcile.Env, progress *progress) (*report.Report, error) {
+			options.Env, options.Databases, options.Names, options.Progress = env, tables.databases, tables.names, progress.step
 			return doctor.Run(ctx, options)
 		})
 	}

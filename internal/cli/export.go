@@ -57,7 +57,7 @@ func defineExport(flags *pflag.FlagSet) action {
 
 // bindSelection defines the flags that say what is read, and from where.
 func (r *exportRun) bindSelection(flags *pflag.FlagSet) {
-	flags.Func("database", "`name` or pattern of the databases, such as shop or 'sales_*'; repeat it or use commas for several", func(text string) error {
+	flags.Func("database", databaseUsage, func(text string) error {
 		return appendTo(&r.patterns)(strings.ReplaceAll(text, "|", ","))
 	})
 	flags.BoolVar(&r.options.Constraints, "constraints", true, "read constraints, at one to six calls for each table")

@@ -2,13 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -19,7 +16,6 @@ import (
 	"terraform-provider-metastore/internal/command/export"
 	"terraform-provider-metastore/internal/config/accessconfig"
 	"terraform-provider-metastore/internal/config/connection"
-	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/storage/filestore"
 	"terraform-provider-metastore/internal/storage/hdfscache"
 )
@@ -63,39 +59,6 @@ func (a *accessExport) bindFlags(flags *pflag.FlagSet) {
 	flags.Func("hdfs-rpc-addresses", "RPC `addresses` of the NameNodes, separated by commas (or "+accessconfig.HDFSRPCVariable+")",
 		appendTo(&a.hdfs.RPCAddresses))
 	flags.StringVar(&a.hdfs.RPCPrincipal, "hdfs-rpc-principal", "", "`principal` of the NameNodes for RPC (or METASTORE_HDFS_RPC_PRINCIPAL)")
-}
-
-func bindRangerFlags(flags *pflag.FlagSet, ranger *accessconfig.Ranger) {
-	flags.StringVar(&ranger.URL, "ranger-url", "", "`URL` of Ranger Admin (or "+accessconfig.RangerURLVariable+")")
-	flags.StringVar(&ranger.Username, "ranger-username", "", "`name` to log in to Ranger with (or METASTORE_RANGER_USERNAME); its password is METASTORE_RANGER_PASSWORD")
-	flags.StringVar(&ranger.CAFile, "ranger-ca-file", "", "`path` of the CA certificates to trust for Ranger (or METASTORE_RANGER_CA_FILE)")
-	bindKerberosFlags(flags, "ranger", "Ranger", "METASTORE_RANGER", &ranger.Kerberos)
-}
-
-func bindSentryFlags(flags *pflag.FlagSet, sentry *accessconfig.Sentry) {
-	flags.Func("sentry-uris", "Sentry's `URIs`, separated by commas (or "+accessconfig.SentryURIsVariable+")", appendTo(&sentry.URIs))
-	flags.StringVar(&sentry.User, "sentry-user", "", "`name` of an administrator of Sentry (or METASTORE_SENTRY_USER)")
-	bindKerberosFlags(flags, "sentry", "Sentry", "METASTORE_SENTRY", &sentry.Kerberos)
-}
-
-func bindHDFSFlags(flags *pflag.FlagSet, hdfs *accessconfig.HDFS) {
-	flags.Func("hdfs-urls", "web `URLs` of the NameNodes, separated by commas (or "+accessconfig.HDFSURLsVariable+")", appendTo(&hdfs.URLs))
-	flags.StringVar(&hdfs.Nameservice, "hdfs-nameservice", "", "`name` of the file system in hdfs:// locations (or METASTORE_HDFS_NAMESERVICE)")
-	flags.StringVar(&hdfs.User, "hdfs-user", "", "`name` to act as on HDFS without Kerberos (or METASTORE_HDFS_USER)")
-	flags.StringVar(&hdfs.CAFile, "hdfs-ca-file", "", "`path` of the CA certificates to trust for HDFS (or METASTORE_HDFS_CA_FILE)")
-	bindKerberosFlags(flags, "hdfs", "HDFS", "METASTORE_HDFS", &hdfs.Kerberos)
-}
-
-func bindKerberosFlags(flags *pflag.FlagSet, prefix, system, variables string, k *accessconfig.Kerberos) {
-	flags.BoolFunc(prefix+"-kerberos", fmt.Sprintf("log in to %s with Kerberos (or %s_KERBEROS)", system, variables), func(text string) error {
-		enabled, err := strconv.ParseBool(text)
-		if err != nil {
-			return errors.New("use true or false")
-		}
-		k.Enabled = &enabled
-		return nil
-	})
-	flags.StringVar(&k.ServicePrincipal, prefix+"-service-principal", "", fmt.Sprintf("`principal` of %s (or %s_SERVICE_PRINCIPAL)", system, variables))
 }
 
 // given lists the flags that ask for access rules, as export.CheckKeepsRules takes them.
@@ -149,24 +112,6 @@ func (a *accessExport) extend(settings connection.Settings, options *export.Opti
 		options.Extensions = append(options.Extensions, export.PathACLs(&hdfsacl.Client{Client: client}))
 	}
 	return nil
-}
-
-// flagOf spells the target of finding.Configure as a flag.
-func flagOf(target string) string {
-	setting, _, _ := strings.Cut(target, " ")
-	return "--" + strings.NewReplacer(".", "-", "_", "-").Replace(setting) + strings.Replace(target[len(setting):], " = ", "=", 1)
-}
-
-// withFlagAdvice makes a missing setting a mistake in the command line. A password has no flag.
-func withFlagAdvice(err error) error {
-	unset, _ := errors.AsType[finding.Finding](err)
-	switch {
-	case !errors.Is(err, accessconfig.ErrUnset):
-		return err
-	case strings.HasSuffix(unset.Remedy.Target, ".password"):
-		return usageError("set " + unset.Subject)
-	}
-	return usageError("set " + flagOf(unset.Remedy.Target) + " or " + unset.Subject)
 }
 
 // siteExport is a folder of access rules that belong to no one database.

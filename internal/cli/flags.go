@@ -17,6 +17,8 @@ const (
 	secondSideHeading = "Connection flags of the second side"
 )
 
+const databaseUsage = "`name` or pattern of the databases, such as shop or 'sales_*'; repeat it or use commas for several"
+
 // side is one server, as the command line names it.
 type side struct {
 	// settings are as given. Resolve fills them in from the environment.
@@ -113,14 +115,4 @@ func withDoubleDashes(root *cobra.Command, args []string) []string {
 func lockingFlag(flags *pflag.FlagSet) *string {
 	return choiceFlag(flags, "locking", "`mode` of locking, as in the provider: transaction (default), lock or none",
 		string(lock.InTransaction), string(lock.Alone), string(lock.None))
-}
-
-// selectionFlags defines --database and --name for a command that works on many tables.
-func selectionFlags(flags *pflag.FlagSet, databases, names *[]string) {
-	flags.Func("database", "`name` or pattern of the databases, such as shop or 'sales_*'; repeat it or use commas for several", appendTo(databases))
-	flags.Func("name", "`pattern` of the tables; repeat it or use commas for several", appendTo(names))
-}
-
-func needsDatabase(command string) error {
-	return usageError(command + " needs --database, as in: " + command + " --database shop. For all of them, use '*'")
 }

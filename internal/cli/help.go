@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,20 +52,19 @@ func printUsage(cmd *cobra.Command) error {
 	return err
 }
 
+// groupedFlags has the command's own flags first, and the other groups in the order of their headings.
 func groupedFlags(flags *pflag.FlagSet) string {
-	const own = "Flags"
-	var text strings.Builder
-	for _, heading := range []string{own, connectionHeading, secondSideHeading} {
-		group := pflag.NewFlagSet(heading, pflag.ContinueOnError)
-		flags.VisitAll(func(f *pflag.Flag) {
-			headings := f.Annotations[groupAnnotation]
-			if len(headings) == 0 && heading == own || len(headings) > 0 && headings[0] == heading {
-				group.AddFlag(f)
-			}
-		})
-		if group.HasFlags() {
-			fmt.Fprintf(&text, "\n%s:\n%s", heading, group.FlagUsagesWrapped(helpWidth))
+	groups := map[string]*pflag.FlagSet{}
+	flags.VisitAll(func(f *pflag.Flag) {
+		heading := strings.Join(f.Annotations[groupAnnotation], "")
+		if groups[heading] == nil {
+			groups[heading] = pflag.NewFlagSet(heading, pflag.ContinueOnError)
 		}
+		groups[heading].AddFlag(f)
+	})
+	var text strings.Builder
+	for _, heading := range slices.Sorted(maps.Keys(groups)) {
+		fmt.Fprintf(&text, "\n%s:\n%s", cmp.Or(heading, "Flags"), groups[heading].FlagUsagesWrapped(helpWidth))
 	}
 	return text.String()
 }

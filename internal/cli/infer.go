@@ -36,12 +36,14 @@ var inferCommand = command{
 }
 
 func defineInfer(flags *pflag.FlagSet) action {
-	var lake recordedLake
+	var lake lake
 	name := flags.String("name", "", "`name` of the table, as TABLE or DB.TABLE; the default is the folder's")
 	style := choiceFlag(flags, "style", "`style` of the declaration: sql (default) for a table set, or hcl for a resource", "sql", "hcl")
 	delimiter := flags.String("delimiter", "", "`text` between the values of CSV, or tab, in place of a guess")
 	header := choiceFlag(flags, "header", "whether CSV starts with a header: `guess` (default), yes or no", "guess", "yes", "no")
 	encoding := choiceFlag(flags, "encoding", "`encoding` of text without a byte-order mark: utf-8 (default) or iso-8859-1", "utf-8", "iso-8859-1")
+	format := chooseFormat(flags)
+	write := writerOf(format)
 	lake.bindFlags(flags)
 	return func(ctx context.Context, stdout, stderr io.Writer) (err error) {
 		if flags.NArg() != 1 {
@@ -68,13 +70,13 @@ func defineInfer(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		if *lake.format != report.Formats[0] {
+		if *format != report.Formats[0] {
 			entry := report.Entry{Object: options.Location, Lines: strings.Split(strings.TrimSpace(result.Text), "\n")}
 			result.Report.Sections = []report.Section{{ID: "declaration", Title: "Declaration", Entries: []report.Entry{entry}}}
-			return lake.write(stdout, result.Report)
+			return write(stdout, result.Report)
 		}
 		_, err = fmt.Fprint(stdout, result.Text)
-		return cmp.Or(err, lake.write(stderr, result.Report))
+		return cmp.Or(err, write(stderr, result.Report))
 	}
 }
 

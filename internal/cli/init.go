@@ -51,9 +51,7 @@ func defineInit(flags *pflag.FlagSet) action {
 	r.terraform = choiceFlag(flags, "terraform", "`program` that the jobs run: terraform (default) or tofu", "terraform", "tofu")
 	flags.StringVar(&r.options.ManagedBy, "managed-by", "", "`name` that each folder's managed_by starts with, as in NAME/shop (default: the name of --out)")
 	r.target = new("same")
-	storage := pflag.NewFlagSet(connectionHeading, pflag.ContinueOnError)
-	bindHDFSFlags(storage, &r.access.hdfs)
-	addGroup(flags, storage)
+	bindStorageFlags(flags, &r.access.hdfs)
 	return r.run
 }
 

@@ -13,7 +13,6 @@ import (
 
 	"terraform-provider-metastore/internal/backend"
 	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/config/accessconfig"
 	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/project/planfile"
 	"terraform-provider-metastore/internal/reconcile"
@@ -27,8 +26,7 @@ const howToMakePlan = `Make a plan's JSON with these two commands, or with tofu 
 
 // planInput has the flags of the commands that read a plan.
 type planInput struct {
-	side
-	hdfs             accessconfig.HDFS
+	lake
 	folder, provider string
 	offline          bool
 }
@@ -37,10 +35,7 @@ func (p *planInput) bindFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&p.folder, "dir", ".", "`folder` of the configuration that the plan was made from")
 	flags.BoolVar(&p.offline, "offline", false, "ask no server, even if the environment names one")
 	flags.StringVar(&p.provider, "provider", "", "`alias` of the provider block whose server the connection flags name")
-	p.bind(flags, "")
-	storage := pflag.NewFlagSet(connectionHeading, pflag.ContinueOnError)
-	bindHDFSFlags(storage, &p.hdfs)
-	addGroup(flags, storage)
+	p.lake.bindFlags(flags)
 }
 
 // readPlan takes "-" for standard input. It also tells when the file was written, if it is one.

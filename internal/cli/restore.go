@@ -11,18 +11,15 @@ import (
 	"github.com/spf13/pflag"
 
 	"terraform-provider-metastore/internal/access/rangermask"
-	"terraform-provider-metastore/internal/backend"
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/catalog/lock"
 	"terraform-provider-metastore/internal/catalog/undo"
 	"terraform-provider-metastore/internal/command/restore"
-	"terraform-provider-metastore/internal/config/accessconfig"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/reconcile/masking"
 	"terraform-provider-metastore/internal/report"
-	"terraform-provider-metastore/internal/storage/filestore"
 )
 
 var restoreCommand = command{
@@ -50,50 +47,9 @@ var backupCommand = command{
 	define:   defineBackup,
 }
 
-// recordedLake has the flags of the commands that work with undo records.
-type recordedLake struct {
-	side
-	hdfs accessconfig.HDFS
-	// ranger is for the masks of a table that is restored.
-	ranger accessconfig.Ranger
-	format *string
-	write  func(io.Writer, *report.Report) error
-}
-
-func (l *recordedLake) bindFlags(flags *pflag.FlagSet) {
-	l.format = chooseFormat(flags)
-	l.write = writerOf(l.format)
-	l.bind(flags, "")
-	storage := pflag.NewFlagSet(connectionHeading, pflag.ContinueOnError)
-	bindHDFSFlags(storage, &l.hdfs)
-	addGroup(flags, storage)
-}
-
-// run opens the catalog for the work, and prints its report.
-func (l *recordedLake) run(
-	ctx context.Context, stdout io.Writer, config catalog.Config, work func(context.Context, reconcile.Env) (*report.Report, error),
-) error {
-	settings, err := l.settings.Resolve()
-	if err != nil {
-		return err
-	}
-	config.Files = backend.OpenerOf(ctx).Storage(filestore.WithHDFS(l.hdfs, settings))
-	client, err := backend.OpenerOf(ctx).Open(settings, config)
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	systems := (&accessSystems{ranger: l.ranger}).around(settings, client, l.hdfs)
-	masks := &masking.Run{Keeper: &rangermask.Keeper{Open: systems.Ranger, Identify: systems.Identify}}
-	result, err := work(driver.WithPatience(ctx), reconcile.Env{Client: client, Files: config.Files, Masks: masks})
-	if err != nil {
-		return err
-	}
-	return l.write(stdout, result)
-}
-
 func defineRestore(flags *pflag.FlagSet) action {
-	var lake recordedLake
+	var lake lake
+	var systems accessSystems
 	var options restore.Options
 	list := flags.Bool("list", false, "only list the table's records")
 	to := flags.String("to", "", "`name` for the restored table, as TABLE or DB.TABLE")
@@ -104,10 +60,10 @@ func defineRestore(flags *pflag.FlagSet) action {
 		})
 	flags.StringVar(&options.Metadata, "metadata", "", "metadata `file` that an Iceberg table is to point at, in place of the recorded one")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "only say what would be restored")
-	locking := lockingFlag(flags)
+	locking, write := lockingFlag(flags), formatFlag(flags)
 	lake.bindFlags(flags)
 	masks := pflag.NewFlagSet("Flags of Ranger, in which the masks of tagged columns are stored first", pflag.ContinueOnError)
-	bindRangerFlags(masks, &lake.ranger)
+	bindRangerFlags(masks, &systems.ranger)
 	addGroup(flags, masks)
 	return func(ctx context.Context, stdout, _ io.Writer) (err error) {
 		if flags.NArg() != 1 {
@@ -122,13 +78,23 @@ func defineRestore(flags *pflag.FlagSet) action {
 		if err = cmp.Or(err, meta.CheckObjectName(options.To.Object)); err != nil {
 			return usageError("--to: " + err.Error())
 		}
-		config := catalog.Config{ReadOnly: *list || options.DryRun, LockMode: lock.Mode(*locking)}
-		return lake.run(ctx, stdout, config, func(ctx context.Context, opened reconcile.Env) (*report.Report, error) {
-			if options.Env = opened; *list {
-				return restore.List(ctx, opened, options.Table)
-			}
-			return restore.Run(ctx, options)
-		})
+		env, settings, err := lake.open(ctx, catalog.Config{ReadOnly: *list || options.DryRun, LockMode: lock.Mode(*locking)})
+		if err != nil {
+			return err
+		}
+		defer env.Client.Close()
+		access := systems.around(settings, env.Client, lake.hdfs)
+		env.Masks = &masking.Run{Keeper: &rangermask.Keeper{Open: access.Ranger, Identify: access.Identify}}
+		var result *report.Report
+		if options.Env = env; *list {
+			result, err = restore.List(driver.WithPatience(ctx), env, options.Table)
+		} else {
+			result, err = restore.Run(driver.WithPatience(ctx), options)
+		}
+		if err != nil {
+			return err
+		}
+		return write(stdout, result)
 	}
 }
 
@@ -147,20 +113,13 @@ func parseRecordTime(text string) (time.Time, error) {
 }
 
 func defineBackup(flags *pflag.FlagSet) action {
-	var lake recordedLake
-	var options restore.BackupOptions
-	selectionFlags(flags, &options.Databases, &options.Names)
-	lake.bindFlags(flags)
+	tables := newTablesRun(flags)
 	return func(ctx context.Context, stdout, stderr io.Writer) error {
-		if len(options.Databases) == 0 {
-			return needsDatabase("backup")
-		}
-		progress := newProgress(stderr)
-		options.Progress = func(done, total int) { progress.step("Writing records", done, total) }
-		return lake.run(ctx, stdout, catalog.Config{ReadOnly: true}, func(ctx context.Context, opened reconcile.Env) (*report.Report, error) {
-			defer progress.clear()
-			options.Client = opened.Client
-			return restore.Backup(ctx, options)
+		return tables.run(ctx, stdout, stderr, catalog.Config{ReadOnly: true}, func(ctx context.Context, env reconcile.Env, progress *progress) (*report.Report, error) {
+			return restore.Backup(ctx, restore.BackupOptions{
+				Client: env.Client, Databases: tables.databases, Names: tables.names,
+				Progress: func(done, total int) { progress.step("Writing records", done, total) },
+			})
 		})
 	}
 }

@@ -35,8 +35,7 @@ var selectableKinds = []compare.Kind{compare.Table, compare.Iceberg, compare.Del
 
 func (s *twoSides) bind(flags *pflag.FlagSet) {
 	p := &s.pair
-	flags.Func("database", "`name` or pattern of the databases, such as shop or 'sales_*'; repeat it or use commas for several",
-		appendTo(&p.Databases))
+	flags.Func("database", databaseUsage, appendTo(&p.Databases))
 	flags.StringVar(&p.ToDatabase, "to-database", "", "`name` of the database on the second side, if it has another")
 	flags.Func("name", "`pattern` of the tables, views and functions; repeat it or use commas for several", appendTo(&p.Names))
 	flags.Func("kind", "only these `kinds` of object: table, iceberg (its tables and views), delta, view, function", s.addKinds)

@@ -3,12 +3,9 @@ package cli
 import (
 	"context"
 	"io"
-	"strings"
 
 	"github.com/spf13/pflag"
 
-	"terraform-provider-metastore/internal/catalog"
-	"terraform-provider-metastore/internal/catalog/lock"
 	"terraform-provider-metastore/internal/command/syncpartitions"
 	"terraform-provider-metastore/internal/reconcile"
 	"terraform-provider-metastore/internal/report"
@@ -29,24 +26,16 @@ var syncPartitionsCommand = command{
 }
 
 func defineSyncPartitions(flags *pflag.FlagSet) action {
-	var lake recordedLake
-	var options syncpartitions.Options
-	selectionFlags(flags, &options.Databases, &options.Names)
-	flags.BoolVar(&options.DryRun, "dry-run", false, "only say what would change")
-	flags.BoolVar(&options.DropMissing, "drop-missing", false, "also drop the partitions whose folders are gone, after writing an undo record")
-	managedBy := flags.String("managed-by", "", "the provider's managed_by, without which --drop-missing leaves a table that has this `mark` alone")
-	locking := lockingFlag(flags)
-	lake.bindFlags(flags)
+	tables := newTablesRun(flags)
+	dropMissing := flags.Bool("drop-missing", false, "also drop the partitions whose folders are gone, after writing an undo record")
+	writing := writingFlags(flags, "only say what would change",
+		"the provider's managed_by, without which --drop-missing leaves a table that has this `mark` alone")
 	return func(ctx context.Context, stdout, stderr io.Writer) error {
-		if len(options.Databases) == 0 {
-			return needsDatabase("sync-partitions")
-		}
-		progress := newProgress(stderr)
-		config := catalog.Config{ReadOnly: options.DryRun, LockMode: lock.Mode(*locking), ManagedBy: new(strings.TrimSpace(*managedBy))}
-		return lake.run(ctx, stdout, config, func(ctx context.Context, opened reconcile.Env) (*report.Report, error) {
-			defer progress.clear()
-			options.Client, options.Progress = opened.Client, progress.step
-			return syncpartitions.Run(ctx, options)
+		config := writing()
+		return tables.run(ctx, stdout, stderr, config, func(ctx context.Context, env reconcile.Env, progress *progress) (*report.Report, error) {
+			return syncpartitions.Run(ctx, syncpartitions.Options{
+				Client: env.Client, Databases: tables.databases, Names: tables.names, DryRun: config.ReadOnly, DropMissing: *dropMissing, Progress: progress.step,
+			})
 		})
 	}
 }

@@ -8,22 +8,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"terraform-provider-metastore/internal/access/hmsgrant"
-	"terraform-provider-metastore/internal/access/ranger"
-	"terraform-provider-metastore/internal/access/rangermask"
-	"terraform-provider-metastore/internal/access/readers"
-	"terraform-provider-metastore/internal/access/sentry"
-	"terraform-provider-metastore/internal/backend"
 	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/command/audit"
-	"terraform-provider-metastore/internal/command/review"
-	"terraform-provider-metastore/internal/config/accessconfig"
-	"terraform-provider-metastore/internal/config/connection"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/model/secret"
-	"terraform-provider-metastore/internal/reconcile"
-	"terraform-provider-metastore/internal/storage/filestore"
-	"terraform-provider-metastore/internal/transport/webhdfs"
 )
 
 var whoCanReadCommand = command{
@@ -41,56 +29,18 @@ var whoCanReadCommand = command{
 	define: defineWhoCanRead,
 }
 
-// accessSystems has the flags of the systems that say who can read, but for HDFS, which is also storage.
-type accessSystems struct {
-	ranger             accessconfig.Ranger
-	sentry             accessconfig.Sentry
-	services, catalogs []string
-}
-
-func (a *accessSystems) bindFlags(flags *pflag.FlagSet) {
-	group := pflag.NewFlagSet("Flags of Ranger and Sentry", pflag.ContinueOnError)
-	bindRangerFlags(group, &a.ranger)
-	group.Func("ranger-service", "`name` of a service that guards this metastore; repeatable (default: all for Hive and Trino)", appendTo(&a.services))
-	group.Func("trino-catalog", "Trino's `name` for this metastore; repeatable (default: each that Ranger's policies name)", appendTo(&a.catalogs))
-	bindSentryFlags(group, &a.sentry)
-	addGroup(flags, group)
-}
-
-// around takes resolved settings, and the client that was opened with them.
-func (a *accessSystems) around(settings connection.Settings, client *catalog.Client, hdfs accessconfig.HDFS) review.Access {
-	identify := func(ctx context.Context) (rangermask.Metastore, error) {
-		return rangermask.Identify(ctx, settings, client)
-	}
-	return review.Access{Identify: identify, Clients: readers.Clients{
-		Grants:   func() (*hmsgrant.Client, error) { return hmsgrant.New(client) },
-		Ranger:   func() (*ranger.Client, error) { return ranger.Open(a.ranger, settings) },
-		Sentry:   func() (*sentry.Client, error) { return sentry.Open(a.sentry, settings) },
-		HDFS:     func() (*webhdfs.Client, error) { return hdfs.Client(settings) },
-		Services: a.services, Catalogs: a.catalogs,
-	}}
-}
-
 func defineWhoCanRead(flags *pflag.FlagSet) action {
-	var server side
+	var lake lake
 	var systems accessSystems
-	var hdfs accessconfig.HDFS
 	format := choiceFlag(flags, "format", "`format` of the answer: text (default), markdown or json", "text", "markdown", "json")
-	server.bind(flags, "")
-	storage := pflag.NewFlagSet(connectionHeading, pflag.ContinueOnError)
-	bindHDFSFlags(storage, &hdfs)
-	addGroup(flags, storage)
+	lake.bindFlags(flags)
 	systems.bindFlags(flags)
 	return func(ctx context.Context, stdout, _ io.Writer) error {
 		if flags.NArg() != 1 || !strings.Contains(flags.Arg(0), ".") {
 			return usageError("who-can-read needs one table or column, as in: who-can-read shop.customers.email")
 		}
-		settings, err := server.settings.Resolve()
+		env, settings, err := lake.open(ctx, catalog.Config{ReadOnly: true})
 		if err != nil {
-			return err
-		}
-		env := reconcile.Env{Files: backend.OpenerOf(ctx).Storage(filestore.WithHDFS(hdfs, settings))}
-		if env.Client, err = backend.OpenerOf(ctx).Open(settings, catalog.Config{ReadOnly: true, Files: env.Files}); err != nil {
 			return err
 		}
 		defer env.Client.Close()
@@ -98,7 +48,7 @@ func defineWhoCanRead(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		answer, err := audit.WhoCanRead(ctx, env, systems.around(settings, env.Client, hdfs).Clients, table, column)
+		answer, err := audit.WhoCanRead(ctx, env, systems.around(settings, env.Client, lake.hdfs).Clients, table, column)
 		if err != nil {
 			return err
 		}
