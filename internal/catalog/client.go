@@ -35,7 +35,7 @@ type Config struct {
 	LockWait *time.Duration
 	// LostReplyWait is how long a write whose reply was lost is watched for before its outcome counts as unknown.
 	LostReplyWait time.Duration
-	// Readers are the engines that a change of type is judged for.
+	// Readers are the engines that changes of type, files and conversions are judged for.
 	Readers []evolve.Reader
 	// Files is where undo records are kept. Without it the client neither writes nor finds any.
 	Files driver.Files

@@ -3,22 +3,15 @@ package catalog
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/catalog/fileimport"
-	"terraform-provider-metastore/internal/catalog/undo"
-	"terraform-provider-metastore/internal/catalog/walk"
-	"terraform-provider-metastore/internal/model/attrs"
 	"terraform-provider-metastore/internal/model/conversion"
-	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/iceberg"
 	"terraform-provider-metastore/internal/model/meta"
-	"terraform-provider-metastore/internal/parallel"
 )
 
 // A conversion reads every footer, and then takes these steps under the table's lock. A revert takes them backwards.
@@ -30,9 +23,6 @@ import (
 //  5. It takes the partition keys and the mark off the entry. Before Hive 4 that needs a drop and a create.
 //
 // So the name has a whole table at every step but between that drop and that create, where it has an undo record.
-
-// switchAttempts is how often a conversion tries to catch up with a table that is being written.
-const switchAttempts = 3
 
 // Conversion is a Hive table that is to become an Iceberg table.
 type Conversion struct {
@@ -111,6 +101,10 @@ func (r *converter) read(ctx context.Context, writes bool) (err error) {
 	if err := r.checkEntry(ctx); err != nil {
 		return err
 	}
+	// The search for other tables' folders can take longer than all the footers, so it runs beside them.
+	ctx, stopSearch := context.WithCancel(ctx)
+	defer stopSearch()
+	go c.loadFoldersAround(ctx, evolve.FolderOf(r.plan.Hive))
 	partitions, err := c.allPartitions(ctx, r.stored)
 	if err != nil {
 		return err
@@ -122,14 +116,18 @@ func (r *converter) read(ctx context.Context, writes bool) (err error) {
 	if r.survey, err = fileimport.New(ctx, r.files, r.plan, writes); err != nil {
 		return err
 	}
-	r.survey.Progress = r.Progress
+	r.survey.Progress, r.survey.Readers = r.Progress, c.Readers()
 	files, err := r.survey.Update(ctx, folders)
 	if err != nil {
 		return err
 	}
 	around, err := fileimport.Surroundings(ctx, r.files, r.plan.Hive, folders)
+	if err != nil {
+		return err
+	}
+	shared, err := r.judgeNeighbours(ctx, folders)
 	r.report.Summary = append(files.Summary, r.report.Summary...)
-	r.report.Findings = slices.Concat(files.Findings, r.report.Findings, around)
+	r.report.Findings = slices.Concat(files.Findings, r.report.Findings, shared, around)
 	return err
 }
 
@@ -157,191 +155,4 @@ func (r *converter) checkEntry(ctx context.Context) error {
 		return err
 	}
 	return nil
-}
-
-// checkFolders finds the other tables whose files the Iceberg table's maintenance could delete.
-func (r *converter) checkFolders(ctx context.Context, partitions map[string]*meta.Partition, folders []*conversion.Folder) error {
-	c, hive := r.client, r.plan.Hive
-	for name, partition := range partitions {
-		if err := checkUncached("the partition "+name, partition.Details.Properties); err != nil {
-			return err
-		}
-	}
-	database, err := c.Database(ctx, r.Name.Database)
-	if err == nil {
-		err = walk.CheckVisible(r.files, database.Location, hive.Location)
-	}
-	if err != nil {
-		return err
-	}
-	after := &meta.Table{Database: hive.Database, Name: hive.Name, Type: meta.ExternalTable, Location: hive.Location, Properties: map[string]string{keyTableType: "ICEBERG"}}
-	found, err := c.JudgeFolder(ctx, FolderChange{Before: hive, After: after, Allowed: r.Allowed})
-	if err != nil {
-		return err
-	}
-	own, named := evolve.FolderOf(after), map[meta.Name]bool{r.Name: true}
-	for _, folder := range folders {
-		place := evolve.Folder{Table: r.Name, Location: folder.Location}
-		if own.Holds(place) {
-			continue
-		}
-		if folder.Location == "" {
-			return conversion.Refusal("Its partition %s has no location.", folder.Partition)
-		}
-		if err := walk.CheckVisible(r.files, database.Location, folder.Location); err != nil {
-			return err
-		}
-		others, err := c.storedNeighbours(ctx, place, true, func(other evolve.Folder) bool { return !named[other.Table] && other.Holds(place) })
-		if err != nil {
-			return err
-		}
-		for _, other := range others {
-			named[other.Table] = true
-			found = append(found, finding.Finding{Code: finding.CodeFolderShared, Subject: own.NameOf(other), Remedy: finding.Allow.Remedy(), Message: fmt.Sprintf(
-				"The partition %s is in the folder of the table %s. Once Iceberg has compacted or deleted its rows, expire_snapshots deletes those files.",
-				folder.Partition, other.Table)})
-		}
-	}
-	r.report.Findings = append(r.report.Findings, found...)
-	return nil
-}
-
-// allPartitions reads an entry's partitions by name, unless it has too many to convert.
-func (c *Client) allPartitions(ctx context.Context, entry *meta.Table) (map[string]*meta.Partition, error) {
-	all := map[string]*meta.Partition{}
-	if len(entry.PartitionKeys) == 0 {
-		return all, nil
-	}
-	p, err := c.partitioned(entry, nil)
-	if err != nil {
-		return nil, err
-	}
-	names, err := p.store.PartitionNames(ctx, entry)
-	if err != nil {
-		return nil, err
-	}
-	if len(names) > fileimport.MaxPartitions {
-		return nil, fileimport.TooLarge(fileimport.MaxPartitions, "partitions")
-	}
-	batches, err := parallel.Try(ctx, parallelReads, slices.Collect(slices.Chunk(names, PartitionsPerCall)), func(ctx context.Context, names []string) (map[string]*meta.Partition, error) {
-		found, err := p.readExactly(ctx, names)
-		for name, partition := range found {
-			found[name] = slimPartition(partition)
-		}
-		return found, err
-	})
-	for _, batch := range batches {
-		maps.Copy(all, batch)
-	}
-	if err == nil && len(all) < len(names) {
-		err = finding.Errorf(finding.Retry.Remedy(), "the catalog lists %d partitions of %s, and returned only %d of them", len(names), entry.FullName(), len(all))
-	}
-	return all, err
-}
-
-// slimPartition has only what a conversion needs, and not each partition's copy of the columns.
-func slimPartition(p *meta.Partition) *meta.Partition {
-	details := &meta.Table{Storage: p.Details.Storage}
-	if meta.CacheMarkOf(p.Details.Properties).DirectiveID != 0 {
-		details.Properties = p.Details.Properties
-	}
-	return &meta.Partition{Values: p.Values, Location: p.Location, Details: details}
-}
-
-func recordedPartitions(record *undo.Record) (map[string]*meta.Partition, error) {
-	all := map[string]*meta.Partition{}
-	for partition, err := range record.Partitions() {
-		if err != nil {
-			return nil, err
-		}
-		all[record.Entry.PartitionName(partition.Values)] = slimPartition(partition.Partition)
-	}
-	return all, nil
-}
-
-// foldersOf is in the order of the partitions' names, so that each manifest has neighbouring ones.
-func foldersOf(hive *meta.Table, partitions map[string]*meta.Partition, folderOf func(*meta.Partition) *conversion.Folder) []*conversion.Folder {
-	if len(hive.PartitionKeys) == 0 {
-		return []*conversion.Folder{folderOf(nil)}
-	}
-	return attrs.Convert(slices.Sorted(maps.Keys(partitions)), func(name string) *conversion.Folder { return folderOf(partitions[name]) })
-}
-
-func (r *converter) convert(ctx context.Context, w *Write) error {
-	if err := w.checkGuarded(ctx, &meta.Table{Properties: map[string]string{meta.PropertyMetadataLocation: r.plan.Table.Metadata.File}}); err != nil {
-		return err
-	}
-	for attempt := 1; ; attempt++ {
-		err := r.switchOnce(driver.WithPatience(ctx), w)
-		if !errors.Is(err, ErrStillWritten) || attempt == switchAttempts {
-			return err
-		}
-	}
-}
-
-// unchangedEntry reads the Hive table anew. An engine that writes rows may have changed its statistics.
-func (r *converter) unchangedEntry(ctx context.Context) (*meta.Table, error) {
-	now, err := r.client.backend.Table(ctx, r.Name)
-	if err != nil {
-		return nil, err
-	}
-	now.Constraints = r.stored.Constraints
-	before, after := engine.Logical(r.stored), engine.Logical(now)
-	if now.CreateTime != r.stored.CreateTime || !conversion.IsHive(now) ||
-		len(before.Spec().Fields().Differing(after))+len(after.Spec().Fields().Differing(before)) > 0 {
-		return nil, &ConflictError{Reason: "someone else changed " + r.Name.String() + " while its files were read"}
-	}
-	return now, nil
-}
-
-func (r *converter) switchOnce(ctx context.Context, w *Write) (err error) {
-	c := r.client
-	now, err := r.unchangedEntry(ctx)
-	if err != nil {
-		return err
-	}
-	file, err := c.writeTableRecord(ctx, &undo.Record{Reason: undo.Converted, Entry: now})
-	if err != nil {
-		return fmt.Errorf("nothing was converted, because the undo record could not be written: %w", err)
-	}
-	defer func() {
-		if (err != nil || r.report.Err() != nil) && !errors.Is(err, ErrHalfSwitched) {
-			c.removeRecords(ctx, []undo.File{file})
-		}
-	}()
-	record, err := c.ReadRecord(ctx, r.Name, file)
-	if err != nil {
-		return err
-	}
-	partitions, err := recordedPartitions(record)
-	if err != nil {
-		return err
-	}
-	files, err := r.survey.Update(ctx, foldersOf(r.plan.Hive, partitions, r.plan.FolderOf))
-	if files = files.Allow(r.Allowed); err != nil || files.Err() != nil {
-		r.report.Findings = append(r.report.Findings, files.Findings.Of(finding.Error)...)
-		return err
-	}
-	r.report.Summary[0] = files.Summary[0]
-	table := r.plan.Table.Clone()
-	if table.Metadata, err = r.survey.Store(ctx); err != nil {
-		return err
-	}
-	if now, err = r.unchangedEntry(ctx); err != nil {
-		return err
-	}
-	entry, err := firstSwitchedEntry(now, table, file.ID()+" "+string(r.By), r.survey.Fingerprint())
-	if err != nil {
-		return err
-	}
-	switch isVoid, err := w.switchEntry(ctx, now, entry); {
-	case isVoid && errors.Is(err, driver.ErrModified):
-		return ErrStillWritten
-	case isVoid:
-		return hideValues(err, table.Spec().Fields())
-	case err != nil:
-		return halfSwitched(r.Name, err)
-	}
-	s := switchover{Write: w, name: r.Name, files: r.files, file: file, record: record}
-	return s.finish(ctx, map[string]*meta.Partition{})
 }

@@ -160,6 +160,7 @@ func (c *Client) storedNeighbours(
 	if err != nil {
 		return nil, err
 	}
+	c.loadFolders(ctx, databases)
 	for _, database := range databases {
 		index, err := c.storedFolders(ctx, database)
 		if err != nil {

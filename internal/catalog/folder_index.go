@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/meta"
+	"terraform-provider-metastore/internal/parallel"
 )
 
 // No server can be asked who uses a folder, so tables are read until one of these limits is reached. The table's own
@@ -78,6 +79,21 @@ func (c *Client) storedFolders(ctx context.Context, database string) (*FolderInd
 		}
 		return index, nil
 	})
+}
+
+// loadFolders has storedFolders read several databases at once. A failure is not kept, so whoever needs that database meets it again.
+func (c *Client) loadFolders(ctx context.Context, databases []string) {
+	_ = parallel.Each(ctx, parallelReads, databases, func(ctx context.Context, database string) error {
+		_, err := c.storedFolders(ctx, database)
+		return err
+	})
+}
+
+// loadFoldersAround reads ahead what a wide search for the neighbours of a folder will need.
+func (c *Client) loadFoldersAround(ctx context.Context, folder evolve.Folder) {
+	if databases, err := c.databasesToSearch(ctx, folder, true); err == nil {
+		c.loadFolders(ctx, databases)
+	}
 }
 
 // databasesToSearch starts with the table's own. It goes beyond those that the location names only if isWide is set.

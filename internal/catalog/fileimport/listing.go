@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/catalog/walk"
 	"terraform-provider-metastore/internal/model/conversion"
+	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/parallel"
 )
 
@@ -66,6 +68,47 @@ func list(ctx context.Context, files driver.Files, folders []*conversion.Folder,
 		return nil, TooLarge(limit, "files")
 	}
 	return slices.Concat(found...), err
+}
+
+// checkAreFolders refuses a location that is a single file. Spark reads that file, and a listing of it is empty.
+func checkAreFolders(ctx context.Context, files driver.Files, folders []*conversion.Folder, found []listed) error {
+	hasFiles := map[*conversion.Folder]bool{}
+	for _, file := range found {
+		hasFiles[file.folder] = true
+	}
+	isEmpty, parents := map[string]bool{}, map[string]bool{}
+	for _, folder := range folders {
+		if parent, name, hasParent := walk.SplitLocation(folder.Location); hasParent && !hasFiles[folder] {
+			isEmpty[parent+name], parents[parent] = true, true
+		}
+	}
+	return parallel.Each(ctx, walk.InFlight, slices.Sorted(maps.Keys(parents)), func(ctx context.Context, parent string) error {
+		for file, err := range files.List(ctx, parent) {
+			if err != nil {
+				return err
+			} else if file.Size > 0 && isEmpty[parent+file.Name] {
+				return conversion.Refusal("The location %s is a file. Move that into a folder, and make the folder the location.", file.Location)
+			}
+		}
+		return nil
+	})
+}
+
+// checkSharedFolders refuses two partitions that have the same files. A delete in one would take the rows from both.
+func checkSharedFolders(found []listed) error {
+	owners := map[string]*conversion.Folder{}
+	for i, file := range found {
+		if i > 0 && found[i-1].folder == file.folder {
+			continue
+		}
+		location := meta.CleanLocation(file.folder.Location)
+		if other := owners[location]; other != nil {
+			return conversion.Refusal("%s is in both partitions %s and %s, and Iceberg lists a file once. Drop one of them.",
+				file.location(), other.Partition, file.folder.Partition)
+		}
+		owners[location] = file.folder
+	}
+	return nil
 }
 
 // fingerprint takes the sum of the files' keys.

@@ -16,7 +16,7 @@ import (
 // stagingFolders start the names of the folders in which Hadoop's, Spark's and Hive's jobs keep their files until they commit.
 var stagingFolders = []string{"_temporary", ".spark-staging", ".hive-staging"}
 
-// Surroundings warns of what is directly in a table's folder, and is no part of the table.
+// Surroundings judges what is directly in a table's folder, and is no part of the table.
 func Surroundings(ctx context.Context, files driver.Files, hive *meta.Table, folders []*conversion.Folder) (found finding.List, _ error) {
 	inside, isUsed := strings.TrimSuffix(meta.CleanLocation(hive.Location), "/")+"/", map[string]bool{}
 	for _, folder := range folders {
@@ -30,6 +30,9 @@ func Surroundings(ctx context.Context, files driver.Files, hive *meta.Table, fol
 		switch {
 		case err != nil:
 			return nil, err
+		case file.IsFolder && file.Name == "_spark_metadata":
+			found.Add(conversion.Refusal("Spark reads only the files that its streaming job has logged in %s, and others may repeat their rows. "+
+				"Copy its rows into a new Iceberg table, as with CREATE TABLE ... AS SELECT.", file.Location))
 		case file.IsFolder && slices.ContainsFunc(stagingFolders, func(start string) bool { return strings.HasPrefix(file.Name, start) }):
 			staging = append(staging, file.Location)
 		case walk.IsData(file) && !isUsed[file.Name] && !isUsed[""]:

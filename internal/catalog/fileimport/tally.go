@@ -75,7 +75,7 @@ func (t *tally) add(other tally) {
 	}
 }
 
-func (t *tally) report(folders int, isPartitioned bool) (r evolve.Report) {
+func (t *tally) report(folders int, isPartitioned bool, readers []evolve.Reader) (r evolve.Report) {
 	reasons := slices.SortedFunc(maps.Keys(t.refused), func(a, b string) int {
 		return cmp.Or(t.refused[b].count-t.refused[a].count, strings.Compare(t.refused[a].location, t.refused[b].location))
 	})
@@ -106,16 +106,25 @@ func (t *tally) report(folders int, isPartitioned bool) (r evolve.Report) {
 			"%s may have nanoseconds in column %s. They stay in the file, but Iceberg shows only microseconds, as Spark does now.", t.nanoseconds, t.nanoseconds.column)})
 	}
 	if t.int96.count > 0 {
-		r.Findings = append(r.Findings, finding.Finding{Code: finding.CodeReaderMisreads, Level: finding.Warning, Message: fmt.Sprintf(
+		r.Findings = append(r.Findings, misread("trino", readers, evolve.Reader.IsTrinoLike, fmt.Sprintf(
 			"%s has INT96 timestamps in column %s. Spark reads them in an Iceberg table, but Trino 434 fails every query of that column "+
-				"until Spark has rewritten the files. Try your Trino on a small table first.", t.int96, t.int96.column)})
+				"until Spark has rewritten the files.", t.int96, t.int96.column)))
 	}
 	if t.zeroKey.count > 0 {
-		r.Findings = append(r.Findings, finding.Finding{Code: finding.CodeReaderMisreads, Level: finding.Warning, Message: fmt.Sprintf(
+		r.Findings = append(r.Findings, misread("pyiceberg", readers, func(r evolve.Reader) bool { return r.Engine == "pyiceberg" }, fmt.Sprintf(
 			"%s has zero or false as the value of its partition key %s. Spark and Trino read that, but pyiceberg 0.10.0 shows NULL "+
-				"until Spark has rewritten the files.", t.zeroKey, t.zeroKey.column)})
+				"until Spark has rewritten the files.", t.zeroKey, t.zeroKey.column)))
 	}
 	return r
+}
+
+// misread must be allowed if the engine is among the readers. As for a widening, every engine counts if none is listed.
+func misread(engine string, readers []evolve.Reader, isEngine func(evolve.Reader) bool, message string) finding.Finding {
+	f := finding.Finding{Code: finding.CodeReaderMisreads, Subject: engine, Message: message, Remedy: finding.Allow.Remedy()}
+	if len(readers) > 0 && !slices.ContainsFunc(readers, isEngine) {
+		f.Level, f.Remedy = finding.Warning, finding.Remedy{}
+	}
+	return f
 }
 
 func counted(n int64, noun string) string {

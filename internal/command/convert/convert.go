@@ -237,7 +237,11 @@ func advice(f finding.Finding) string {
 	case finding.TakeOver:
 		return "Make the change in that configuration, or give its mark as --managed-by"
 	case finding.Configure:
-		return "Set --undo-location"
+		if f.Remedy.Target == "undo_location" {
+			return "Set --undo-location"
+		}
+	case finding.SkipLocks:
+		return "To write without locks, add --locking none"
 	case finding.UseLocks:
 		return "Leave out --locking none"
 	case finding.Retry, finding.Replan:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -126,6 +127,13 @@ func TestARefusalWritesNothing(t *testing.T) {
 		"is in both partitions": func(l lake) {
 			l.Must(l.Outside.AddPartitions(t.Context(), l.Table("orders"), []*meta.Partition{{Values: []string{"twin"}, Location: l.Table("orders").Location + "_elsewhere"}}))
 		},
+		"/single is a file": func(l lake) {
+			file := l.Table("orders").Location + "/single"
+			l.Must(l.Outside.AddPartitions(t.Context(), l.Table("orders"), []*meta.Partition{{Values: []string{"single"}, Location: file}}))
+			l.server.Files.RemoveAll(file)
+			l.server.Files.Put(file, "PAR1")
+		},
+		"its streaming job has logged":        func(l lake) { l.server.Files.Put(l.Table("orders").Location+"/_spark_metadata/0", "v1") },
 		"--allow folder_shared:other":         neighbour(""),
 		"The partition dt=far is in the fold": neighbour("_elsewhere"),
 		"cannot be read from here":            func(l lake) { l.server.Files.At("ReadAt").Always().Fail(driver.ErrNoAccessToStorage) },
@@ -139,6 +147,35 @@ func TestARefusalWritesNothing(t *testing.T) {
 			t.Errorf("%s: it wrote %v", phrase, writes)
 		}
 	}
+}
+
+func TestAPartitionThatPyIcebergMisreadsMustBeAllowed(t *testing.T) {
+	l := newLake(t, memory.Hive4, func(t *meta.Table) { t.PartitionKeys[0].Type = "int" })
+	l.Must(l.Outside.DropPartitions(t.Context(), l.Table("orders"), [][]string{{"a/b"}, {"far"}}))
+	l.AddPartition("0", "")
+	l.expect(false, converting, "--allow reader_misreads:pyiceberg")
+	l.expect(true, convert.Options{Allowed: []string{"reader_misreads:pyiceberg"}}, "1 converted")
+}
+
+func TestOtherTablesAreReadBesideTheFooters(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := newLake(t, memory.Hive4)
+		for _, database := range []string{"east", "west"} {
+			l.Must(l.Outside.CreateDatabase(t.Context(), &meta.Database{Name: database}))
+			other := l.Lake.Orders()
+			other.Database, other.Name, other.Location = database, "other", l.Table("orders").Location+"/_"+database
+			l.Must(l.Outside.CreateTable(t.Context(), other))
+		}
+		// Each of these reads waits for the others, so one after another they would never end.
+		var reads sync.WaitGroup
+		reads.Add(3)
+		meet := func() { reads.Done(); reads.Wait() }
+		for _, database := range []string{"east", "west"} {
+			l.server.At("Table").On(database + ".other").Before(meet)
+		}
+		l.server.Files.At("ReadAt").Before(meet)
+		l.expect(false, dryRun, "folder_shared:east.other", "folder_shared:west.other")
+	})
 }
 
 func TestWhatArrivesIsIncluded(t *testing.T) {

@@ -21,7 +21,7 @@ type Reader struct {
 }
 
 // Engines are the names that a Reader can have.
-var Engines = []string{"athena", "flink", "hive", "impala", "presto", "spark", "trino"}
+var Engines = []string{"athena", "flink", "hive", "impala", "presto", "pyiceberg", "spark", "trino"}
 
 var versionNumber = regexp.MustCompile(`^\d{1,4}(\.\d+)*$`)
 

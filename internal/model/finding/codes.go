@@ -139,7 +139,7 @@ const (
 	CodeCachedIn = "cached_in"
 	// Spark cannot read the Hive table, or reads it with other types. It is an error if readers has Spark.
 	CodeSparkMisreads = "spark_misreads"
-	// Spark 4 reads a file as it is declared, and another engine does not. For a sampled file, it is files_mismatch if readers has that engine.
+	// Spark 4 reads a file as it is declared, and another engine does not. If readers has that engine, a sampled file is files_mismatch. A conversion must allow it unless readers leaves the engine out.
 	CodeReaderMisreads = "reader_misreads"
 	// No sampled file has a declared column.
 	CodeColumnNotInFiles = "column_not_in_files"

@@ -253,7 +253,7 @@ func (j *judge) askTrino(t *testing.T, trino *testenv.Trino) {
 				}
 				return rows
 			}
-			// The conversion warns that this Trino fails on INT96 timestamps. The other columns are still compared.
+			// The conversion has said that this Trino fails on INT96 timestamps. The other columns are still compared.
 			rows, err := trino.SQL(t.Context(), "SELECT * FROM "+table)
 			hasINT96 := err != nil && strings.Contains(err.Error(), " int96 ")
 			if hasINT96 {
@@ -331,7 +331,7 @@ func (j *judge) askPyIceberg(t *testing.T) {
 		slices.SortFunc(rows, slices.Compare)
 		agree := func(ours, sparks []string) bool {
 			return slices.EqualFunc(ours, sparks, func(a, b string) bool {
-				// The conversion warns that this pyiceberg takes a partition value of zero for none.
+				// The conversion has said that this pyiceberg takes a partition value of zero for none.
 				return a == b || a == "?" && b != "NULL" || a == "no key" && slices.Contains([]string{"NULL", "0", "false"}, b)
 			})
 		}

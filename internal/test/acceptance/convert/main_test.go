@@ -16,7 +16,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 func convert(t *testing.T, lake *acctest.Lake, flags ...string) (refusals map[string]string) {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	args := append([]string{"convert", "--uris", lake.URI, "--user", acctest.User, "--database", lake.DB, "--format", "json"}, flags...)
+	args := append([]string{"convert", "--uris", lake.URI, "--user", acctest.User, "--database", lake.DB, "--format", "json", "--allow", "reader_misreads"}, flags...)
 	if status := cli.Run(t.Context(), args, &stdout, &stderr); status == 1 {
 		t.Fatal(stderr.String())
 	}
