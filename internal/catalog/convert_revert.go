@@ -79,7 +79,7 @@ func (r *Reversal) Summary() []string {
 	// The table keeps the owner and the grants that it has now.
 	record.Entry, record.Grants, record.LeftOut = record.Entry.Clone(), nil, nil
 	record.Entry.Owner = ""
-	return append([]string{"make it the Hive table that it was until " + r.File.Taken.Format("2006-01-02 15:04 UTC")}, record.Summary()...)
+	return append([]string{"make it the Hive table that it was until " + r.File.When()}, record.Summary()...)
 }
 
 // PreviewRevert returns a finding if the conversion of a table cannot be taken back. It writes and locks nothing.
@@ -101,7 +101,7 @@ func (t IcebergTables) PreviewRevert(ctx context.Context, name meta.Name) (*Reve
 	}
 	if len(commits) > 0 {
 		return nil, notRevertible("It has been committed to since its conversion at %s, and the Hive table would lose that: %s. "+
-			"Keep it as an Iceberg table, or copy its rows into a new Hive table.", r.File.Taken.Format("2006-01-02 15:04 UTC"), strings.Join(commits, "; "))
+			"Keep it as an Iceberg table, or copy its rows into a new Hive table.", r.File.When(), strings.Join(commits, "; "))
 	}
 	// Another catalog that shares the table writes its commits to the same folder.
 	if err := t.CheckNoLaterCommits(ctx, table.Entry); err != nil {
@@ -168,8 +168,8 @@ func (s switchover) switchBack(ctx context.Context, entry, hive *meta.Table, res
 	if err == nil {
 		err = c.restoreConstraints(ctx, restore, entry)
 	}
-	if err == nil && len(s.record.Statistics) > 0 {
-		err = c.restoreStatistics(ctx, entry, map[string][]meta.ColumnStatistics{"": s.record.Statistics})
+	if err == nil {
+		err = c.restoreTableStatistics(ctx, restore, entry)
 	}
 	if err == nil {
 		// Glue wants the version that the entry has now.

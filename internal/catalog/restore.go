@@ -60,19 +60,16 @@ func (c *Client) Restore(ctx context.Context, r Restore) error {
 		return driver.ErrExists
 	}
 	c.records.restored.Store(r.To, true)
-	for _, step := range []func(context.Context, Restore, *meta.Table) error{c.restorePartitions, c.restoreConstraints, c.restoreGrants} {
+	for _, step := range []func(context.Context, Restore, *meta.Table) error{c.restorePartitions, c.restoreConstraints, c.restoreGrants, c.restoreTableStatistics} {
 		if err == nil {
 			err = step(ctx, r, entry)
 		}
 	}
-	if err == nil && len(r.Record.Statistics) > 0 {
-		err = c.restoreStatistics(ctx, entry, map[string][]meta.ColumnStatistics{"": r.Record.Statistics})
-	}
-	return Unfinished(r.To, err)
+	return PartlyRestored(r.To, err)
 }
 
-// Unfinished words the failure of a step of a restore. It does not wrap the cause, which would pass for the create's own.
-func Unfinished(name meta.Name, cause error) error {
+// PartlyRestored words the failure of a step of a restore. It does not wrap the cause, which would pass for the create's own.
+func PartlyRestored(name meta.Name, cause error) error {
 	if cause == nil {
 		return nil
 	}
@@ -123,6 +120,13 @@ func (c *Client) addRecordedPartitions(ctx context.Context, entry *meta.Table, a
 		}
 		return c.restoreStatistics(ctx, entry, statistics)
 	})
+}
+
+func (c *Client) restoreTableStatistics(ctx context.Context, r Restore, entry *meta.Table) error {
+	if len(r.Record.Statistics) == 0 {
+		return nil
+	}
+	return c.restoreStatistics(ctx, entry, map[string][]meta.ColumnStatistics{"": r.Record.Statistics})
 }
 
 func (c *Client) restoreStatistics(ctx context.Context, entry *meta.Table, statistics map[string][]meta.ColumnStatistics) error {
@@ -200,7 +204,7 @@ func (c *Client) FinishRestore(ctx context.Context, r Restore) error {
 	if r.Record != nil {
 		c.removeRecords(ctx, []undo.File{r.File})
 	}
-	return Unfinished(r.To, c.Write(ctx, []meta.Name{r.To}, func(w *Write) error {
+	return PartlyRestored(r.To, c.Write(ctx, []meta.Name{r.To}, func(w *Write) error {
 		_, err := untilSwapped(ctx, func() (*meta.Table, error) {
 			entry, err := c.backend.Table(ctx, r.To)
 			if err != nil || RestoringFrom(entry) == "" {

@@ -28,13 +28,13 @@ func (k *Kind[T]) Restore(ctx context.Context, env Env, c Change[T], restore cat
 	if restore.Record != nil {
 		stored, err := k.Read(ctx, env, c.To, false)
 		if err != nil {
-			return nil, catalog.Unfinished(c.To, err)
+			return nil, catalog.PartlyRestored(c.To, err)
 		}
 		c.From, c.Allowances = c.To, Allowances{}
 		c.Edit = meta.Diff(nil, k.Evolution.declaredFor(restore.Record, c, stored), meta.PrivateState{Unfinished: catalog.IsUnfinished(stored)})
 		c.Edit.TakesOver = true
 		if _, err := k.Update(ctx, env, c); err != nil {
-			return nil, catalog.Unfinished(c.To, err)
+			return nil, catalog.PartlyRestored(c.To, err)
 		}
 	}
 	if err := env.Client.FinishRestore(ctx, restore); err != nil {

@@ -104,7 +104,7 @@ func (s *starter[T]) chooseRecord(ctx context.Context, files []undo.File, isRepl
 
 func describe(file undo.File) string {
 	what := map[undo.Reason]string{undo.BackedUp: "backed up", undo.Moved: "moved to another catalog"}[file.Reason]
-	return fmt.Sprintf("A table of this name was %s at %s, and has the undo record %s.", cmp.Or(what, "dropped"), file.Taken.Format("2006-01-02 15:04 UTC"), file.Location)
+	return fmt.Sprintf("A table of this name was %s at %s, and has the undo record %s.", cmp.Or(what, "dropped"), file.When(), file.Location)
 }
 
 func sentence(err error) string { return strings.TrimSuffix(err.Error(), ".") + "." }

@@ -37,6 +37,9 @@ type File struct {
 // ID tells a table's records apart. It is the time at which the record was taken.
 func (f File) ID() string { return f.Taken.UTC().Format(IDLayout) }
 
+// When is the time at which the record was taken, for a message.
+func (f File) When() string { return f.Taken.UTC().Format("2006-01-02 15:04 UTC") }
+
 // Join appends a database's or a table's name to a folder as one step, whatever characters the name has.
 func Join(folder, name string) string {
 	return strings.TrimRight(folder, "/") + "/" + strings.ReplaceAll(url.QueryEscape(name), ".", "%2E")
