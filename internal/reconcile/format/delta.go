@@ -26,8 +26,9 @@ import (
 type deltaTables struct{ kindFormat[delta.Table] }
 
 var deltaFormat = &deltaTables{kindFormat[delta.Table]{
-	kind:   reconcile.DeltaTable,
-	fields: func(statement *ddl.Statement) meta.Fields[delta.Table] { return statement.Delta.Spec.Fields() },
+	kind:      reconcile.DeltaTable,
+	entryKind: engine.Delta,
+	fields:    func(statement *ddl.Statement) meta.Fields[delta.Table] { return statement.Delta.Spec.Fields() },
 	settings: func(c Change) attrs.Values {
 		return attrs.Values{"renamed_columns": c.Planned.Delta.Spec.Renames, "restored_columns": c.RestoredColumns}
 	},
@@ -47,8 +48,7 @@ var deltaFormat = &deltaTables{kindFormat[delta.Table]{
 	},
 }}
 
-func (*deltaTables) Name() string                   { return ddl.FormatDelta }
-func (*deltaTables) Defines(entry *meta.Table) bool { return engine.KindOf(entry) == engine.Delta }
+func (*deltaTables) Name() string { return ddl.FormatDelta }
 
 // Version has all that the entry adds to the log.
 func (*deltaTables) Version(entry *meta.Table) string {
@@ -57,10 +57,6 @@ func (*deltaTables) Version(entry *meta.Table) string {
 
 func (*deltaTables) IsAtStamp(ctx context.Context, env reconcile.Env, entry *meta.Table, stamp string) bool {
 	return env.Client.Delta(env.Files).IsAtStamp(ctx, entry, stamp)
-}
-
-func (f *deltaTables) Values(statement *ddl.Statement) attrs.Object {
-	return f.kind.Values(f.fields(statement).WriteTo(&delta.Table{})).Object()
 }
 
 func (*deltaTables) Resource(statement *ddl.Statement) attrs.Object {
@@ -78,8 +74,6 @@ func (f *deltaTables) Declare(ctx context.Context, env reconcile.Env, entry *met
 	spec := table.Adopt(env.Ignore)
 	return Declaration{Noun: f.Noun(), Values: reconcile.DeltaValues(spec), Problems: spec.Problems(), Losses: table.Losses()}, nil
 }
-
-func (*deltaTables) Losses(*meta.Table) []engine.Loss { return nil }
 
 func (*deltaTables) Problems(statement *ddl.Statement) (found finding.List) {
 	if statement.Spec.Name != "" {
@@ -136,10 +130,6 @@ func (f *deltaTables) behind(ctx context.Context, env reconcile.Env, c Change) (
 		return nil, fs.ErrNotExist
 	}
 	return f.load(ctx, env, declared.EntryAfter(&delta.Table{}), nil)
-}
-
-func (f *deltaTables) JudgeFolder(ctx context.Context, env reconcile.Env, c Change, dropped func(meta.Name) bool) finding.List {
-	return reconcile.FormatFolder(ctx, env, engine.Delta, f.change(c), dropped)
 }
 
 func (f *deltaTables) Create(ctx context.Context, env reconcile.Env, changes []Change) []Outcome {

@@ -49,8 +49,8 @@ func (*hiveTables) Name() string               { return ddl.FormatHive }
 func (*hiveTables) Defines(*meta.Table) bool   { return true }
 func (*hiveTables) Version(*meta.Table) string { return "" }
 
-func (*hiveTables) Values(statement *ddl.Statement) attrs.Object {
-	values := reconcile.Table.Values(statement.Fields().WriteTo(&meta.Table{})).Object()
+func (f *hiveTables) Values(statement *ddl.Statement) attrs.Object {
+	values := f.kindFormat.Values(statement)
 	if values["owner"] == nil {
 		values["owner_type"] = nil
 	}

@@ -22,8 +22,9 @@ import (
 type icebergTables struct{ kindFormat[iceberg.Table] }
 
 var icebergFormat = &icebergTables{kindFormat[iceberg.Table]{
-	kind:   reconcile.IcebergTable,
-	fields: func(statement *ddl.Statement) meta.Fields[iceberg.Table] { return statement.Iceberg.Spec.Fields() },
+	kind:      reconcile.IcebergTable,
+	entryKind: engine.Iceberg,
+	fields:    func(statement *ddl.Statement) meta.Fields[iceberg.Table] { return statement.Iceberg.Spec.Fields() },
 	firstFields: func(statement *ddl.Statement) meta.Fields[iceberg.Table] {
 		return statement.Iceberg.CreateSpec().Fields()
 	},
@@ -51,16 +52,11 @@ var icebergFormat = &icebergTables{kindFormat[iceberg.Table]{
 	},
 }}
 
-func (*icebergTables) Name() string                   { return ddl.FormatIceberg }
-func (*icebergTables) Defines(entry *meta.Table) bool { return engine.KindOf(entry) == engine.Iceberg }
+func (*icebergTables) Name() string { return ddl.FormatIceberg }
 
 // Version is the name of the metadata file, which never changes once it is written.
 func (*icebergTables) Version(entry *meta.Table) string {
 	return entry.Properties[meta.PropertyMetadataLocation]
-}
-
-func (f *icebergTables) Values(statement *ddl.Statement) attrs.Object {
-	return f.kind.Values(f.fields(statement).WriteTo(&iceberg.Table{})).Object()
 }
 
 func (*icebergTables) Resource(statement *ddl.Statement) attrs.Object {
@@ -79,8 +75,6 @@ func (f *icebergTables) Declare(ctx context.Context, env reconcile.Env, entry *m
 	return Declaration{Noun: f.Noun(), Values: reconcile.IcebergValues(spec), Problems: spec.Problems()}, nil
 }
 
-func (*icebergTables) Losses(*meta.Table) []engine.Loss { return nil }
-
 func (*icebergTables) Problems(statement *ddl.Statement) (found finding.List) {
 	_, err := iceberg.Create(statement.Iceberg.CreateSpec().New(""))
 	found.Add(err)
@@ -89,10 +83,6 @@ func (*icebergTables) Problems(statement *ddl.Statement) (found finding.List) {
 
 func (*icebergTables) Shape(statement *ddl.Statement) *dependents.Table {
 	return &dependents.Table{Columns: statement.Iceberg.Spec.New("").QueryColumns(), Types: query.IcebergTypes}
-}
-
-func (f *icebergTables) JudgeFolder(ctx context.Context, env reconcile.Env, c Change, dropped func(meta.Name) bool) finding.List {
-	return reconcile.FormatFolder(ctx, env, engine.Iceberg, f.change(c), dropped)
 }
 
 func (f *icebergTables) Create(ctx context.Context, env reconcile.Env, changes []Change) []Outcome {

@@ -16,10 +16,12 @@ import (
 )
 
 // kindFormat is the part of a Format that follows from its kind, so that a table of a set is compared and judged by the
-// same code as a resource. A format embeds it and adds the other methods.
+// same code as a resource. A format embeds it, adds the other methods, and replaces those that do not fit it.
 type kindFormat[T any] struct {
-	kind   *reconcile.Kind[T]
-	fields func(*ddl.Statement) meta.Fields[T]
+	kind *reconcile.Kind[T]
+	// entryKind is that of the catalog's entries which the format stands behind. Hive has none, since it takes the rest.
+	entryKind engine.Kind
+	fields    func(*ddl.Statement) meta.Fields[T]
 	// firstFields also has what a statement gives only a table that starts in the format. It is nil if there is no such thing.
 	firstFields func(*ddl.Statement) meta.Fields[T]
 	// settings has the kind's attributes that steer a write and describe nothing, as a statement and its set give them.
@@ -45,6 +47,14 @@ type written[T any] struct {
 }
 
 func (f *kindFormat[T]) Noun() string { return f.kind.Noun }
+
+func (f *kindFormat[T]) Defines(entry *meta.Table) bool { return engine.KindOf(entry) == f.entryKind }
+
+func (f *kindFormat[T]) Values(statement *ddl.Statement) attrs.Object {
+	return f.kind.Values(f.fields(statement).WriteTo(new(T))).Object()
+}
+
+func (*kindFormat[T]) Losses(*meta.Table) []engine.Loss { return nil }
 
 func (f *kindFormat[T]) KeepsLog() bool { return f.logStamp != nil }
 
@@ -173,6 +183,10 @@ func review(ctx context.Context, env reconcile.Env, c Change) finding.List {
 		found.Add(c.Planned.CheckPrinted(table))
 	}
 	return found
+}
+
+func (f *kindFormat[T]) JudgeFolder(ctx context.Context, env reconcile.Env, c Change, dropped func(meta.Name) bool) finding.List {
+	return reconcile.FormatFolder(ctx, env, f.entryKind, f.change(c), dropped)
 }
 
 func (f *kindFormat[T]) Effect(ctx context.Context, env reconcile.Env, c Change) reconcile.Effect {
