@@ -1,7 +1,6 @@
 package delta
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 
@@ -16,13 +15,12 @@ var ErrNotDelta = errors.New("not a Delta table")
 
 // FolderOf returns the folder that a catalog's entry names.
 func FolderOf(entry *meta.Table) (string, error) {
-	kind, folder := engine.KindOf(entry), engine.DeltaFolder(entry)
-	noun := cmp.Or(map[engine.Kind]string{engine.View: "view", engine.Iceberg: "iceberg_table"}[kind], "table")
+	folder := engine.DeltaFolder(entry)
 	switch {
-	case kind != engine.Delta:
-		return "", finding.Errorf(finding.DeclareAs.On(noun), "%s is %w", entry.FullName(), ErrNotDelta)
+	case engine.KindOf(entry) != engine.Delta:
+		return "", finding.Errorf(engine.DeclareAs(entry), "%s is %w", entry.FullName(), ErrNotDelta)
 	case folder == "":
-		return "", finding.Errorf(finding.DeclareAs.On(noun), "%s names no folder, so another catalog keeps it, and it is %w of this one",
+		return "", finding.Errorf(finding.DeclareAs.On("table"), "%s names no folder, so another catalog keeps it, and it is %w of this one",
 			entry.FullName(), ErrNotDelta)
 	}
 	return folder, nil

@@ -14,7 +14,6 @@ import (
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/fieldtree"
 	"terraform-provider-metastore/internal/model/finding"
-	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/model/tags"
 )
 
@@ -44,7 +43,7 @@ func Create(table *Table, options Options) (*Commit, evolve.Report) {
 }
 
 // Evolve judges the way from a stored table to an edited clone of it, and returns what to commit. That is nil if the report
-// has errors, or if only the metastore's entry changes.
+// has errors, or if only the metastore's entry changes. JudgeEntry must have seen the edit first.
 func Evolve(before, after *Table, options Options) (*Commit, evolve.Report) {
 	e := &evolution{Options: options, before: before, after: after.Clone(), old: fieldtree.IndexOf(before.Columns)}
 	e.start()
@@ -123,10 +122,6 @@ func (e *evolution) entry() {
 	}
 	if e.before.Owner != e.after.Owner {
 		e.Note("change the owner from %s to %s", e.before.Owner, e.after.Owner)
-	}
-	if meta.CleanLocation(e.before.Location) != meta.CleanLocation(e.after.Location) {
-		e.impossible("location", "A Delta table is the log in its folder, %s, and no file is moved. Declare that location, or "+
-			"declare a second table for the other folder.", e.before.Location)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"terraform-provider-metastore/internal/model/fieldtree"
 	"terraform-provider-metastore/internal/model/filesystem"
 	"terraform-provider-metastore/internal/model/finding"
-	"terraform-provider-metastore/internal/model/meta"
 )
 
 // Problems checks the declarations against each other. It leaves out the names of the table and its database, and all that
@@ -65,12 +64,8 @@ func (s Spec) Warnings() (found finding.List) {
 	return found
 }
 
-// checkLocation wants a scheme, since the provider cannot know the engines' default file system.
 func checkLocation(location string) error {
-	if strings.HasPrefix(location, "/") {
-		return fmt.Errorf(`the location %q needs a scheme, as in "s3a://bucket/folder" or "file:/warehouse/folder"`, location)
-	}
-	if err := meta.CheckLocation(location); err != nil {
+	if err := filesystem.CheckQualified(location); err != nil {
 		return err
 	}
 	if _, _, err := filesystem.Split(location); err != nil {

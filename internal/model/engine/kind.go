@@ -3,8 +3,10 @@
 package engine
 
 import (
+	"cmp"
 	"strings"
 
+	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
 )
 
@@ -57,6 +59,18 @@ func KindOf(t *meta.Table) Kind {
 	default:
 		return Hive
 	}
+}
+
+// DeclareAs is the advice to manage an entry with the resource that fits it.
+func DeclareAs(t *meta.Table) finding.Remedy {
+	if t.IsView() && hasIcebergViewType(t) {
+		return finding.DeclareAs.On("iceberg_view")
+	}
+	return finding.DeclareAs.On(cmp.Or(map[Kind]string{View: "view", Iceberg: "iceberg_table", Delta: "delta_table"}[KindOf(t)], "table"))
+}
+
+func hasIcebergViewType(t *meta.Table) bool {
+	return strings.EqualFold(t.Properties[keyTableType], "iceberg-view")
 }
 
 // isFlinkGeneric follows Flink's HiveCatalog, which keeps tables of Kafka, JDBC and the like in the metastore too.

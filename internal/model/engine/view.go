@@ -33,7 +33,7 @@ func DecodeView(table *meta.Table) (*meta.View, error) {
 	switch name := table.FullName(); {
 	case table.Type == meta.MaterializedView || strings.HasPrefix(table.ViewOriginalText, trinoMaterializedPrefix):
 		return nil, fmt.Errorf("%s is a materialized view, whose stored rows only its engine can keep up to date: manage it in that engine", name)
-	case strings.EqualFold(table.Properties[keyTableType], "iceberg-view"):
+	case hasIcebergViewType(table):
 		return nil, finding.Errorf(finding.DeclareAs.On("iceberg_view"), "%s is an Iceberg view, which a metadata file defines", name)
 	case table.Extras.MultiDialect:
 		return nil, fmt.Errorf("%s is a view that Glue defines with a query for each engine: manage it in Athena, Redshift or Spark", name)

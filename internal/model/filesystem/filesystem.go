@@ -32,6 +32,15 @@ var schemes = map[string]Kind{
 
 var loginInPath = regexp.MustCompile(`^[^/:@]*:[^@]*@`)
 
+// CheckQualified is meta.CheckLocation for a location that the provider itself opens. That needs a scheme, since the
+// provider cannot know the engines' default file system.
+func CheckQualified(location string) error {
+	if strings.HasPrefix(location, "/") {
+		return fmt.Errorf(`the location %q needs a scheme, as in "s3a://bucket/folder" or "file:/warehouse/folder"`, location)
+	}
+	return meta.CheckLocation(location)
+}
+
 // Split returns a path on this machine, a whole location on HDFS, or a bucket and a key with a slash between
 // them. As in Hadoop, "%", "?" and "#" are ordinary characters.
 func Split(location string) (system Kind, path string, err error) {

@@ -32,9 +32,9 @@ func Pointer(entry *meta.Table) (string, error) {
 	file := entry.Properties[meta.PropertyMetadataLocation]
 	switch {
 	case entry.IsView():
-		return "", finding.Errorf(declareAs(entry), "%s is a view, %w", entry.FullName(), ErrNotIceberg)
+		return "", finding.Errorf(engine.DeclareAs(entry), "%s is a view, %w", entry.FullName(), ErrNotIceberg)
 	case engine.KindOf(entry) != engine.Iceberg:
-		return "", finding.Errorf(declareAs(entry), "%s is %w", entry.FullName(), ErrNotIceberg)
+		return "", finding.Errorf(engine.DeclareAs(entry), "%s is %w", entry.FullName(), ErrNotIceberg)
 	case file == "":
 		return "", finding.Errorf(finding.DeclareAs.On("table"),
 			"%s names no metadata file, so another catalog keeps it, and it is %w of this one", entry.FullName(), ErrNotIceberg)
@@ -114,22 +114,6 @@ func point(entry *meta.Table, previous, next, uuid string) {
 // IsEntryOf reports whether the entry points at some version of the table.
 func (t *Table) IsEntryOf(entry *meta.Table) bool {
 	return t.Metadata.UUID != "" && entry.Properties[keyUUID] == t.Metadata.UUID
-}
-
-// declareAs names the kind of object that the entry is.
-func declareAs(entry *meta.Table) finding.Remedy {
-	switch {
-	case IsView(entry):
-		return finding.DeclareAs.On("iceberg_view")
-	case entry.IsView():
-		return finding.DeclareAs.On("view")
-	case engine.KindOf(entry) == engine.Iceberg:
-		return finding.DeclareAs.On("iceberg_table")
-	case engine.KindOf(entry) == engine.Delta:
-		return finding.DeclareAs.On("delta_table")
-	default:
-		return finding.DeclareAs.On("table")
-	}
 }
 
 // CopyProperties makes in the entry the changes that lead from one set of the table's properties to another.

@@ -1,23 +1,14 @@
 package iceberg
 
 import (
-	"fmt"
-	"strings"
+	"cmp"
 
 	"terraform-provider-metastore/internal/model/filesystem"
 	"terraform-provider-metastore/internal/model/finding"
-	"terraform-provider-metastore/internal/model/meta"
 )
 
-// checkLocation wants a scheme, since the provider cannot know the engines' default file system.
 func checkLocation(location string) error {
-	if strings.HasPrefix(location, "/") {
-		return fmt.Errorf(`the location %q needs a scheme, as in "s3a://bucket/folder" or "file:/warehouse/folder"`, location)
-	}
-	if err := meta.CheckLocation(location); err != nil {
-		return err
-	}
-	return CheckStorage(location)
+	return cmp.Or(filesystem.CheckQualified(location), CheckStorage(location))
 }
 
 // CheckStorage returns filesystem.ErrUnsupported, with advice, for a location where metadata files cannot be reached.

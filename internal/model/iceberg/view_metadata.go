@@ -11,6 +11,7 @@ import (
 	ice "github.com/apache/iceberg-go"
 
 	"terraform-provider-metastore/internal/model/attrs"
+	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/fieldtree"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
@@ -136,7 +137,7 @@ func ViewPointer(entry *meta.Table) (string, error) {
 	if IsView(entry) && file != "" {
 		return file, nil
 	}
-	return "", finding.Errorf(declareAs(entry), "%s is %w", entry.FullName(), ErrNotIcebergView)
+	return "", finding.Errorf(engine.DeclareAs(entry), "%s is %w", entry.FullName(), ErrNotIcebergView)
 }
 
 // ViewOf joins the catalog's entry with the metadata that it points at.
