@@ -102,6 +102,8 @@ func TestDeclarations(t *testing.T) {
 		"ragged":      {csv("a,b\n1,2\n3,4,5\n6,7\n"), "csv: a bigint, b bigint, c3 bigint", []string{"Line 3 of a.csv has more values"}},
 		"log":         {csv("started\nread 1, wrote 2\nstopped\n"), "text: value string", []string{"each line is one value"}},
 		"hive":        {csv("1\x01\\N\n2\x01b\n"), "text: c1 bigint, c2 string", nil},
+		"hive times": {csv("2026-01-31 10:00:00.5\x012026-01-31T10:00:00\x012026-01-31 10:00:00Z\x012026-01-31 10:00\n"),
+			"text: c1 timestamp, c2 string, c3 string, c4 string", []string{`Column "c2" is a string, since Hive's text format`}},
 		"grown": {files{"dt=2026-01-30/hr=01/a.gz": datatest.Gzip(t, "id,hr\n1,1\n"), "DT=2026-01-31/hr=10/a": "ID,hr,more\n2,10,x\n", "old/a": "x", "_SUCCESS": "x"},
 			"csv: id bigint, hr_in_file bigint, more string / dt date, hr string", []string{"such as old/a", "read as null in the shorter"}},
 		"sub-folders": {files{"2026/a": "id,b\n1,2\n"}, "csv: id bigint, b bigint recursiveFileLookup=true", []string{"sub-folders such as 2026"}},

@@ -14,7 +14,7 @@ const maxPrecision = 38
 // kind, since the sample is not all that the folder will ever hold.
 type typer struct {
 	*inference
-	// hasOptions is false where only ISO dates and plain numbers are parsed.
+	// hasOptions is set for Spark's CSV. In JSON and in Hive's text format, only ISO dates and plain numbers are parsed.
 	hasOptions bool
 	isJSON     bool
 	delimiter  string
@@ -59,6 +59,10 @@ func (t *typer) choose(column string, values *textdata.Tally) string {
 		return t.number(column, values)
 	case values.AllAre(textdata.Date):
 		return "date"
+	case values.AllAre(textdata.Timestamp) && !t.hasOptions && !t.isJSON && !values.AllAre(textdata.HiveTimestamp):
+		_, odd := values.Without(textdata.HiveTimestamp | textdata.NullWord)
+		t.guess(column, "Column %q is a string, since Hive's text format would read the timestamp %s as null.", column, at(odd))
+		return "string"
 	case values.AllAre(textdata.Timestamp):
 		return "timestamp"
 	}

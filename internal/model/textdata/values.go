@@ -29,6 +29,8 @@ const (
 	// Date and Timestamp are as ISO 8601 writes them. A date is a Timestamp too.
 	Date
 	Timestamp
+	// HiveTimestamp is a Timestamp with a space, seconds and no zone, which is the only kind that Hive's text format parses.
+	HiveTimestamp
 	// Dated starts with a year and a hyphen, as all that engines take for a date without being given its pattern.
 	Dated
 	// Quoted, Object and List are JSON's.
@@ -241,9 +243,12 @@ func isoForms(value string) Forms {
 	if _, err := time.Parse(time.DateOnly, value); err == nil {
 		return Date | Timestamp
 	}
-	value = strings.Replace(value, "T", " ", 1)
+	spaced := strings.Replace(value, "T", " ", 1)
 	for _, layout := range []string{time.DateTime, time.DateTime + "Z07:00", time.DateTime + "Z0700", time.DateTime + "Z07", time.DateTime + " UTC", "2006-01-02 15:04"} {
-		if at, err := time.Parse(layout, value); err == nil && at.Nanosecond()%1000 == 0 && !strings.Contains(value, ",") {
+		if at, err := time.Parse(layout, spaced); err == nil && at.Nanosecond()%1000 == 0 && !strings.Contains(value, ",") {
+			if layout == time.DateTime && spaced == value {
+				return Timestamp | HiveTimestamp
+			}
 			return Timestamp
 		}
 	}
