@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -148,6 +149,14 @@ func TestStatisticsCoverTheWholeFile(t *testing.T) {
 	}
 	if at := mustDescribe(t, fixture(t, "orders.zstd.orc")).Fields[5].Statistics; at.Min != nil || at.Earliest.Day() != 31 {
 		t.Errorf("an ORC timestamp has %+v", at)
+	}
+}
+
+func TestZstdTakesAPageLongerThanAnORCBlock(t *testing.T) {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+	page := make([]byte, maxBlockSize+1)
+	if plain, err := chunkDecoder("zstd")(encoder.EncodeAll(page, nil), page); err != nil || len(plain) != len(page) {
+		t.Errorf("got %d bytes and %v", len(plain), err)
 	}
 }
 

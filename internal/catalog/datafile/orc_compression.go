@@ -72,7 +72,7 @@ func chunkDecoder(compression string) func(chunk, block []byte) ([]byte, error) 
 		}
 	case "zstd":
 		// With a concurrency of one it starts no goroutine, and so needs no closing.
-		stream, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBlockSize))
+		stream, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxPage))
 		return func(chunk, block []byte) ([]byte, error) {
 			if err != nil {
 				return nil, err
