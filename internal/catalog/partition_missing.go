@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/catalog/undo"
 	"terraform-provider-metastore/internal/catalog/walk"
 	"terraform-provider-metastore/internal/model/attrs"
@@ -67,6 +68,13 @@ func (s surveyor) findDisplaced(placed []PlacedPartition) {
 
 // missingAmong returns the partitions of one file system whose folders certainly do not exist.
 func (c *Client) missingAmong(ctx context.Context, table *meta.Table, partitions []PlacedPartition) ([]PlacedPartition, error) {
+	// Spark takes no lock. Its INSERT OVERWRITE deletes a partition's folder as the job starts, and does not add the partition
+	// again at the end. The job's own folder is looked for first, since a job that ends meanwhile has brought the others back.
+	jobFolder := walk.Join(table.Location, "_temporary")
+	isJobRunning, err := driver.HoldsFiles(ctx, c.config.Files, jobFolder)
+	if err != nil {
+		return nil, err
+	}
 	// In a bucket a doubled slash is part of the key for Athena and Trino, and Hadoop reads it as one.
 	spellings := func(p PlacedPartition) []string {
 		return slices.Compact([]string{strings.TrimRight(p.Location, "/"), meta.CleanLocation(p.Location)})
@@ -78,6 +86,10 @@ func (c *Client) missingAmong(ctx context.Context, table *meta.Table, partitions
 	gone := slices.DeleteFunc(slices.Clone(partitions), func(p PlacedPartition) bool {
 		return slices.ContainsFunc(spellings(p), func(folder string) bool { return !missing[folder] })
 	})
+	if isJobRunning && len(gone) > 0 {
+		return nil, fmt.Errorf("a job may be overwriting %s, since %s exists. If no job is running, delete that folder",
+			SomeNames(attrs.Convert(gone, PlacedPartition.name)), jobFolder)
+	}
 	for _, p := range gone {
 		// A location without a scheme passes for a file: one here, although the server may mean its HDFS.
 		if _, isInside := meta.WayInside(table.Location, p.Location); isInside {

@@ -28,7 +28,7 @@ type PartitionSurvey struct {
 	Missing []PlacedPartition
 	// InMissingFolder counts those that it leaves out.
 	InMissingFolder int
-	// Unchecked counts the partitions whose folders could not be looked at, and UncheckedCause says why for the first.
+	// Unchecked counts the partitions whose folders could not be checked, and UncheckedCause says why for the first.
 	Unchecked      int
 	UncheckedCause error
 	// Displaced has the folders that are named after a missing partition which points elsewhere. They are new once it is dropped.
@@ -37,7 +37,7 @@ type PartitionSurvey struct {
 
 // SurveyOptions say how far a survey goes.
 type SurveyOptions struct {
-	// Thorough reads every partition, to find those whose folders are gone. Otherwise the names mostly suffice.
+	// Thorough also finds the partitions whose folders are gone. Without it, partitions are read only if some folder seems new or skipped.
 	Thorough bool
 	// Visit, if set, sees each partition that is read. Calls do not overlap.
 	Visit func(name string, partition *meta.Partition)
@@ -74,13 +74,11 @@ func (c *Client) SurveyPartitions(ctx context.Context, table *meta.Table, option
 			return nil, err
 		}
 	}
-	toRead := s.match(names)
-	if options.Thorough {
-		toRead = names
-	} else if len(s.New)+len(s.Skipped) == 0 {
-		toRead = nil
+	if s.New = s.unnamed(names); len(s.New)+len(s.Skipped) == 0 && !options.Thorough {
+		return s.PartitionSurvey, nil
 	}
-	placed, err := s.locate(ctx, toRead, options.Visit)
+	// A partition's name does not tell which folder it reads, so any of them may read a folder that seems new.
+	placed, err := s.locate(ctx, names, options.Visit)
 	if err != nil {
 		return nil, err
 	}
@@ -111,31 +109,20 @@ func (s surveyor) folderOf(name string) (position int, found bool) {
 	return slices.BinarySearchFunc(s.layout.Partitions, s.canonicalName(name), byName)
 }
 
-// match sets New by names alone. It returns the registered partitions whose names do not tell which folder they read.
-func (s surveyor) match(names []string) (unclear []string) {
-	claims := make([]int, len(s.layout.Partitions))
-	hasSecondFolder := map[int]bool{}
-	for _, skipped := range s.Skipped {
-		if skipped.Reason == walk.SecondFolder {
-			position, _ := s.folderOf(s.table.PartitionName(walk.Values(skipped.Folder)))
-			hasSecondFolder[position] = true
-		}
-	}
+// unnamed lists the folders that none of the partitions is named after.
+func (s surveyor) unnamed(names []string) (folders []walk.Partition) {
+	isNamed := make([]bool, len(s.layout.Partitions))
 	for _, name := range names {
-		position, found := s.folderOf(name)
-		if found {
-			claims[position]++
-		}
-		if !found || hasSecondFolder[position] || claims[position] > 1 {
-			unclear = append(unclear, name)
+		if position, found := s.folderOf(name); found {
+			isNamed[position] = true
 		}
 	}
-	for i, partition := range s.layout.Partitions {
-		if claims[i] == 0 {
-			s.New = append(s.New, partition)
+	for i, folder := range s.layout.Partitions {
+		if !isNamed[i] {
+			folders = append(folders, folder)
 		}
 	}
-	return unclear
+	return folders
 }
 
 // foldersRead has the ways from the table's folder to those of the partitions. holdsRead also has the folders on those ways.

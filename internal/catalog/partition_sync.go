@@ -51,8 +51,8 @@ func (p partitioned) registerBatch(ctx context.Context, c *Client, batch []walk.
 	if err != nil {
 		return err
 	}
-	// The values stay as the folder spells them, like those of Spark's MSCK REPAIR, which would otherwise add hr=03 beside our
-	// hr=3 and show the folder's rows twice. Hive's makes hr=3 of it, and may have done so meanwhile.
+	// The values stay as the folder spells them (see newPartition). Hive's MSCK REPAIR makes hr=3 of the folder hr=03, and may
+	// have done so meanwhile.
 	var respelled []string
 	for _, folder := range batch {
 		if folder.Folder != folder.Name {
@@ -69,7 +69,7 @@ func (p partitioned) registerBatch(ctx context.Context, c *Client, batch []walk.
 			continue
 		}
 		partition := &meta.Partition{Values: walk.Values(folder.Folder), Location: walk.Join(p.table.Location, folder.Folder)}
-		if recorded := recalled.partitions[folder.Name].Partition; recorded != nil {
+		if recorded := recalled.partitions[p.table.PartitionName(partition.Values)].Partition; recorded != nil {
 			partition.Details = withoutStatistics(recorded.Details)
 		}
 		partitions = append(partitions, partition)
@@ -81,9 +81,7 @@ func (p partitioned) registerBatch(ctx context.Context, c *Client, batch []walk.
 func (p partitioned) recallFolders(ctx context.Context, c *Client, folders []walk.Partition) (recalled, error) {
 	planned := make(meta.PartitionLocations, len(folders))
 	for _, folder := range folders {
-		if planned[folder.Name] = ""; folder.Folder != folder.Name {
-			planned[folder.Name] = walk.Join(p.table.Location, folder.Folder)
-		}
+		planned[p.table.PartitionName(walk.Values(folder.Folder))] = walk.Join(p.table.Location, folder.Folder)
 	}
 	return p.recall(ctx, c, slices.Collect(maps.Keys(planned)), planned)
 }

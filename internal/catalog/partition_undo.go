@@ -37,7 +37,7 @@ type recalled struct {
 	spent []undo.File
 }
 
-// recall finds the newest record of each named partition that was at the location where it is planned now.
+// recall finds the newest record of each named partition, in any spelling that read finds, that was at the location where it is planned now.
 func (p partitioned) recall(ctx context.Context, c *Client, names []string, planned meta.PartitionLocations) (r recalled, _ error) {
 	if len(names) == 0 {
 		return r, nil
@@ -53,7 +53,10 @@ func (p partitioned) recall(ctx context.Context, c *Client, names []string, plan
 	}
 	wanted := make(map[string]string, len(names))
 	for _, name := range names {
-		wanted[p.canonicalName(name)] = name
+		values, _ := p.table.PartitionValues(name)
+		for _, spelling := range append(p.table.OtherSpellings(values), values) {
+			wanted[p.table.PartitionName(spelling)] = name
+		}
 	}
 	r.partitions = map[string]undo.Partition{}
 	for _, file := range files {
@@ -69,8 +72,8 @@ func (p partitioned) recall(ctx context.Context, c *Client, names []string, plan
 			if err != nil {
 				return r, err
 			}
-			name, isWanted := wanted[p.table.PartitionName(p.table.CanonicalValues(partition.Values))]
-			if !isWanted || !meta.SameLocation(p.location(name, planned[name]), partition.Location) {
+			name, isWanted := wanted[p.table.PartitionName(partition.Values)]
+			if !isWanted || !p.isAt(name, planned[name], partition.Partition) {
 				continue
 			}
 			// The table's columns may have changed since, and the partition would have followed.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -188,7 +189,7 @@ func (p *partitionWrite) add(ctx context.Context, names []string) error {
 	for i, name := range names {
 		partitions[i] = p.newPartition(name, p.change.Planned[name])
 		if recorded := p.recalled.partitions[name].Partition; recorded != nil {
-			partitions[i].Details = recorded.Details
+			partitions[i] = &meta.Partition{Values: recorded.Values, Location: cmp.Or(p.change.Planned[name], recorded.Location), Details: recorded.Details}
 		}
 	}
 	return p.place(ctx, names, p.write.SendCreate, func() error { return p.store.AddPartitions(ctx, p.table, partitions) })
@@ -234,9 +235,8 @@ func (p *partitionWrite) place(ctx context.Context, names []string, send sender,
 
 func (p *partitionWrite) drop(ctx context.Context, names []string) error {
 	// The server may spell a partition otherwise than its declaration.
-	stored := make([]string, len(names))
+	stored := slices.Clone(names)
 	for i, name := range names {
-		stored[i] = p.canonicalName(name)
 		if found := p.plan.found[name]; found != nil {
 			stored[i] = p.table.PartitionName(found.Values)
 		}

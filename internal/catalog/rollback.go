@@ -151,5 +151,6 @@ func (p *partitionWrite) dropUnwritten(ctx context.Context, names []string) erro
 	if len(unwritten) == 0 {
 		return nil
 	}
+	p.plan.found = found
 	return p.drop(ctx, unwritten)
 }

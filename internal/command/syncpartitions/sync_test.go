@@ -118,6 +118,12 @@ func TestAdding(t *testing.T) {
 		l.register("4", "1", "s3a://compacted/4")
 		l.sync(options{}, "Added 0 partitions", "feed/dt=2/hr=4 is the same partition as dt=2/hr=04", "0 errors, 1 warning")
 	})
+	scenario(t, "nor the new folder of a partition whose old one is still there", func(l *lake) {
+		l.deliver("dt=1/hr=1", "dt=1_compacted/hr=1")
+		l.register("1", "1", folder+"/dt=1_compacted/hr=1")
+		l.sync(options{}, "Added 0 partitions")
+		l.has("dt=1/hr=1")
+	})
 	scenario(t, "beside an engine that adds the same", func(l *lake) {
 		l.deliverDays(3)
 		l.Server.At("AddPartitions").Before(func() { l.register("001", "0", "s3a://engine/own") })
@@ -223,11 +229,15 @@ func TestDropping(t *testing.T) {
 		"the whole table's folder is gone": {func(l *lake) { l.Server.Files.RemoveAll(folder) }, "none of the partitions in it is dropped"},
 		"its listing is denied": {func(l *lake) {
 			l.Server.Files.At("List").On(folder + "/dt=lost/hr=0").Always().Fail(driver.ErrNoAccessToStorage)
-		}, "could not be looked at"},
+		}, "could not be checked"},
 		"no record can be written": {func(l *lake) { l.Server.Files.At("Create").Always().Fail(errors.New("read-only")) }, "Set --undo-location"},
 		"a job rewrites it before the lock is granted": {func(l *lake) {
 			l.Server.At("Lock").Before(func() { l.deliver("dt=lost/hr=0") })
 		}, "and dropped 0"},
+		"Spark is overwriting it": {func(l *lake) { l.deliver("_temporary/0") }, "If no job is running, delete that folder"},
+		"Spark starts to overwrite it before the lock is granted": {func(l *lake) {
+			l.Server.At("Lock").Before(func() { l.deliver("_temporary/0") })
+		}, "a job may be overwriting"},
 		"a configuration manages the table": {func(l *lake) {
 			l.AlterTable("feed", func(t *meta.Table) { t.Properties[meta.PropertyManagedBy] = "sales" })
 		}, `--managed-by "sales"`},
@@ -239,6 +249,11 @@ func TestDropping(t *testing.T) {
 			l.has("dt=lost/hr=0")
 		})
 	}
+	scenario(t, "a running job is no fault while no folder is missing", func(l *lake) {
+		l.register("away", "0", "s3a://archive/away")
+		l.deliver("_temporary/0")
+		l.sync(drop, "and dropped 0", "0 errors")
+	})
 	scenario(t, "a managed table gets new partitions from anyone, and loses them to its manager", func(l *lake) {
 		lose(l)
 		l.deliverDays(1)
@@ -254,7 +269,7 @@ func TestDropping(t *testing.T) {
 		bare.Location = "/feed/dt=bare/hr=0"
 		l.Must(l.Outside.AlterPartitions(l.t.Context(), l.Table("feed"), []*meta.Partition{bare}))
 		l.Server.Files.RemoveAll("/feed")
-		l.sync(drop, "could not be looked at")
+		l.sync(drop, "could not be checked")
 		l.has("dt=bare/hr=0")
 	})
 }

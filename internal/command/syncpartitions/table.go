@@ -61,7 +61,7 @@ func (t *tableSync) tellOfUnseen(survey *catalog.PartitionSurvey) {
 		t.tell(level, finding.CodeFolderMissing, "", message, "Check its location, and that this machine sees the same storage as the engines.")
 	}
 	if survey.Unchecked > 0 {
-		t.tell(finding.Error, finding.CodeFilesNotChecked, "", fmt.Sprintf("The folders of %s could not be looked at, so they stay: %s",
+		t.tell(finding.Error, finding.CodeFilesNotChecked, "", fmt.Sprintf("The folders of %s could not be checked, so they stay: %s",
 			report.Count(survey.Unchecked, "partition"), survey.UncheckedCause), "")
 	}
 }
