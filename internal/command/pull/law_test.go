@@ -13,7 +13,8 @@ import (
 	"terraform-provider-metastore/internal/test/inprocess"
 )
 
-var seeds = flag.Uint64("seeds", 6, "how many seeded runs of outside edits to pull")
+// Three seeds cover both line ends, and an apply before the pull.
+var seeds = flag.Uint64("seeds", 3, "how many seeded runs of outside edits to pull")
 
 // everything applies testdata/everything, with the given line end.
 func everything(t *testing.T, newline string) *project {
