@@ -65,7 +65,7 @@ func (c *Client) DefaultFolder(ctx context.Context, name meta.Name) (string, err
 
 // FormatIn names the table format whose metadata is in the folder that a new table would get, and is empty if there is none.
 // The location is the declared one, or empty for the default.
-func (c *Client) FormatIn(ctx context.Context, name meta.Name, location string) (folder, format string, err error) {
+func (c *Client) FormatIn(ctx context.Context, name meta.Name, location string) (folder string, format engine.Kind, err error) {
 	if folder = location; location == "" {
 		if folder, err = c.DefaultFolder(ctx, name); folder == "" {
 			return "", "", err
@@ -86,7 +86,7 @@ func (c *Client) FormatIn(ctx context.Context, name meta.Name, location string) 
 			if err != nil {
 				return folder, "", err
 			} else if strings.Contains(file.Name, sign.InName) {
-				return folder, sign.Kind.Title(), nil
+				return folder, sign.Kind, nil
 			}
 		}
 	}

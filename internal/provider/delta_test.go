@@ -147,6 +147,16 @@ func TestAStatementWithoutColumnsOnlyRegisters(t *testing.T) {
 	})
 }
 
+func TestADeltaTableWithACopyOfItsMetadataForIcebergIsRegistered(t *testing.T) {
+	eachDeltaWay(t, func(p *project, way deltaWay) {
+		const folder = "file:/lake/t"
+		p.WriteDelta(folder, laketest.NewDeltaLog("id long"))
+		p.Server.Files.Put(folder+"/metadata/00001-a.metadata.json", "{}")
+		p.declare(way.declaration(deltaT{columns: "id bigint", location: folder})).plans().says("[registered]").applied().hasErrors(0)
+		p.hasColumns("t", "id bigint")
+	})
+}
+
 func TestANewDeltaTableKeepsOutOfOtherFiles(t *testing.T) {
 	eachDeltaWay(t, func(p *project, way deltaWay) {
 		usual := p.Database().Location + "/t"

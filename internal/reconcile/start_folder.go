@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 
 	"terraform-provider-metastore/internal/catalog/driver"
-	"terraform-provider-metastore/internal/model/engine"
 	"terraform-provider-metastore/internal/model/finding"
 )
 
@@ -22,7 +21,7 @@ func (s *starter[T]) checkFolder(ctx context.Context) error {
 	}
 	declared, _ := fieldByID(s.change.Planned, "location")
 	folder, format, err := s.env.Client.FormatIn(ctx, s.change.To, declared.Value)
-	joined := s.Evolution.joins.Title()
+	joined := s.Evolution.joins
 	enters := joined != "" && declared.Value != "" && (format == "" || format == joined && !s.change.Allowances.NamesAnew(finding.CodeStartsEmpty))
 	if format == "" && !enters || err != nil {
 		return err
@@ -33,7 +32,7 @@ func (s *starter[T]) checkFolder(ctx context.Context) error {
 	if enters {
 		return s.enter(ctx)
 	}
-	holds := fmt.Sprintf("The folder %s holds a table in the %s format.", folder, format)
+	holds := fmt.Sprintf("The folder %s holds a table in the %s format.", folder, format.Title())
 	if declared.Value != "" {
 		s.Findings = append(s.Findings, finding.Finding{
 			Code: finding.CodeFolderInUse, Path: finding.Path{"location"},
@@ -48,10 +47,10 @@ func (s *starter[T]) checkFolder(ctx context.Context) error {
 		s.startEmpty(ctx, folder, holds+" The new table starts empty, in a folder of its own.")
 	case len(others) > 0 && s.Evolution.needsOwnFolder:
 		s.Folder = freshFolder(folder)
-	case len(others) == 0 && err == nil && format == engine.Delta.Title():
-		s.refuse("%s It has no undo record. To bring it back, declare a Delta table with that folder as its location.", holds)
-	case len(others) == 0 && err == nil:
+	case len(others) == 0 && err == nil && format.IsPointedAt():
 		s.refuse("%s It has no undo record. To bring it back, register its newest metadata.", holds)
+	case len(others) == 0 && err == nil:
+		s.refuse("%s It has no undo record. To bring it back, declare a %s table with that folder as its location.", holds, format.Title())
 	}
 	return err
 }

@@ -14,11 +14,12 @@ type FolderSign struct {
 // of Hive tables pass over the name, so the Hive table is whole until the switch, and again after a revert.
 const ConvertedMetadataFolder = "_iceberg"
 
-// FolderSigns lists the formats that need a folder to themselves.
+// FolderSigns lists the formats that need a folder to themselves. Delta comes first: it can keep Iceberg's metadata beside its
+// log, as a copy for readers.
 var FolderSigns = []FolderSign{
+	{Kind: Delta, Subfolder: "_delta_log", InName: ".", CleanUp: "Delta's VACUUM"},
 	{Kind: Iceberg, Subfolder: "metadata", InName: ".metadata.json", CleanUp: "Iceberg's remove_orphan_files"},
 	{Kind: Iceberg, Subfolder: ConvertedMetadataFolder, InName: ".metadata.json"},
-	{Kind: Delta, Subfolder: "_delta_log", InName: ".", CleanUp: "Delta's VACUUM"},
 }
 
 // CleanUp is that of the kind's FolderSign, and empty for a kind that leaves other files in its folder alone.
