@@ -25,8 +25,8 @@ var (
 )
 
 const (
-	// MaxFooter is the size in bytes of the longest footer or header that is read, before and after decompression.
-	MaxFooter = 32_000_000
+	// maxFooter is the size in bytes of the longest footer or header that is read, before and after decompression.
+	maxFooter = 32_000_000
 	// maxDepth is the deepest nesting of a schema, and maxFields the most fields that it has at all depths.
 	maxDepth, maxFields = 100, 100_000
 )
@@ -36,13 +36,13 @@ const (
 //
 // With an error that the file causes comes a File that has the Format.
 func Describe(ctx context.Context, files driver.Files, file driver.File) (*contents.File, error) {
-	return (&reader{ctx: ctx, files: files, file: file, limit: MaxFooter, isThorough: true}).describe()
+	return (&reader{ctx: ctx, files: files, file: file, limit: maxFooter, isThorough: true}).describe()
 }
 
 // Sample is Describe that reads at most limit bytes of the file, and an eighth of that of text. Of a longer footer it reads
 // the start, which has the schema. The limit is at least 200,000.
 func Sample(ctx context.Context, files driver.Files, file driver.File, limit int64) (*contents.File, error) {
-	return (&reader{ctx: ctx, files: files, file: file, limit: min(limit, MaxFooter)}).describe()
+	return (&reader{ctx: ctx, files: files, file: file, limit: min(limit, maxFooter)}).describe()
 }
 
 // endSize is how much is fetched at once of either end of a file. Most footers fit.
@@ -145,8 +145,8 @@ func (r *reader) read(offset, length int64) ([]byte, error) {
 
 // footer reads a footer, or its start if it is too long for a sample.
 func (r *reader) footer(offset, length int64) (content []byte, isPartial bool, err error) {
-	if r.isThorough && length > MaxFooter {
-		return nil, false, r.fault(ErrTooLarge, "its footer has %d bytes, and at most %d are read", length, MaxFooter)
+	if r.isThorough && length > maxFooter {
+		return nil, false, r.fault(ErrTooLarge, "its footer has %d bytes, and at most %d are read", length, maxFooter)
 	}
 	if !r.isThorough && length > r.limit-2*endSize {
 		length, isPartial = r.limit-2*endSize, true

@@ -77,7 +77,7 @@ func (r *reader) orc(found *contents.File) error {
 	footer, err := decompressORC(found.Compression, content, postscript.count(postscriptBlockSize))
 	switch {
 	case errors.Is(err, ErrTooLarge) && r.isThorough:
-		return r.fault(ErrTooLarge, "its ORC footer has more than %d bytes once it is decompressed", MaxFooter)
+		return r.fault(ErrTooLarge, "its ORC footer has more than %d bytes once it is decompressed", maxFooter)
 	case errors.Is(err, ErrTooLarge), isPartial && errors.Is(err, errCutChunk):
 		isPartial = true
 	case err != nil:

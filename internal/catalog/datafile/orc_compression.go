@@ -24,7 +24,7 @@ const (
 	maxBlockSize, usualBlockSize = 1 << 23, 256 << 10
 )
 
-// decompressORC returns the chunks that it could read, with an error too. That is ErrTooLarge past MaxFooter.
+// decompressORC returns the chunks that it could read, with an error too. That is ErrTooLarge past maxFooter.
 func decompressORC(compression string, content []byte, blockSize int64) (plain message, err error) {
 	if compression == "" {
 		return content, nil
@@ -48,7 +48,7 @@ func decompressORC(compression string, content []byte, blockSize int64) (plain m
 				return plain, err
 			}
 		}
-		if len(plain)+len(chunk) > MaxFooter {
+		if len(plain)+len(chunk) > maxFooter {
 			return plain, ErrTooLarge
 		}
 		plain, content = append(plain, chunk...), content[end:]

@@ -25,7 +25,7 @@ type Rows struct {
 
 // OpenRows reads the footer. Its errors, and those of the methods, are as Describe's.
 func OpenRows(ctx context.Context, files driver.Files, file driver.File) (_ *Rows, err error) {
-	r := &Rows{reader: &reader{ctx: ctx, files: files, file: file, limit: MaxFooter, isThorough: true}}
+	r := &Rows{reader: &reader{ctx: ctx, files: files, file: file, limit: maxFooter, isThorough: true}}
 	if r.tail, err = r.read(max(file.Size-endSize, 0), min(file.Size, endSize)); err != nil {
 		return nil, err
 	}

@@ -26,8 +26,8 @@ import (
 )
 
 const (
-	// SampledFiles is how many of a folder's files are read.
-	SampledFiles = 64
+	// sampledFiles is how many of a folder's files are read.
+	sampledFiles = 64
 	// sampledBytes is shared among them. Of text, an eighth of it is read.
 	sampledBytes = 256_000_000
 )
@@ -150,7 +150,7 @@ func (in *inference) declare(ctx context.Context) error {
 	in.check()
 	in.report.Summary = fmt.Sprintf("Found %s and %s in %s.", report.Count(len(in.spec.Columns), "column"),
 		report.Count(len(in.spec.PartitionKeys), "partition key"), report.Count(len(in.files), *cmp.Or(in.spec.Using, in.spec.Format)+" file"))
-	if !sample.Complete || len(sample.Files) == SampledFiles || slices.ContainsFunc(in.files, func(f *contents.File) bool { return f.Text != nil && !f.IsWhole }) {
+	if !sample.Complete || len(sample.Files) == sampledFiles || slices.ContainsFunc(in.files, func(f *contents.File) bool { return f.Text != nil && !f.IsWhole }) {
 		in.note("Only a sample of the folder was read, so the rest may have other columns or values.")
 	}
 	return nil

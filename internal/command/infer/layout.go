@@ -21,7 +21,7 @@ var acidFolder = regexp.MustCompile(`(^|/)(base|delta|delete_delta)_\d{7}`)
 
 // sample refuses the folders of tables whose files, read as they lie, would show deleted rows and several versions of others.
 func (in *inference) sample(ctx context.Context) (walk.Sample, error) {
-	sample, err := walk.SampleFiles(ctx, in.Files, &meta.Table{Location: in.Location}, SampledFiles)
+	sample, err := walk.SampleFiles(ctx, in.Files, &meta.Table{Location: in.Location}, sampledFiles)
 	if err != nil {
 		return sample, err
 	}
