@@ -65,13 +65,12 @@ func (p partitioned) settleSpellings(change PartitionChange, plan *PartitionPlan
 	return nil
 }
 
-// newPartition spells the values as declared if the partition is in its default folder. Spark's MSCK REPAIR compares names
-// as text, so it would add the folder hr=03 beside a partition hr=3 that reads it, and show its rows twice. Anywhere else
-// the values are spelt as engines write them.
+// newPartition has its values as engines spell them, and its folder as it was declared, since that is where the files are.
 func (p partitioned) newPartition(name, location string) *meta.Partition {
 	values, _ := p.table.PartitionValues(name)
-	if location != "" && !meta.SameLocation(location, p.table.DefaultPartitionLocation(name)) {
-		values = p.table.CanonicalValues(values)
+	canonical := p.table.CanonicalValues(values)
+	if !slices.Equal(values, canonical) {
+		location = p.location(name, location)
 	}
-	return &meta.Partition{Values: values, Location: location}
+	return &meta.Partition{Values: canonical, Location: location}
 }

@@ -36,11 +36,11 @@ func (p *project) hourFolders() map[string]string {
 	return folders
 }
 
-// Spark's repair adds each folder under the folder's own name, unless a partition has exactly that name.
-func TestAPartitionInItsDefaultFolderIsSpeltAsThatFolder(t *testing.T) {
+// An engine that overwrites hr=1 would leave the rows of a partition hr=01 beside the new ones.
+func TestANewPartitionIsSpeltAsEnginesWriteIt(t *testing.T) {
 	scenario(t, func(p *project) {
 		p.declare(hours(`"hr=01" = null, "hr=02" = "` + hoursFolder + `/hr=02/", "hr=03" = "s3a://archive/03"`)).applies()
-		p.equal("the partitions", p.hourFolders(), map[string]string{"hr=01": "hr=01", "hr=02": "hr=02", "hr=3": "s3a://archive/03"})
+		p.equal("the partitions", p.hourFolders(), map[string]string{"hr=1": "hr=01", "hr=2": "hr=02", "hr=3": "s3a://archive/03"})
 		p.plansNothing()
 	})
 }

@@ -23,14 +23,14 @@ func TestTheSpellingsOfANumberAreOnePartition(t *testing.T) {
 	Run(t, resource.TestStep{
 		Config: lake.Config(declared(`"m=03" = null`, "")), ExpectError: Says("exists", "m=03"),
 	}, resource.TestStep{
-		Config: lake.Config(declared(`"m=05" = null`, "")), Check: has("m=04", "m=05", "m=3"),
+		Config: lake.Config(declared(`"m=05" = null`, "")), Check: has("m=04", "m=3", "m=5"),
 	}, resource.TestStep{
 		Config: lake.Config(declared(`"m=05" = null, "m=5" = null`, "")), ExpectError: Says("the same partition"),
 	}, resource.TestStep{
 		PreConfig: func() {
-			Equal(t, "the declared folder", strings.HasSuffix(lake.Partition("orders", "m=05").Location, "/m=05"), true)
+			Equal(t, "the declared folder", strings.HasSuffix(lake.Partition("orders", "m=5").Location, "/m=05"), true)
 		},
-		Config: lake.Config(declared(`"m=03" = null, "m=4" = null, "m=05" = null`, "")), Check: has("m=04", "m=05", "m=3"),
+		Config: lake.Config(declared(`"m=03" = null, "m=4" = null, "m=05" = null`, "")), Check: has("m=04", "m=3", "m=5"),
 	}, resource.TestStep{
 		Config: lake.Config(declared(`"m=3" = null`, "")), Check: has("m=3"),
 	})
