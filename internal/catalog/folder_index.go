@@ -2,10 +2,12 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"strings"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/parallel"
@@ -64,7 +66,7 @@ func (c *Client) storedFolders(ctx context.Context, database string) (*FolderInd
 		index := &FolderIndex{}
 		names, err := c.TableNames(ctx, database)
 		if err != nil {
-			return index, c.ErrIfServerDown(ctx, err)
+			return index, c.unlessHidden(ctx, err)
 		}
 		for step := range slices.Chunk(names, tablesPerRead*parallelReads) {
 			results, err := c.SurveyTables(ctx, database, step)
@@ -79,6 +81,15 @@ func (c *Client) storedFolders(ctx context.Context, database string) (*FolderInd
 		}
 		return index, nil
 	})
+}
+
+// unlessHidden returns the error of a database's listing, unless the server itself says that the user has no such database
+// to see. A listing that timed out says nothing about who uses a folder.
+func (c *Client) unlessHidden(ctx context.Context, err error) error {
+	if errors.Is(err, driver.ErrRefused) || errors.Is(err, driver.ErrNotFound) {
+		return c.ErrIfServerDown(ctx, err)
+	}
+	return err
 }
 
 // loadFolders has storedFolders read several databases at once. A failure is not kept, so whoever needs that database meets it again.
@@ -121,8 +132,8 @@ func (c *Client) databasesToSearch(ctx context.Context, folder evolve.Folder, is
 			continue
 		}
 		tables, err := c.sharedTableNames(ctx, name)
-		if outage := c.ErrIfServerDown(ctx, err); outage != nil {
-			return nil, outage
+		if err := c.unlessHidden(ctx, err); err != nil {
+			return nil, err
 		}
 		if len(tables) > 0 && len(tables) <= budget {
 			chosen = append(chosen, name)

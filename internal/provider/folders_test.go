@@ -79,3 +79,16 @@ func TestADefaultFolderThatARenamedTableStillUses(t *testing.T) {
 		}
 	})
 }
+
+func TestAListingThatGetsNoReplyDoesNotClearAFolder(t *testing.T) {
+	scenario(t, func(p *project) {
+		p.CreateDatabase("shop_far")
+		live := p.Orders()
+		live.Database, live.Location = "shop_far", "s3a://lake/orders"
+		p.CreateTable(live)
+		p.Server.At("TableNames").On("shop_far").Always().LoseReply()
+		p.declare(object("table", "owner", idColumn, at(live.Location), managed))
+		p.fails().says("use the folder could not be checked")
+		p.equal("the number of tables", len(p.tableNames()), 0)
+	})
+}

@@ -40,8 +40,8 @@ func FormatFolder[T any](ctx context.Context, env Env, format engine.Kind, c Cha
 	})
 }
 
-// judgeFolder takes a function from the stored entry, or nil, to the planned one. What it cannot read it leaves to the plan
-// that is made again just before the change.
+// judgeFolder takes a function from the stored entry, or nil, to the planned one. While the server is down it finds nothing, since
+// nothing can be written then, and Terraform plans again just before the change.
 func judgeFolder[T any](
 	ctx context.Context, env Env, c Change[T], dropped func(meta.Name) bool, planned func(*meta.Table) *meta.Table,
 ) finding.List {
@@ -63,6 +63,9 @@ func judgeFolder[T any](
 	}
 	change.After = planned(change.Before)
 	change.After.Location = cmp.Or(change.After.Location, c.Start.Folder)
-	found, _ := env.Client.JudgeFolder(ctx, change)
+	found, err := env.Client.JudgeFolder(ctx, change)
+	if err != nil && env.Client.ErrIfServerDown(ctx, err) == nil {
+		found.Add(finding.Errorf(finding.Replan.Remedy(), "which other tables use the folder could not be checked: %s", err.Error()).At("location"))
+	}
 	return found
 }
