@@ -150,5 +150,5 @@ func TestTrinoEnforcesTheRules(t *testing.T) {
 	}
 	lake.AlterTable("customers", func(table *meta.Table) { table.Name = "clients" })
 	check("etl", "SELECT count(*) FROM $db.clients", "[[2]]")
-	check("ann", "SELECT email FROM $db.clients", "denied")
+	check("ann", "SELECT mail FROM $db.clients", "denied")
 }
