@@ -154,7 +154,8 @@ resource "metastore_table" "loaded" {
 }
 
 func outage(t *testing.T, provider, withoutBlock, prefix string, east *Lake) {
-	resources := east.Expand(strings.ReplaceAll(federated, "$virtual", prefix+east.DB))
+	// The table orders has an undo record from the earlier steps, which this declaration does not fit.
+	resources := east.Expand(strings.NewReplacer("$virtual", prefix+east.DB, `= "orders"`, `= "visits"`).Replace(federated))
 	config := provider + resources
 	Run(t,
 		resource.TestStep{Config: config},
