@@ -1,9 +1,9 @@
 .PHONY: test-pull bench-lint
 
-PULL_ROUNDS ?= 40
-PULL_SEED ?= 1
-test-pull: need-go need-micromamba
-	$(TESTENV) run -- $(GO_TEST) -v ./internal/test/acceptance/gitops -run TestPullAfterRandomEdits -rounds $(PULL_ROUNDS) -seed $(PULL_SEED)
+# More runs of random outside edits than the default tests have.
+PULL_SEEDS ?= 50
+test-pull: need-go
+	$(GO_TEST) ./internal/command/pull -seeds $(PULL_SEEDS)
 
 bench-lint: need-go need-micromamba
 	$(GO_TEST) -tags bench ./internal/test/bench -run '^$$' -bench Lint -benchtime 1x

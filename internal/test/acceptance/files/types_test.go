@@ -126,6 +126,9 @@ func (e engine) reads(ctx context.Context, table *meta.Table, s stored) error {
 	column, shown := "c", "c"
 	switch {
 	case e.reader.Engine != "trino":
+	case declared == "float" && s.name == "float":
+		// Trino rounds a real to seven digits when it casts it to text.
+		shown, declared = "CAST(CAST(c AS double) AS varchar)", "real"
 	case declared == "binary":
 		column, shown, declared = "from_utf8(c)", "from_utf8(c)", "string"
 	case strings.HasPrefix(declared, "array"):

@@ -63,7 +63,8 @@ func answerTrinoExpressions(j judge) {
 		from := " FROM (" + c.SQL + ") q (" + strings.Join(all, ", ") + ")"
 		answer := j.trinoColumns("SELECT *" + from)
 		for position := range answer {
-			answer[position].Name = ""
+			// The recorded answers have only Hive's types.
+			answer[position].Name, answer[position].TrinoType = "", ""
 		}
 		file.Cases[i].Answers = [][]meta.Column{answer}
 		name := fmt.Sprint("ours", i)
