@@ -125,7 +125,14 @@ func (w *Write) updateTable(ctx context.Context, change TableUpdate) (*meta.Tabl
 			err = RunSteps(steps...)
 		}
 		if len(constraints.toRestore) > 0 || IsUnfinished(stored) {
-			if table := locate(ctx, old, change.To, current.CreateTime); table != nil {
+			// After a success this read must not fail unseen, or the note would stay on the table.
+			var table *meta.Table
+			if err == nil {
+				table, err = old.read(ctx, change.To)
+			} else {
+				table = locate(ctx, old, change.To, current.CreateTime)
+			}
+			if table != nil {
 				err = cmp.Or(err, w.settleNote(ctx, table))
 			}
 		}
