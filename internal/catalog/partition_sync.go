@@ -51,8 +51,8 @@ func (p partitioned) registerBatch(ctx context.Context, c *Client, batch []walk.
 	if err != nil {
 		return err
 	}
-	// The values stay as the folder spells them (see newPartition). Hive's MSCK REPAIR makes hr=3 of the folder hr=03, and may
-	// have done so meanwhile.
+	// The values stay as the folder spells them, like those of Spark's MSCK REPAIR, which would otherwise add hr=03 beside our
+	// hr=3 and show the folder's rows twice. Hive's makes hr=3 of it, and may have done so meanwhile.
 	var respelled []string
 	for _, folder := range batch {
 		if folder.Folder != folder.Name {
