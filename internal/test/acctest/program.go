@@ -1,7 +1,6 @@
 package acctest
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"log"
@@ -33,7 +32,7 @@ func Main(m *testing.M) {
 	case filepath.Base(os.Args[0]) != release.Program:
 		testenv.Main(m)
 	case len(os.Args) > 1:
-		os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+		os.Exit(cli.Main())
 	default:
 		if err := provider.Serve(provider.New(release.Version)); err != nil {
 			log.Fatal(err)
