@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -172,6 +173,13 @@ func TestAViewStopsATagOnlyWithAnEntry(t *testing.T) {
 			p.equal("lifted from outside", p.taggedColumns(), "users.password:secret=a")
 			p.applies().says(`let column p inherit the tag "secret" again`)
 			p.equal("put back", p.taggedColumns(), "users.password:secret=a v.p:secret=a")
+
+			p.declare(table, view("h", "other")).applies()
+			p.AlterTable("v", func(t *meta.Table) {
+				maps.DeleteFunc(t.Properties, func(key, _ string) bool { return strings.HasPrefix(key, "metastore.column_untag.") })
+			})
+			p.refuses().says("does not inherit", `tag_removed:h"`)
+			p.equal("masked again from outside", p.taggedColumns(), "users.password:secret=a v.h:secret=a v.p:secret=a")
 		})
 	}
 }

@@ -63,7 +63,10 @@ func editTags(properties *map[string]string, edit func(*tags.Set)) {
 	*properties = attrs.Merged(tags.Without(*properties), set.Properties())
 }
 
-func untag(set *tags.Set, n int) { set.Untagged = map[string][]string{"id": {fmt.Sprint("kind", n)}} }
+// untag keeps the earlier ones. Putting one of those back would lift a mask, so the plan would fail before any pull.
+func untag(set *tags.Set, n int) {
+	set.Untagged = map[string][]string{"id": append(set.Untagged["id"], fmt.Sprint("kind", n))}
+}
 
 func onDatabase(attribute, words string, edit func(d *meta.Database, n int)) outsideEdit {
 	return outsideEdit{"database." + attribute, words, func(p *project, n int) { p.AlterDatabase(func(d *meta.Database) { edit(d, n) }) }}
