@@ -96,7 +96,7 @@ func (c *Client) DropDatabase(ctx context.Context, database string, force bool, 
 
 // CheckDroppable refuses the databases that a metastore or its engines cannot do without.
 func CheckDroppable(database string) error {
-	if database == "default" || isSystemDatabase(database) {
+	if database == "default" || IsSystemDatabase(database) {
 		return finding.Errorf(finding.Release.Remedy(), "the database %s is never dropped", database)
 	}
 	return nil

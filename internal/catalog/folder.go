@@ -160,7 +160,9 @@ func (c *Client) storedNeighbours(
 	if err != nil {
 		return nil, err
 	}
-	c.loadFolders(ctx, databases)
+	if len(databases) > 1 {
+		c.loadFolders(ctx, databases)
+	}
 	for _, database := range databases {
 		index, err := c.storedFolders(ctx, database)
 		if err != nil {

@@ -65,8 +65,10 @@ func (c *Client) storedFolders(ctx context.Context, database string) (*FolderInd
 	return c.folders.stored.get(ctx, meta.NewName(database, ""), func(ctx context.Context) (*FolderIndex, error) {
 		index := &FolderIndex{}
 		names, err := c.TableNames(ctx, database)
-		if err != nil {
-			return index, c.unlessHidden(ctx, err)
+		if errors.Is(err, driver.ErrNotFound) {
+			return index, nil
+		} else if err != nil {
+			return nil, err
 		}
 		for step := range slices.Chunk(names, tablesPerRead*parallelReads) {
 			results, err := c.SurveyTables(ctx, database, step)
@@ -83,13 +85,14 @@ func (c *Client) storedFolders(ctx context.Context, database string) (*FolderInd
 	})
 }
 
-// unlessHidden returns the error of a database's listing, unless the server itself says that the user has no such database
-// to see. A listing that timed out says nothing about who uses a folder.
-func (c *Client) unlessHidden(ctx context.Context, err error) error {
+// visibleTableCount is zero for a database that the server itself hides from the user, as a shared lake does with other teams'.
+// A listing that timed out says nothing about who uses a folder, and is an error.
+func (c *Client) visibleTableCount(ctx context.Context, database string) (int, error) {
+	tables, err := c.sharedTableNames(ctx, database)
 	if errors.Is(err, driver.ErrRefused) || errors.Is(err, driver.ErrNotFound) {
-		return c.ErrIfServerDown(ctx, err)
+		return 0, c.ErrIfServerDown(ctx, err)
 	}
-	return err
+	return len(tables), err
 }
 
 // loadFolders has storedFolders read several databases at once. A failure is not kept, so whoever needs that database meets it again.
@@ -107,7 +110,8 @@ func (c *Client) loadFoldersAround(ctx context.Context, folder evolve.Folder) {
 	}
 }
 
-// databasesToSearch starts with the table's own. It goes beyond those that the location names only if isWide is set.
+// databasesToSearch starts with the table's own, whether or not the user may list it. It goes beyond those that the
+// location names only if isWide is set.
 func (c *Client) databasesToSearch(ctx context.Context, folder evolve.Folder, isWide bool) ([]string, error) {
 	chosen := []string{folder.Table.Database}
 	if folder.Default && !isWide {
@@ -119,7 +123,12 @@ func (c *Client) databasesToSearch(ctx context.Context, folder evolve.Folder, is
 	}
 	for part := range strings.SplitSeq(strings.ToLower(meta.FolderPath(folder.Location)), "/") {
 		name := strings.TrimSuffix(part, ".db")
-		if _, exists := slices.BinarySearch(lake, name); exists && !slices.Contains(chosen, name) {
+		if _, exists := slices.BinarySearch(lake, name); !exists || slices.Contains(chosen, name) {
+			continue
+		}
+		if count, err := c.visibleTableCount(ctx, name); err != nil {
+			return nil, err
+		} else if count > 0 {
 			chosen = append(chosen, name)
 		}
 	}
@@ -128,16 +137,16 @@ func (c *Client) databasesToSearch(ctx context.Context, folder evolve.Folder, is
 	}
 	budget := mostTablesSearched
 	for _, name := range lake[:min(len(lake), mostDatabasesSearched)] {
-		if slices.Contains(chosen, name) || isSystemDatabase(name) {
+		if slices.Contains(chosen, name) || IsSystemDatabase(name) {
 			continue
 		}
-		tables, err := c.sharedTableNames(ctx, name)
-		if err := c.unlessHidden(ctx, err); err != nil {
+		count, err := c.visibleTableCount(ctx, name)
+		if err != nil {
 			return nil, err
 		}
-		if len(tables) > 0 && len(tables) <= budget {
+		if count > 0 && count <= budget {
 			chosen = append(chosen, name)
-			budget -= len(tables)
+			budget -= count
 		}
 	}
 	return chosen, nil

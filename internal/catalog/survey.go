@@ -25,7 +25,7 @@ func (c *Client) MatchDatabases(ctx context.Context, patterns []string) ([]strin
 		switch pattern = strings.TrimSpace(pattern); {
 		case strings.Contains(pattern, "*"):
 			for _, name := range all {
-				if meta.MatchPattern(pattern, name) && !isSystemDatabase(name) {
+				if meta.MatchPattern(pattern, name) && !IsSystemDatabase(name) {
 					matched = append(matched, name)
 				}
 			}

@@ -59,17 +59,18 @@ func (c *Client) CheckWritable(names ...meta.Name) error {
 	return CheckChangeable(names...)
 }
 
-// CheckChangeable refuses names in the databases that Hive and Impala keep for themselves.
+// CheckChangeable refuses names in a system database.
 func CheckChangeable(names ...meta.Name) error {
 	for _, name := range names {
-		if isSystemDatabase(name.Database) {
+		if IsSystemDatabase(name.Database) {
 			return finding.Errorf(finding.OnlyRead.Remedy(), "the database %s belongs to Hive or Impala, and is never changed", name.Database)
 		}
 	}
 	return nil
 }
 
-func isSystemDatabase(name string) bool {
+// IsSystemDatabase reports the databases that Hive and Impala keep for themselves.
+func IsSystemDatabase(name string) bool {
 	return slices.Contains([]string{"sys", "information_schema", "_impala_builtins"}, name)
 }
 

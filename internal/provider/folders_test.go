@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
 	"terraform-provider-metastore/internal/test/inprocess"
 )
@@ -77,6 +78,17 @@ func TestADefaultFolderThatARenamedTableStillUses(t *testing.T) {
 		if folder := p.Table("events").Location; folder == p.Table("events_old").Location {
 			p.t.Errorf("both tables are in %s", folder)
 		}
+	})
+}
+
+func TestOnlyAnotherDatabaseMayBeHiddenFromTheFolderCheck(t *testing.T) {
+	scenario(t, func(p *project) {
+		p.CreateDatabase("shop_far")
+		p.Server.At("TableNames").On("shop_far").Always().Fail(driver.ErrRefused)
+		p.declare(object("table", "owner", idColumn, at("s3a://lake/shop_far.db/orders"), managed))
+		p.plans()
+		p.Server.At("TableNames").On(p.DB).Always().Fail(driver.ErrRefused)
+		p.fails().says("use the folder could not be checked")
 	})
 }
 

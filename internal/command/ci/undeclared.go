@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"terraform-provider-metastore/internal/catalog"
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
@@ -69,9 +70,6 @@ func (d *declarations) accountsFor(server string, name meta.Name) bool {
 	return d.mayBeDeclared[name.Database]
 }
 
-// systemDatabases are the metastore's own. So is "default", until someone puts a table there.
-var systemDatabases = []string{"sys", "information_schema"}
-
 func (j *job) reportUndeclared(ctx context.Context, open servers, d *declarations) {
 	for _, server := range slices.Sorted(maps.Keys(open)) {
 		env, databases := open[server], d.databases[server]
@@ -95,11 +93,12 @@ func (j *job) reportDatabases(ctx context.Context, env reconcile.Env, server str
 	names, err := env.Client.DatabaseNames(ctx)
 	for _, name := range names {
 		isAccountedFor := d.accountsFor(server, meta.NewName(name, ""))
+		// Every metastore has "default", so it counts only once someone puts a table there.
 		if name == "default" && !isAccountedFor {
 			tables, listErr := env.Client.TableNames(ctx, name)
 			isAccountedFor, err = len(tables) == 0, errors.Join(err, listErr)
 		}
-		if !isAccountedFor && !slices.Contains(systemDatabases, name) {
+		if !isAccountedFor && !catalog.IsSystemDatabase(name) {
 			j.addUndeclared("database", name, "Add its folder with init --database")
 		}
 	}

@@ -86,6 +86,16 @@ func TestAFailedFolderHidesNoOther(t *testing.T) {
 	s.run(1, "$provider ci drift", "broken: ", "![undeclared]")
 }
 
+func TestAStoppedJobLeavesNoPlan(t *testing.T) {
+	s := twoFolders(t)
+	for _, signal := range []string{"INT", "TERM", "HUP"} {
+		// A plan has been saved by the time that it is shown.
+		s.Write("stopping", "#!/bin/sh\n[ \"$1\" = show ] && kill -"+signal+" $PPID && exec sleep 60\nexec terraform \"$@\"\n")
+		s.run(1, "chmod +x stopping; $provider ci review --terraform $PWD/stopping")
+	}
+	s.run(0, "($provider ci review 2>&1 || true) | true")
+}
+
 func TestAFolderComesAndGoes(t *testing.T) {
 	s := twoFolders(t)
 	s.newFolder("new", `resource "metastore_database" "new" { name = "$db_new" }`)
@@ -97,7 +107,8 @@ func TestAFolderComesAndGoes(t *testing.T) {
 		s.CreateTable(stray)
 	}
 	s.replace("metastore-ci.hcl", `"*", `, "")
-	s.run(2, "$provider ci drift --doctor", "$db_new: No folder declares this database", "$db.stray", "!$db.tmp_1: No")
+	s.CreateDatabase("_impala_builtins")
+	s.run(2, "$provider ci drift --doctor", "$db_new: No folder declares this database", "$db.stray", "!$db.tmp_1: No", "!_impala_builtins")
 	s.says(s.Read(s.DB+"/tables/stray.sql"), "CREATE EXTERNAL TABLE")
 	s.run(0, "$provider init --uris "+s.proxy.URI+" --database '$db*' --out .; git status --short", "Kept $db_a,", "?? $db_new/", "!README")
 
