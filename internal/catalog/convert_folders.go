@@ -14,7 +14,6 @@ import (
 	"terraform-provider-metastore/internal/model/evolve"
 	"terraform-provider-metastore/internal/model/finding"
 	"terraform-provider-metastore/internal/model/meta"
-	"terraform-provider-metastore/internal/parallel"
 )
 
 // allPartitions reads an entry's partitions by name, unless it has too many to convert.
@@ -34,16 +33,9 @@ func (c *Client) allPartitions(ctx context.Context, entry *meta.Table) (map[stri
 	if len(names) > fileimport.MaxPartitions {
 		return nil, fileimport.TooLarge(fileimport.MaxPartitions, "partitions")
 	}
-	batches, err := parallel.Try(ctx, parallelReads, slices.Collect(slices.Chunk(names, PartitionsPerCall)), func(ctx context.Context, names []string) (map[string]*meta.Partition, error) {
-		found, err := p.readExactly(ctx, names)
-		for name, partition := range found {
-			found[name] = slimPartition(partition)
-		}
-		return found, err
+	_, err = p.locate(ctx, names, func(_ string, partition *meta.Partition) {
+		all[entry.PartitionName(partition.Values)] = slimPartition(partition)
 	})
-	for _, batch := range batches {
-		maps.Copy(all, batch)
-	}
 	if err == nil && len(all) < len(names) {
 		err = finding.Errorf(finding.Retry.Remedy(), "the catalog lists %d partitions of %s, and returned only %d of them", len(names), entry.FullName(), len(all))
 	}

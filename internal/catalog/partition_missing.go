@@ -68,6 +68,9 @@ func (s surveyor) findDisplaced(placed []PlacedPartition) {
 
 // missingAmong returns the partitions of one file system whose folders certainly do not exist.
 func (c *Client) missingAmong(ctx context.Context, table *meta.Table, partitions []PlacedPartition) ([]PlacedPartition, error) {
+	if len(partitions) == 0 {
+		return nil, nil
+	}
 	// Spark takes no lock. Its INSERT OVERWRITE deletes a partition's folder as the job starts, and does not add the partition
 	// again at the end. The job's own folder is looked for first, since a job that ends meanwhile has brought the others back.
 	jobFolder := walk.Join(table.Location, "_temporary")

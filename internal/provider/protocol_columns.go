@@ -49,20 +49,20 @@ func requiredIn(object *tfprotov6.SchemaObject) (names []string) {
 	return names
 }
 
-// remove takes the columns out of a request's values. The function that it returns puts them into the values of the response,
-// and ends the call.
-func (s columnsAside) remove(ctx context.Context, typeName string, values ...**tfprotov6.DynamicValue) (context.Context, func(...**tfprotov6.DynamicValue)) {
+// remove takes the columns out of a request's values. The function that it returns puts them into the response's value, which
+// may be nil, and ends the call.
+func (s columnsAside) remove(ctx context.Context, typeName string, values ...**tfprotov6.DynamicValue) (context.Context, func(**tfprotov6.DynamicValue)) {
 	table, isTable := s.tables()[typeName]
 	if !isTable {
-		return ctx, func(...**tfprotov6.DynamicValue) {}
+		return ctx, func(**tfprotov6.DynamicValue) {}
 	}
 	aside := &tfvalue.Aside{Required: table.required}
 	for _, value := range values {
 		table.rewrite(value, aside.Remove)
 	}
-	return aside.In(ctx), func(answers ...**tfprotov6.DynamicValue) {
-		for _, value := range answers {
-			table.rewrite(value, aside.PutBack)
+	return aside.In(ctx), func(answer **tfprotov6.DynamicValue) {
+		if answer != nil {
+			table.rewrite(answer, aside.PutBack)
 		}
 		aside.Forget()
 	}
@@ -87,7 +87,7 @@ func (t tableType) rewrite(encoded **tfprotov6.DynamicValue, change func(tftypes
 func (s columnsAside) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	short := *req
 	ctx, finish := s.remove(ctx, req.TypeName, &short.Config)
-	defer finish()
+	defer finish(nil)
 	return s.frameworkServer.ValidateResourceConfig(ctx, &short)
 }
 
