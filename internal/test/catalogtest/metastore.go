@@ -3,6 +3,7 @@ package catalogtest
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"terraform-provider-metastore/internal/catalog/driver"
 	"terraform-provider-metastore/internal/model/meta"
@@ -137,7 +138,12 @@ func managedTables(f *fixture) {
 
 	after := before.Clone()
 	after.Name = "sales"
-	f.must(f.backend.AlterTable(f.ctx, before, after, driver.AlterOptions{}))
+	err := f.backend.AlterTable(f.ctx, before, after, driver.AlterOptions{})
+	// On a busy Derby this rename can lose a deadlock to another test's call. The server then undoes all of it.
+	for tries := 1; tries < 3 && err != nil && strings.Contains(err.Error(), "rolling back to savepoint"); tries++ {
+		err = f.backend.AlterTable(f.ctx, before, after, driver.AlterOptions{})
+	}
+	f.must(err)
 	renamed := f.table("sales")
 	moved, err := f.backend.Partitions(f.ctx, renamed, [][]string{{"1"}})
 	f.must(err)
