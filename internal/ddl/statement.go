@@ -158,8 +158,10 @@ func (s *Statement) withOneCollectionField(fields meta.Fields[meta.Table]) meta.
 
 // CreateSpec is Spec with the collection delimiter under both of its spellings, and the serde of JSONFILE.
 func (s *Statement) CreateSpec() meta.TableSpec {
-	spec := s.Spec
-	spec.SerdeProperties = s.Fields().WriteTo(&meta.Table{}).SerdeProperties
+	// The columns are most of the cost of Fields, and set no serde property.
+	spec, withoutColumns := s.Spec, *s
+	withoutColumns.Spec.Columns = nil
+	spec.SerdeProperties = withoutColumns.Fields().WriteTo(&meta.Table{}).SerdeProperties
 	if s.isJSONFile && spec.Serde == nil {
 		spec.Serde = new(jsonFileSerde)
 	}

@@ -105,11 +105,10 @@ func (*hiveTables) Shape(statement *ddl.Statement) *dependents.Table {
 
 // placed is the change with all that a create sets, and not only what the statement says.
 func (f *hiveTables) placed(c Change) reconcile.Change[meta.Table] {
-	change := f.change(c)
-	if c.Recorded == nil {
-		change.Planned = c.Planned.CreateSpec().Fields()
+	if c.Recorded != nil {
+		return f.change(c)
 	}
-	return change
+	return f.creation(c, c.Planned.CreateSpec().Fields())
 }
 
 func (f *hiveTables) Judge(ctx context.Context, env reconcile.Env, c Change) evolve.Report {

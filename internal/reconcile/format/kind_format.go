@@ -130,12 +130,17 @@ func (f *kindFormat[T]) change(c Change) reconcile.Change[T] {
 	if c.Converts() {
 		return f.conversion(c)
 	}
-	change := reconcile.Change[T]{To: c.Name, Planned: f.fields(c.Planned), Start: c.Start, Allowances: c.Allowances, Settings: f.settings(c).Object()}
+	change := f.creation(c, f.fields(c.Planned))
 	if c.Recorded != nil {
 		change.From, change.Recorded = c.Name, f.fields(c.Recorded)
 		change = f.kind.Compare(change, c.Private)
 	}
 	return change
+}
+
+// creation is the change for a table that has no recorded statement.
+func (f *kindFormat[T]) creation(c Change, planned meta.Fields[T]) reconcile.Change[T] {
+	return reconcile.Change[T]{To: c.Name, Planned: planned, Start: c.Start, Allowances: c.Allowances, Settings: f.settings(c).Object()}
 }
 
 func (f *kindFormat[T]) Compare(c Change) Comparison {
