@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 const trinoJava = 17
@@ -126,7 +127,17 @@ func startTrino(ctx context.Context, dir string, port int, metastore *Metastore,
 }
 
 // SQL runs one statement, and returns its rows with each value as text, and "NULL" for a null.
-func (t *Trino) SQL(ctx context.Context, statement string) (rows [][]string, err error) {
+func (t *Trino) SQL(ctx context.Context, statement string) ([][]string, error) {
+	// Trino takes queries some seconds before its node has announced its catalogs. Until then it can read no table.
+	for start := time.Now(); ; time.Sleep(250 * time.Millisecond) {
+		rows, err := t.runOnce(ctx, statement)
+		if err == nil || !strings.HasSuffix(err.Error(), "No nodes available to run query") || time.Since(start) > time.Minute {
+			return rows, err
+		}
+	}
+}
+
+func (t *Trino) runOnce(ctx context.Context, statement string) (rows [][]string, err error) {
 	for method, url, body := http.MethodPost, t.url+"/v1/statement", statement; url != ""; method, body = http.MethodGet, "" {
 		page, err := t.fetchPage(ctx, method, url, body)
 		if err != nil {
