@@ -31,6 +31,8 @@ type linter struct {
 	// own has what the file defines, for its views to read.
 	own   dependents.Changes
 	views []view
+	// hasViews is false for most files. Their tables' columns are then not worked out.
+	hasViews bool
 
 	findings []report.Finding
 	defined  []defined
@@ -60,6 +62,7 @@ func (l *linter) check(ctx context.Context) {
 	if len(parts)+len(faults) == 0 {
 		l.add("", 0, finding.Finding{Message: "the file defines no table and no view"})
 	}
+	l.hasViews = slices.ContainsFunc(parts, func(part ddl.Part) bool { return part.Kind == ddl.ViewKind })
 	stem := strings.TrimSuffix(filepath.Base(l.file.Path), filepath.Ext(l.file.Path))
 	for _, part := range parts {
 		part.Name.Database, part.Database = cmp.Or(l.database, part.Name.Database), cmp.Or(l.database, part.Database)
@@ -157,7 +160,7 @@ func (l *linter) checkTable(ctx context.Context, part ddl.Part) {
 			l.add(name, offset, f)
 		}
 	}
-	if !isPartial && found.Err() == nil {
+	if l.hasViews && !isPartial && found.Err() == nil {
 		l.own.Tables[nameInFile(part)] = own.Shape(statement)
 	}
 	if !l.rules.Empty() {

@@ -154,7 +154,11 @@ func (f *kindFormat[T]) Compare(c Change) Comparison {
 }
 
 func (f *kindFormat[T]) Judge(ctx context.Context, env reconcile.Env, c Change) evolve.Report {
-	change := f.change(c)
+	// A new table's change only serves to check a server's limits, and lint, which has no server, would spend much time on it.
+	var change reconcile.Change[T]
+	if c.Recorded != nil || env.Client != nil {
+		change = f.change(c)
+	}
 	if change.Converts {
 		return f.kind.JudgeConversion(ctx, env, change)
 	}
