@@ -93,7 +93,7 @@ func (j *job) savePlan(ctx context.Context, p *plan, toApply bool) (output runLo
 	attempt := func() (runLog, error) {
 		var text bytes.Buffer
 		p.hasChanges, err = p.terraform.PlanJSON(ctx, &text, tfexec.Out(p.file), tfexec.Lock(toApply), tfexec.LockTimeout(stateLockWait.String()))
-		return readLog(text.Bytes()), err
+		return readLog(text.Bytes()), printable(ctx, err)
 	}
 	// init takes half as long as a small plan, and a folder that has had one seldom needs another. The plan says if it does.
 	if _, err := os.Stat(filepath.Join(p.Path, ".terraform")); err == nil {
@@ -114,7 +114,7 @@ func (j *job) initialise(ctx context.Context, p *plan) error {
 		defer j.installing.Unlock()
 	}
 	p.terraform.SetStdout(io.Discard)
-	return p.terraform.Init(ctx)
+	return printable(ctx, p.terraform.Init(ctx))
 }
 
 // show keeps the plan's JSON in memory, since that has secrets in clear.
@@ -126,7 +126,7 @@ func (p *plan) show(ctx context.Context) (*planfile.Plan, error) {
 	p.terraform.SetStdout(&text)
 	defer p.terraform.SetStdout(io.Discard)
 	if _, err := p.terraform.ShowPlanFile(ctx, p.file); err != nil {
-		return nil, err
+		return nil, printable(ctx, err)
 	}
 	return planfile.Read(&text)
 }
@@ -136,7 +136,7 @@ func (j *job) apply(ctx context.Context, p *plan) (outcome string, findings []re
 	defer os.Remove(p.file)
 	j.log(p.Folder, "applying")
 	var text bytes.Buffer
-	err = p.terraform.ApplyJSON(ctx, &text, tfexec.DirOrPlan(p.file), tfexec.LockTimeout(stateLockWait.String()))
+	err = printable(ctx, p.terraform.ApplyJSON(ctx, &text, tfexec.DirOrPlan(p.file), tfexec.LockTimeout(stateLockWait.String())))
 	output := readLog(text.Bytes()).withoutWarningsOf(p.output)
 	if err != nil {
 		j.log(p.Folder, "the apply failed")
@@ -144,4 +144,13 @@ func (j *job) apply(ctx context.Context, p *plan) (outcome string, findings []re
 		j.log(p.Folder, "%s", output.summary())
 	}
 	return output.summary(), p.findingsOf(finding.CodeApplyFailed, output, err, p.Plan), err
+}
+
+// printable replaces the error of an interrupted run. If the interrupt comes just as Terraform starts, terraform-exec returns
+// an error whose Error method panics, and a panic would leave the plans behind.
+func printable(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
 }
